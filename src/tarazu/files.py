@@ -1,0 +1,52 @@
+"""Writing files: whole or not at all, never over an input, and never with a formula in a cell."""
+
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from tarazu.errors import OptionError, quoted
+
+
+def require_writable(path: Path, inputs: Iterable[str]) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        problem = "is a folder" if path.is_dir() else "is in a folder that does not exist"
+        raise OptionError(f"Cannot write {quoted(path, 200)}: it {problem}.")
+    if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
+        raise OptionError(f"{quoted(path, 200)} is an input, and would be overwritten. Choose another name.")
+
+
+@contextmanager
+def replacing(path: Path, inputs: Iterable[str]) -> Iterator[Path]:
+    """A draft to write, which takes the place of `path` once it is complete."""
+    require_writable(path, inputs)
+    target = path.resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+            yield path
+            return
+        draft.touch(mode=target.stat().st_mode if target.exists() else 0o666)
+        yield draft
+        draft.replace(target)
+    except OSError as error:
+        raise OptionError(f"Cannot write {quoted(path, 200)}: {error.strerror or error}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def without_formulas(frame: pl.DataFrame) -> pl.DataFrame:
+    """Put an apostrophe before each cell and name that a spreadsheet would run. Plain numbers stay numbers."""
+
+    def guarded(text: pl.Expr) -> pl.Expr:
+        runs = text.str.contains(r"^\s*[=+\-@]|^[\t\r]") & text.cast(pl.Float64, strict=False).is_null()
+        return pl.when(runs).then(pl.lit("'") + text).otherwise(text)
+
+    names = pl.DataFrame({"name": frame.columns}).select(guarded(pl.col("name"))).to_series()
+    cells = frame.select(
+        (guarded(pl.nth(index)) if dtype == pl.String else pl.nth(index)).alias(str(index))
+        for index, dtype in enumerate(frame.dtypes)
+    )
+    return cells.rename(dict(zip(cells.columns, names, strict=True)))

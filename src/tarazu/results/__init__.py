@@ -1,0 +1,19 @@
+"""Frozen results. Their attributes are the fields of the JSON."""
+
+from tarazu.results.audit import Audit, AuditByClass, AuditComparison
+from tarazu.results.base import Estimate, PValue, Result
+from tarazu.results.check import Check
+from tarazu.results.comparison import Comparison, Power, Ranking
+
+__all__ = [
+    "Audit",
+    "AuditByClass",
+    "AuditComparison",
+    "Check",
+    "Comparison",
+    "Estimate",
+    "PValue",
+    "Power",
+    "Ranking",
+    "Result",
+]

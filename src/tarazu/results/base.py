@@ -1,0 +1,122 @@
+"""What every result has: estimates, p-values, the row ledger, and ways to show and store itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from tarazu.notes import Note, Record
+from tarazu.options import PathLike
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SCHEMA = 1
+Verdict = Literal["b_better", "a_better", "inconclusive"]
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A value with its confidence limits. An unbounded or unknown limit is None; so is an undefined value."""
+
+    value: float | None
+    exact: Fraction | None
+    low: float | None
+    high: float | None
+    undefined: Note | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PValue:
+    """`log10` stays finite where `value` underflows."""
+
+    value: float
+    exact: Fraction | None
+    log10: float
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """The row ledger: `read` is `used` plus the sum of `left_out`."""
+
+    read: int
+    used: int
+    left_out: Record
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """How a result was asked for. It is not part of the answer, so not of the JSON either."""
+
+    lang: str = "en"
+    command: str = ""
+    inputs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result:
+    kind: ClassVar[str]
+    schema: ClassVar[int] = SCHEMA
+
+    settings: Record
+    rows: Rows | None = None
+    notes: tuple[Note, ...] = ()
+    origin: Origin = field(default=Origin(), compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as its JSON holds it."""
+        return dict(_plain(self))
+
+    def to_frame(self) -> "pl.DataFrame":
+        """One row for each number, as in the CSV format."""
+        from tarazu import render
+
+        return render.to_frame(self)
+
+    def render(self, format: str = "text", lang: str | None = None) -> str:
+        """The report as text, json, markdown, html or csv, in English (en) or Persian (fa)."""
+        from tarazu import render
+
+        return render.render(self, format, lang or self.origin.lang)
+
+    def save(self, path: PathLike, format: str | None = None, lang: str | None = None) -> None:
+        """Write the report atomically, in the format that the extension names."""
+        from tarazu import render
+
+        render.save(self, Path(path), format, lang or self.origin.lang)
+
+    def __str__(self) -> str:
+        return self.render().rstrip()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        from tarazu import render
+
+        return render.for_notebook(self)
+
+
+@cache
+def json_fields(kind: type) -> tuple[str, ...]:
+    """A field `_name` holds the function that computes `name` when it is first read."""
+    if kind is Note:
+        return ("code", "message", "details")
+    names = tuple(each.name.lstrip("_") for each in fields(kind) if each.name != "origin")
+    if not issubclass(kind, Result):
+        return names
+    return ("schema", "kind", *(name for name in names if name != "notes"), "notes")
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, int | float | str):
+        return value
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    if is_dataclass(value):
+        return {name: _plain(getattr(value, name)) for name in json_fields(type(value))}
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in value.items()}
+    return str(value)

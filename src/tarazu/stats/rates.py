@@ -1,0 +1,62 @@
+"""Intervals for one rate, and for the difference and the ratio of two."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from tarazu.stats import Floats
+from tarazu.stats.tails import shift_level
+
+
+class Limits(NamedTuple):
+    """Estimates with their confidence limits."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+    def at(self, index: object) -> "Limits":
+        return Limits(*(each[index] for each in self))  # type: ignore[call-overload]
+
+
+def clopper_pearson(rate: Floats, size: Floats, tail: float, df: Floats) -> Limits:
+    """Exact binomial limits on the counts (rate × size, size), which may be fractional."""
+    level, shrink = shift_level(tail, df)
+    hits, misses = rate * size / shrink, (1 - rate) * size / shrink
+    low = np.where(rate == 0, 0.0, special.betaincinv(hits, misses + 1, level))
+    high = np.where(rate == 1, 1.0, 1 - special.betaincinv(misses, hits + 1, level))
+    return Limits(rate, low, high)
+
+
+def difference_lower(first: Limits, second: Limits, correlation: Floats | float = 0.0) -> Floats:
+    """The lower limit of first − second by MOVER (Zou and Donner 2008). The upper is minus that of the reverse."""
+    a, b = first.value - first.low, second.high - second.value
+    limit: Floats = first.value - second.value - np.sqrt(a * a + b * (b - 2 * correlation * a))
+    return np.maximum(limit, -1)
+
+
+def ratio_lower(first: Limits, second: Limits, correlation: Floats | float = 0.0) -> Floats:
+    """The lower limit of first ÷ second by MOVER-R (Donner and Zou 2012). The upper is 1 over that of the reverse."""
+    product = first.value * second.value - correlation * (first.value - first.low) * (second.high - second.value)
+    f = first.low * (2 * first.value - first.low)
+    h = second.high * (2 * second.value - second.high)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(f > 0, f / (product + np.sqrt(np.maximum(product * product - f * h, 0))), 0.0)
+
+
+def difference_limits(first: Limits, second: Limits, correlation: Floats | float = 0.0) -> Limits:
+    return Limits(
+        first.value - second.value,
+        difference_lower(first, second, correlation),
+        -difference_lower(second, first, correlation),
+    )
+
+
+def ratio_limits(first: Limits, second: Limits, correlation: Floats | float = 0.0) -> Limits:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return Limits(
+            first.value / second.value,
+            ratio_lower(first, second, correlation),
+            1 / ratio_lower(second, first, correlation),
+        )

@@ -1,0 +1,55 @@
+"""What a reader hands to the counting: named columns that can be scanned."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals as nw
+
+from tarazu.errors import InputError, examples, nearest, quoted
+from tarazu.notes import Note
+from tarazu.spelling import column_key
+
+Frame = nw.LazyFrame[Any]
+
+
+@dataclass(frozen=True)
+class Log:
+    """What an evaluation log says of itself. Its table has the columns `model`, `id` and `fingerprint`."""
+
+    harness: str
+    scores: tuple[str, ...]  # the fields that may be the score; with one, no --pred is needed
+    lower_is_better: frozenset[str] = frozenset()
+    has_repeats: bool = False
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # the path as the user gave it, or a name for a table in memory
+    columns: tuple[str, ...]
+    scan: Callable[[Mapping[str, int]], Frame]  # the columns at these positions, under these names
+    in_memory: bool = False
+    log: Log | None = None
+
+    def find(self, name: str) -> int | None:
+        """Where a column is, without regard to case or spacing unless those tell two columns apart."""
+        places = [place for place, column in enumerate(self.columns) if column.strip() == name]
+        if not places:
+            wanted = column_key(name)
+            places = [place for place, column in enumerate(self.columns) if column_key(column) == wanted]
+        if len(places) > 1:
+            raise InputError(
+                f"The column {quoted(name)} appears twice in {quoted(self.name, 200)}, "
+                f"as columns {places[0] + 1} and {places[1] + 1}. Rename or remove one."
+            )
+        return places[0] if places else None
+
+    def locate(self, name: str, flag: str) -> int:
+        place = self.find(name)
+        if place is None:
+            raise InputError(
+                f"{quoted(self.name, 200)} has no column {quoted(name)} ({flag}).{nearest(name, self.columns)}\n"
+                f"Its columns: {examples(filter(None, self.columns), 30)}."
+            )
+        return place
