@@ -18,6 +18,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 METRICS = ("accuracy", "balanced-accuracy", "precision", "recall", "f1", "macro-f1", "weighted-f1")
 BINARY_METRICS = ("precision", "recall", "f1")
+FORMATS = {"text": (".txt",), "json": (".json",), "markdown": (".md", ".markdown"), "html": (".html", ".htm"), "csv": (".csv",)}
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ class Kind:
     schema: Mapping[str, Any]
     metavar: str | None = None  # None for a switch
     repeatable: bool = False
+
+    def checked(self, name: str, value: Any) -> Any:
+        try:
+            return self.read(value)
+        except OptionError:
+            raise
+        except (TypeError, ValueError):
+            hint = nearest(str(value), self.schema.get("enum", ()))
+            raise OptionError(f"{name} must be {self.expected}, not {quoted(value)}.{hint}") from None
 
 
 def _must(condition: bool, value: Any) -> Any:
@@ -113,7 +123,15 @@ def option(kind: Kind, help: str, default: Any = None, *, setting: bool = True) 
 
 
 def flag(name: str) -> str:
-    return f"-{name}" if len(name) == 1 else "--" + name.rstrip("_").replace("_", "-")
+    return f"-{name}" if name in ("a", "b") else "--" + name.rstrip("_").replace("_", "-")
+
+
+def format_of(path: os.PathLike[str]) -> str:
+    for name, endings in FORMATS.items():
+        if os.fspath(path).lower().endswith(endings):
+            return name
+    usual = ", ".join(endings[0] for endings in FORMATS.values())
+    raise OptionError(f"The name {quoted(path, 200)} does not tell the format. End it with {usual}, or give --format.")
 
 
 @cache
@@ -128,14 +146,9 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, declaration in declared(type(self)).items():
-            value, kind = getattr(self, name), declaration.metadata["kind"]
-            if value is declaration.default:
-                continue
-            try:
-                setattr(self, name, declaration.default if value is None else kind.read(value))
-            except (TypeError, ValueError):
-                hint = nearest(str(value), kind.schema.get("enum", ()))
-                raise OptionError(f"{flag(name)} must be {kind.expected}, not {quoted(value)}.{hint}") from None
+            if (value := getattr(self, name)) is not declaration.default:
+                checked = declaration.default if value is None else declaration.metadata["kind"].checked(flag(name), value)
+                setattr(self, name, checked)
         self.validate()
 
     def validate(self) -> None:

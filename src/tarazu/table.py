@@ -53,3 +53,10 @@ class Table:
                 f"Its columns: {examples(filter(None, self.columns), 30)}."
             )
         return place
+
+
+@dataclass(frozen=True)
+class Inputs:
+    tables: tuple[Table, ...]
+    side: Table | None = None  # --with
+    names: list[str] | None = None  # the user's names for the tables' models

@@ -1,0 +1,77 @@
+"""promptfoo: one results file (version 2 or 3) with a row for each test case, provider and prompt."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from tarazu.read.logs.samples import fingerprint, log_table, scalars
+from tarazu.table import Log, Table
+
+Record = dict[str, Any]
+_OUTAGE = 2
+
+
+def _results(document: Record) -> Any:
+    results = document.get("results")
+    return results.get("results") if isinstance(results, dict) else results
+
+
+def is_log(document: Record) -> bool:
+    results = _results(document)
+    return isinstance(results, list) and all(isinstance(each, dict) and "provider" in each for each in results)
+
+
+def read_log(document: Record, name: str) -> Table:
+    results = sorted(_results(document), key=lambda result: (result.get("testIdx", 0), result.get("promptIdx", 0)))
+    rows: list[Record] = []
+    for result, model, item in zip(results, _models(results), _items(results), strict=True):
+        scores = {"success": result.get("success"), "score": result.get("score"), **(result.get("namedScores") or {})}
+        rows.append(
+            {
+                "model": model,
+                "id": item,
+                "testIdx": result.get("testIdx"),
+                **scalars("vars", result.get("vars")),
+                **scalars("metadata", (result.get("testCase") or {}).get("metadata")),
+                **(dict.fromkeys(scores) if _is_outage(result) else scores),
+            }
+        )
+    has_repeats = len({(row["model"], row["id"]) for row in rows}) < len(rows)
+    return log_table(rows, name, Log("promptfoo", ("success",), has_repeats=has_repeats))
+
+
+def _is_outage(result: Record) -> bool:
+    """A failed assertion sets `error` too, but it has been graded."""
+    if "failureReason" in result:
+        return bool(result["failureReason"] == _OUTAGE)
+    return bool(result.get("error")) and not result.get("gradingResult") and "output" not in (result.get("response") or {})
+
+
+def _models(results: list[Record]) -> list[str]:
+    """Each provider and prompt, named by whichever of the two varies."""
+    columns = []
+    for result in results:
+        provider, prompt = result["provider"], result.get("prompt") or {}
+        provider_name = (provider.get("label") or provider.get("id")) if isinstance(provider, dict) else provider
+        columns.append((provider_name, prompt.get("label") or prompt.get("display"), result.get("promptIdx")))
+    distinct = list(dict.fromkeys(columns))
+    varying = [part for part in (0, 1) if len({column[part] for column in distinct}) > 1] or [0]
+    names = {column: " | ".join(str(column[part]) for part in varying) for column in distinct}
+    uses = Counter(names.values())
+    return [names[each] if uses[names[each]] == 1 else f"{names[each]} #{each[2]}" for each in columns]
+
+
+def _items(results: list[Record]) -> list[str]:
+    """A test case is known by its variables, since --repeat gives each repeat a testIdx of its own."""
+    cases: dict[str, dict[str, int]] = {}
+    items = []
+    for result in results:
+        case = result.get("testCase")
+        variables = (case or {}).get("vars") or result.get("vars")
+        label = json.dumps(variables, sort_keys=True, ensure_ascii=False) if variables else "test"
+        # Cases that share their variables may still ask for different things.
+        identity = [case.get("assert"), case.get("description")] if case and variables else result.get("testIdx")
+        twins = cases.setdefault(label, {})
+        number = twins.setdefault(fingerprint(identity), len(twins))
+        items.append(f"{label} #{number}" if number or not variables else label)
+    return items

@@ -1,0 +1,183 @@
+"""Tables and arrays that are already in Python. Spark's stay where they are; the rest are viewed through Polars."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+from narwhals import dependencies as kinds
+
+from tarazu.errors import InputError, OptionError
+from tarazu.options import RowOptions, flag
+from tarazu.spelling import as_text
+from tarazu.table import Frame, Table
+
+_ARRAY_OPTIONS = ("truth", "a", "b", "pred", "id", "cluster", "weight", "model_column")
+
+
+def is_source(value: object) -> bool:
+    """A path or a table, as against a record or a column."""
+    return isinstance(value, str | os.PathLike) or _has_columns(value)
+
+
+def _has_columns(value: object) -> bool:
+    return hasattr(type(value), "columns")
+
+
+def _is_spark(data: object) -> bool:
+    return type(data).__module__.startswith("pyspark.sql")
+
+
+def lazy_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = None, **details: Any) -> Table:
+    """`columns` are the names that the user knows, which may be blank or repeated."""
+
+    def scan(places: Mapping[str, int]) -> Frame:
+        return nw.from_native(frame.select(pl.nth(place).alias(alias) for alias, place in places.items()))
+
+    return Table(name, tuple(frame.collect_schema() if columns is None else columns), scan, **details)
+
+
+def in_memory(data: Any, name: str) -> Table:
+    if isinstance(data, nw.DataFrame | nw.LazyFrame):
+        data = data.to_native()
+    if kinds.is_duckdb_relation(data):
+        data = data.pl(lazy=True)
+    if isinstance(data, pl.LazyFrame):
+        return lazy_table(name, data)
+    if _is_spark(data):
+        numbered = nw.from_native(data.toDF(*(f"c{place}" for place in range(len(data.columns)))))
+        return Table(
+            name,
+            tuple(data.columns),
+            lambda places: numbered.select(nw.col(f"c{place}").alias(alias) for alias, place in places.items()),
+        )
+    names, columns = _columns(data)
+    _require_aligned(names, columns, check_indexes=isinstance(data, Mapping))
+
+    def scan(places: Mapping[str, int]) -> Frame:
+        chosen = [_series(columns[place], names[place]).alias(alias) for alias, place in places.items()]
+        return nw.from_native(pl.DataFrame(chosen).lazy())
+
+    return Table(name, tuple(names), scan, in_memory=True)
+
+
+def _columns(data: Any) -> tuple[list[str], list[Any]]:
+    if isinstance(data, pl.DataFrame):
+        return data.columns, data.get_columns()
+    if kinds.is_pandas_dataframe(data):
+        named = [*data.items(), *((level, data.index.get_level_values(level)) for level in _index_names(data))]
+    elif isinstance(data, Mapping):
+        named = list(data.items())
+    elif isinstance(data, np.ndarray) and data.dtype.names:
+        named = [(name, data[name]) for name in data.dtype.names]
+    elif isinstance(data, list | tuple) and data and all(isinstance(record, Mapping) for record in data):
+        keys = {key: None for record in data for key in record}
+        named = [(key, [record.get(key) for record in data]) for key in keys]
+    elif hasattr(data, "column_names") and hasattr(data, "__arrow_c_stream__"):
+        named = list(zip(data.column_names, data.columns, strict=True))
+    else:
+        raise InputError(
+            f"The data is a {type(data).__name__}, not a path or a table (pandas, Polars, PyArrow, DuckDB, Spark, or a "
+            "dict of columns). Pass arrays by keyword, as in compare(truth=y, a=old, b=new)."
+        )
+    return [str(name) for name, _ in named], [column for _, column in named]
+
+
+def _index_names(frame: Any) -> list[Any]:
+    return [name for name in frame.index.names if name is not None and name not in frame.columns]
+
+
+def _require_aligned(names: list[str], columns: list[Any], check_indexes: bool) -> None:
+    for name, column in zip(names, columns, strict=True):
+        if isinstance(column, str | Mapping | set) or not hasattr(column, "__len__"):
+            raise InputError(f"{name} must be a list, an array or a series, not a {type(column).__name__}.")
+    if len({len(column) for column in columns}) > 1:
+        lengths = ", ".join(f"{name} has {len(column):,}" for name, column in zip(names, columns, strict=True))
+        raise InputError(f"The arrays must have equal lengths, but {lengths}.")
+    indexed = [pair for pair in zip(names, columns, strict=True) if check_indexes and kinds.is_pandas_series(pair[1])]
+    for name, series in indexed[1:]:
+        if not series.index.equals(indexed[0][1].index):
+            raise InputError(
+                f"The pandas series {indexed[0][0]} and {name} have different indexes, so their rows may not be the "
+                "same items. Align them with .reindex(), or pass .to_numpy() to pair them by position."
+            )
+
+
+def _series(values: Any, name: str) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return values
+    if type(values).__module__.startswith("pyarrow"):
+        return pl.Series(values)
+    if type(values).__module__.startswith("pandas") and not isinstance(values.dtype, np.dtype):
+        try:
+            return pl.Series(values)
+        except (ImportError, TypeError, ValueError):  # no PyArrow, or categories of mixed types
+            values = list(values)
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
+    if hasattr(values, "__array__"):
+        values = np.asarray(values)
+        if values.ndim != 1 and values.shape[1:] != (1,):
+            raise InputError(f"{name} has the shape {values.shape}. Give one value for each item, such as its class.")
+        if values.dtype.kind in "biuf":
+            return pl.Series(values.reshape(-1))
+        values = values.reshape(-1).tolist()
+    values = list(values)
+    if len(set(map(type, values)) - {type(None)}) == 1:
+        try:
+            if (series := pl.Series(values)).dtype != pl.Object:
+                return series
+        except (TypeError, OverflowError):
+            pass
+    return pl.Series([_cell(value) for value in values], dtype=pl.String)
+
+
+def _cell(value: Any) -> str | None:
+    """A value among others of different types, as text."""
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    return as_text(value.item() if isinstance(value, np.generic) else value) or None
+
+
+def with_arrays(options: RowOptions) -> None:
+    """Turn options that hold values into columns of `options.data`, and have the options name those."""
+    by = getattr(options, "by", ())
+    if by and options.data is None and not any(map(_is_array, by)):
+        by = (by,)
+    arrays = {name: value for name in _ARRAY_OPTIONS if _is_array(value := getattr(options, name, None))}
+    if not arrays and not any(map(_is_array, by)):
+        if options.data is None:
+            raise OptionError("There is no data. Give a file or a table, or in Python the arrays themselves.")
+        return
+    if isinstance(options.data, str | os.PathLike | pl.LazyFrame) or _is_spark(options.data):
+        role = flag(next(iter(arrays), "by"))
+        raise OptionError(f"With a file or a lazy table, {role} must be a column's name, not its values.")
+    table = {} if options.data is None else dict(zip(*_columns(options.data), strict=True))
+
+    def add(values: Any, fallback: str) -> str:
+        own = getattr(values, "name", None)
+        name = own if isinstance(own, str) and own and own not in table else fallback
+        while name in table:
+            name += "'"
+        table[name] = values if hasattr(values, "__len__") else list(values)
+        return name
+
+    for role, values in arrays.items():
+        setattr(options, role, add(values, role))
+    names = []
+    for place, each in enumerate(by):
+        if isinstance(each, np.ndarray) and each.ndim == 2:
+            each = {f"group {number + 1}": column for number, column in enumerate(each.T)}
+        if isinstance(each, Mapping) or _has_columns(each):
+            names += [add(column, name) for name, column in zip(*_columns(each), strict=True)]
+        else:
+            names.append(add(each, f"group {place + 1}" if len(by) > 1 else "group") if _is_array(each) else each)
+    if names:
+        options.by = tuple(names)  # type: ignore[attr-defined]
+    options.data = table
+
+
+def _is_array(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)

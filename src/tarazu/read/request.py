@@ -1,0 +1,24 @@
+"""What the readers need to know of a run, and the scratch files that last as long as it does."""
+
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class Request:
+    wanted: tuple[str, ...]  # the names that the options mention; they tell a header from a title
+    sheet: str | None = None
+    filter: str | None = None
+    line_by_line: bool = False
+    spooled: dict[str, Path] = field(default_factory=dict)  # pipes can be read only once
+    _folder: tempfile.TemporaryDirectory[str] | None = None
+
+    def scratch_file(self) -> Path:
+        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="tarazu-", ignore_cleanup_errors=True)
+        with tempfile.NamedTemporaryFile(dir=self._folder.name, delete=False) as file:
+            return Path(file.name)
+
+    def close(self) -> None:
+        if self._folder:
+            self._folder.cleanup()

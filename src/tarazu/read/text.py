@@ -1,0 +1,52 @@
+"""Bytes to UTF-8 text."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from tarazu.errors import InputError, quoted
+from tarazu.read.request import Request
+
+CHUNK = 1 << 18
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1256"]
+
+
+def chunks(path: Path) -> Iterator[bytes]:
+    """A file in pieces that end with a line."""
+    with path.open("rb") as file:
+        while chunk := file.read(CHUNK):
+            yield chunk + file.readline(CHUNK)
+
+
+def as_utf8(path: Path, name: str, request: Request) -> Path:
+    """The file itself if it is UTF-8, or else a copy that is."""
+    sample = next((chunk for chunk in chunks(path) if not chunk.isascii()), None)
+    if sample is None:
+        return path
+    from charset_normalizer import from_bytes
+
+    # In UTF-16 a line feed is two bytes, and the chunk ends after the first.
+    sample = sample.removesuffix(b"\n") if len(sample) % 2 else sample
+    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if best is None:
+        raise not_text(name)
+    if best.encoding == "utf_8":
+        return path
+    copy = request.scratch_file()
+    try:
+        with path.open(encoding=best.encoding, newline="") as text, copy.open("w", encoding="utf-8", newline="") as out:
+            shutil.copyfileobj(text, out, CHUNK)
+    except UnicodeError as error:
+        raise not_text(name) from error
+    return copy
+
+
+def not_text(name: str) -> InputError:
+    return InputError(
+        f"{quoted(name, 200)} is not text in one encoding (UTF-8, UTF-16, Windows-1252 or Windows-1256), "
+        "or it is cut short. Save it again as UTF-8."
+    )
+
+
+def head_of(path: Path) -> str:
+    return next(chunks(path), b"").decode("utf-8-sig", errors="replace")
