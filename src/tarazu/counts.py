@@ -14,6 +14,12 @@ Key = tuple[str, ...]
 MOST_GROUPS = MOST_MODELS = MOST_CLASSES = 1000
 
 
+def pairs_of(models: int) -> tuple[NDArray[np.intp], ...]:
+    """The earlier and the later model of each pair."""
+    places = np.arange(models)
+    return np.nonzero(places[:, None] < places)
+
+
 class Ledger(NamedTuple):
     used: int
     left_out: dict[str, int]
@@ -36,7 +42,7 @@ class Spread(NamedTuple):
 @dataclass(frozen=True)
 class ScoreSums:
     """Sums of per-item scores. Arrays run over [slice], [slice, model] or [slice, pair], pairs in the order of
-    `numpy.triu_indices`, and d is the later model's score minus the earlier one's."""
+    `pairs_of`, and d is the later model's score minus the earlier one's."""
 
     n: Sums
     total: Sums
@@ -45,8 +51,17 @@ class ScoreSums:
     largest: Sums  # max |d|
     variance: Sums  # of each model's scores
     reach: Sums  # the largest distance of a model's score from its mean
-    spread: Spread | None  # of each model's mean
-    pair_spread: Spread | None  # of each pair's mean difference
+    spread: Spread | None = None  # of each model's mean
+    pair_spread: Spread | None = None  # of each pair's mean difference
+
+    @classmethod
+    def of_bits(cls, n: Sums, total: Sums, disagreements: Sums) -> "ScoreSums":
+        """For scores of 0 and 1, the other sums follow from these."""
+        first, second = pairs_of(total.shape[1])
+        mean = total / n[:, None]
+        variance = total * (1 - mean) / np.maximum(n - 1, 1)[:, None]
+        reach = np.maximum(mean, 1 - mean) * (variance > 0)
+        return cls(n, total, total[:, second] - total[:, first], disagreements, disagreements.clip(0, 1), variance, reach)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,178 @@
+"""The tally for an audit: each group's rows by reference and decision."""
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import add
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from tarazu.counts import MEASURES, MOST_CLASSES, UNLABELLED, Decisions, GroupCounts, Ledger, Spread, Sums
+from tarazu.errors import InputError, LimitError, quoted
+from tarazu.notes import note
+from tarazu.options import AuditOptions
+from tarazu.table import Frame, Inputs
+from tarazu.tally import clusters, engine, labels, numbers
+from tarazu.tally.engine import COUNT
+from tarazu.tally.groups import NO_GROUP, require_few_groups
+from tarazu.tally.items import CLUSTER, TRUTH, WEIGHT, Items
+from tarazu.tally.ledger import missing_error, require_rows
+from tarazu.tally.positives import positive_codes
+from tarazu.tally.roles import assemble
+from tarazu.tally.survey import Survey
+
+_CELL, _SQUARED = "cell", "weight_squared"
+
+
+def count_decisions(inputs: Inputs, options: AuditOptions) -> list[Decisions]:
+    """One tally or, with --each-class, one for each class."""
+    items = assemble(inputs, options)
+    weighted = WEIGHT in items.names and _read_weights(items, options)
+    survey = Survey(items, options)
+    reference, predictions = survey.vocabularies()
+    classes: Sequence[str | None] = [None]
+    if options.each_class:
+        codes, classes = _class_codes(reference, predictions[0], items, options)
+    else:
+        codes, notes = positive_codes(reference, predictions, options)
+        items.notes += notes
+    survey.read_as(codes)
+
+    rows = survey.rows(each=weighted or CLUSTER in items.names)
+    sums = {COUNT: engine.total(rows)}
+    if weighted:
+        sums |= {WEIGHT: nw.col(WEIGHT).sum(), _SQUARED: (nw.col(WEIGHT) ** 2).sum()}
+    read = [*items.groups, *([TRUTH] if reference else []), *items.outputs]
+    units = clusters.per_cluster(rows, read, sums, items, options) if CLUSTER in items.names else None
+    if units is not None:
+        rows = engine.aggregate(units, read, {name: nw.col(name).sum() for name in sums})
+    elif weighted:
+        rows = engine.aggregate(rows, read, sums)
+    cells = engine.collect(rows.select(*read, *sums))
+    ledger = _account(cells, survey)
+
+    tallies = []
+    for code, name in enumerate(classes):
+        counter = _Counter(cells, units, survey, positive=1 if name is None else code)
+        tables = [[column] for column in items.groups] + [items.groups] * (len(items.groups) > 1)
+        models = tuple(items.models) if name is None else (name,)
+        overall, *by_group = (counter.table(by) for by in [[], *tables])
+        tallies.append(Decisions(models, reference is not None, overall, tuple(by_group), ledger, tuple(items.notes)))
+    return tallies
+
+
+def _read_weights(items: Items, options: AuditOptions) -> bool:
+    """Check the weights and scale them. Equal weights are no weights."""
+    name, weight = items.names[WEIGHT], nw.col(WEIGHT)
+    frame = numbers.read_numbers(items.frame, WEIGHT, name, options)
+    summary = frame.select(least=weight.min(), most=weight.max(), missing=weight.null_count(), rows=nw.len())
+    least, most, missing, rows = engine.collect(summary).row(0)
+    if rows and (missing or least < 0 or not 0 < most < np.inf):
+        fault = f"{missing:,} missing" if missing else "negative" if least < 0 else "infinite" if most else "only zero"
+        raise InputError(
+            f"The column {quoted(name)} (--weight) has {fault} weights. Give every row a finite weight of zero or more."
+        )
+    if least == most:
+        return False
+    # A power of two scales without rounding.
+    items.frame = frame.with_columns(weight * 2.0 ** -round(np.log2(most)))
+    items.notes.append(note("weighted", column=name))
+    return True
+
+
+def _class_codes(
+    reference: labels.Vocabulary | None, predictions: labels.Vocabulary, items: Items, options: AuditOptions
+) -> tuple[list[labels.Codes], list[str]]:
+    source = reference or predictions
+    if len(source.distinct) > MOST_CLASSES:
+        raise LimitError(
+            f"--each-class takes up to {MOST_CLASSES:,} classes, and {quoted(source.name)} has {len(source.distinct):,}."
+        )
+    known, answers = labels.class_codes(source, [predictions], options)
+    if strange := [label for raw, label in predictions.labels.items() if answers[raw] == labels.OTHER]:
+        items.notes.append(note("no_such_class", model=predictions.name, examples=tuple(predictions.spellings(strange)[:3])))
+    names = {code: source.spellings([source.labels[raw]])[0] for raw, code in known.items()}
+    order = {code: place for place, code in enumerate(sorted(names))}
+    known, answers = ({raw: order.get(code, labels.OTHER) for raw, code in each.items()} for each in (known, answers))
+    return [known, answers] if reference else [answers], [names[code] for code in order]
+
+
+def _account(cells: pl.DataFrame, survey: Survey) -> Ledger:
+    items, counts = survey.items, cells[COUNT].to_numpy()
+    absent = np.array([cells[column].is_null().to_numpy() for column in items.outputs])
+    lacking, dropped = (absent @ counts).tolist(), int(absent.any(axis=0) @ counts)
+    if dropped and survey.options.missing is None:
+        raise missing_error(items, lacking, lambda: survey.rows(each=True), "fill them in, or add --missing drop")
+    items.notes += [note("missing_drop", model=name, count=count) for name, count in zip(items.models, lacking, strict=True) if count]
+    ledger = Ledger(int(counts.sum()) - dropped, {"missing_prediction": dropped} if dropped else {})
+    require_rows(*ledger)
+    return ledger
+
+
+class _Counter:
+    """Sums the coded rows into each table, with one class as the positive one."""
+
+    def __init__(self, cells: pl.DataFrame, units: Frame | None, survey: Survey, positive: int) -> None:
+        self.survey, self.items = survey, survey.items
+        self.measures = MEASURES[len(self.items.models)]
+        self.size = self.measures.value.shape[1]
+        self.codes = {column: cells[column].to_numpy() for column in self.items.groups}
+        self.sums = [cells[name].to_numpy() for name in (COUNT, WEIGHT, _SQUARED) if name in cells.columns]
+        self.cell = np.full(len(cells), UNLABELLED)
+        if TRUTH in cells.columns:
+            truth = cells[TRUTH].to_numpy().astype(float)
+            self.cell = np.where(np.isnan(truth), UNLABELLED, truth == positive)
+        decisions = np.array([cells[column].to_numpy() for column in self.items.outputs], dtype=float)
+        for decision in decisions:
+            self.cell = 2 * self.cell + (decision == positive)
+        self.cell[np.isnan(decisions).any(axis=0)] = self.size  # one more cell, for rows without a decision
+        self.units = None if units is None else self._cluster_cells(units, positive)
+
+    def table(self, by: Sequence[str]) -> GroupCounts:
+        rows = list(zip(*(self.codes[column].tolist() for column in by), strict=True)) if by else [()] * len(self.cell)
+        keys = sorted(key for key in set(rows) if NO_GROUP not in key)
+        columns = tuple(self.items.names[column] for column in by)
+        require_few_groups(len(keys), columns)
+        place = {key: index for index, key in enumerate(keys)}
+        slots = np.array([place.get(key, len(keys)) for key in rows]) * (self.size + 1) + self.cell
+        shape = (len(keys) + 1, self.size + 1)  # one more group, for rows without one
+        counts, *weights = (np.bincount(slots, each, shape[0] * shape[1]).reshape(shape) for each in self.sums)
+        names = [self.survey.groupings[self.items.groups.index(column)].names for column in by]
+        return GroupCounts(
+            columns,
+            tuple(tuple(each[code] for each, code in zip(names, key, strict=True)) for key in keys),
+            counts[:-1, :-1],
+            counts[:-1, -1],
+            int(counts[-1, :-1].sum()),
+            (weights[0][:-1, :-1], weights[1][:-1, :-1]) if weights else None,
+            *(self._spread(self.units, by, keys) if self.units is not None else ()),
+        )
+
+    def _cluster_cells(self, units: Frame, positive: int) -> Frame:
+        """A row for each cluster and group, with a column for the weight in each cell."""
+        schema = units.collect_schema()
+        cell = engine.indicator(nw.col(TRUTH) == positive).fill_null(UNLABELLED) if TRUTH in schema else nw.lit(UNLABELLED)
+        for column in self.items.outputs:
+            cell = cell * 2 + engine.indicator(nw.col(column) == positive)
+        weight = nw.col(WEIGHT if WEIGHT in schema else COUNT)
+        sums = {f"{_CELL}{at}": (weight * engine.indicator(nw.col(_CELL) == at)).sum() for at in range(self.size)}
+        decided = units.with_columns(cell.alias(_CELL)).filter(~nw.col(_CELL).is_null())
+        return engine.hold(engine.aggregate(decided, [CLUSTER, *self.items.groups], sums))
+
+    def _spread(self, units: Frame, by: Sequence[str], keys: list[tuple[int, ...]]) -> tuple[Spread, Sums | None]:
+        cells = [f"{_CELL}{at}" for at in range(self.size)]
+        for column in by:
+            units = units.filter(nw.col(column) != NO_GROUP)
+        if list(by) != self.items.groups:
+            units = clusters.regroup(units, by, cells)
+        combinations: dict[str, nw.Expr] = {}
+
+        def combination(factors: Sums) -> str:
+            name = "sum" + "".join(str(int(factor) + 1) for factor in factors)
+            combinations[name] = reduce(add, (nw.col(cell) * float(f) for cell, f in zip(cells, factors, strict=True) if f))
+            return name
+
+        means = [(combination(top), combination(bottom)) for top, bottom in zip(*self.measures, strict=True)]
+        residuals = clusters.with_residuals(units.select(CLUSTER, *by, **combinations), by, means)
+        return clusters.spread(residuals, by, keys, means), clusters.shared(residuals, by, keys, len(means))

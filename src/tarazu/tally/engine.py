@@ -1,0 +1,166 @@
+"""The few operations that Narwhals lacks or that differ between Polars and Spark. Nothing else here knows an engine."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+from narwhals.dtypes import DType
+
+from tarazu.counts import Sums
+from tarazu.errors import LimitError
+from tarazu.table import Frame
+
+COUNT = "count"
+"""If a frame has this column, each of its rows stands for that many."""
+
+_MOST_ROWS_TO_DRIVER = 1_000_000
+_MOST_VALUES_TO_EXECUTORS = 10_000
+_BLOCK_CELLS = 1 << 19
+
+
+def is_local(frame: Frame) -> bool:
+    return frame.implementation is nw.Implementation.POLARS
+
+
+def collect(frame: Frame) -> pl.DataFrame:
+    """Bring a tally to this process."""
+    if is_local(frame):
+        local: pl.DataFrame = frame.to_native().collect(engine="streaming")
+        return local
+    local = frame.head(_MOST_ROWS_TO_DRIVER + 1).collect(backend="polars").to_native()
+    if len(local) > _MOST_ROWS_TO_DRIVER:
+        raise _too_varied(_MOST_ROWS_TO_DRIVER)
+    return local
+
+
+def _too_varied(limit: int) -> LimitError:
+    return LimitError(
+        f"The Spark table has more than {limit:,} distinct labels, groups or combinations of them, which is no tally. "
+        "Score free-text answers in Spark and pass scored=True, and give scores a threshold."
+    )
+
+
+def hold(frame: Frame) -> Frame:
+    """Compute a frame once and keep it in its engine."""
+    return lazy(collect(frame)) if is_local(frame) else nw.from_native(frame.to_native().localCheckpoint())
+
+
+def lazy(local: pl.DataFrame) -> Frame:
+    return nw.from_native(local.lazy())
+
+
+def aggregate(frame: Frame, by: Sequence[str], sums: Mapping[str, nw.Expr]) -> Frame:
+    return frame.group_by(*by).agg(**sums) if by else frame.select(**sums)
+
+
+def total(frame: Frame, values: nw.Expr | None = None) -> nw.Expr:
+    """The number of items or, given values, their sum over the items."""
+    if COUNT in frame.collect_schema():
+        return (nw.col(COUNT) if values is None else values * nw.col(COUNT)).sum()
+    return nw.len().cast(nw.Int64) if values is None else values.sum()
+
+
+def indicator(condition: nw.Expr) -> nw.Expr:
+    """Spark will not sum booleans."""
+    return condition.cast(nw.Int8)
+
+
+def with_totals(frame: Frame, by: Sequence[str], sums: Mapping[str, nw.Expr]) -> Frame:
+    """Each row beside the sums of its group. A window would do this in one Spark partition."""
+    totals = aggregate(frame, by, sums)
+    return frame.join(totals, on=list(by)) if by else frame.join(totals, how="cross")
+
+
+def as_array(table: pl.DataFrame, by: Sequence[str], keys: Sequence[tuple[int, ...]], columns: Sequence[str]) -> Sums:
+    """[key, column], with zeros for the keys that the table lacks."""
+    values = np.zeros((len(keys), len(columns)))
+    if len(table):
+        place = {key: index for index, key in enumerate(keys)}
+        rows = [place[key] for key in zip(*(table[each] for each in by), strict=True)] if by else [0]
+        values[rows] = np.array([table[column].to_numpy() for column in columns], dtype=float).T
+    return values
+
+
+def lookup(frame: Frame, column: str, mapping: Mapping[Any, Any], dtype: type[DType], keep: bool = False) -> nw.Expr:
+    """A column's values through a mapping. Other values become null, unless they are to be kept."""
+    values = nw.col(column)
+    if frame.collect_schema()[column] in (nw.Categorical, nw.Enum):
+        values = values.cast(nw.String)
+    if not mapping:
+        return values if keep else nw.when(values.is_null() & ~values.is_null()).then(nw.lit(0).cast(dtype))
+    if not is_local(frame) and len(mapping) > _MOST_VALUES_TO_EXECUTORS:
+        raise _too_varied(_MOST_VALUES_TO_EXECUTORS)
+    return values.replace_strict(mapping, default=values if keep else None, return_dtype=dtype)
+
+
+def as_text(frame: Frame, column: str) -> nw.Expr:
+    """Whole floats read as integers."""
+    values = nw.col(column)
+    if not frame.collect_schema()[column].is_float():
+        return values.cast(nw.String)
+    whole = nw.when((values == values.floor()) & (values.abs() < 2.0**63)).then(values).cast(nw.Int64)
+    return nw.coalesce(whole.cast(nw.String), values.fill_nan(None).cast(nw.String))
+
+
+def try_numbers(frame: Frame, columns: Mapping[str, str]) -> Frame:
+    """Text columns as floats under new names, null where the engine sees no number."""
+    native = frame.to_native()
+    if is_local(frame):
+        return nw.from_native(
+            native.with_columns(pl.col(text).cast(float, strict=False).alias(name) for text, name in columns.items())
+        )
+    return nw.from_native(native.withColumns({name: native[text].try_cast("double") for text, name in columns.items()}))
+
+
+def median(frame: Frame, column: str) -> float | None:
+    """The exact median; Narwhals' is approximate on Spark."""
+    if not is_local(frame):
+        frame = nw.from_native(frame.to_native().selectExpr(f"median({column})"))
+    value: float | None = collect(frame.select(nw.col(column).median()) if is_local(frame) else frame).item()
+    return value
+
+
+def split(frame: Frame, column: str, count: int) -> list[Frame]:
+    """The rows for each of the codes 0 … count − 1."""
+    if not is_local(frame):
+        return [frame.filter(nw.col(column) == code).drop(column) for code in range(count)]
+    parts = collect(frame).partition_by(column, as_dict=True, include_key=False)
+    return [lazy(parts[code,]) for code in range(count)]
+
+
+def distinct(frame: Frame, in_memory: bool) -> dict[str, list[Any]]:
+    """Each column's distinct values."""
+    if in_memory:
+        return {column.name: _distinct(column) for column in frame.to_native().collect(engine="in-memory")}
+    schema = frame.collect_schema()
+    found: dict[str, dict[Any, None]] = {column: {} for column in schema}
+    if is_local(frame):
+        for block in frame.to_native().collect_batches():
+            for column in block:
+                found[column.name] |= dict.fromkeys(_distinct(column))
+    else:
+        for dtype in set(schema.values()):
+            stacked = frame.unpivot([column for column in schema if schema[column] == dtype]).unique()
+            for name, value in collect(stacked).iter_rows():
+                found[name][value] = None
+    return {column: list(values) for column, values in found.items()}
+
+
+def _distinct(column: pl.Series) -> list[Any]:
+    if column.dtype.is_integer() and len(column) > 4096 and not column.has_nulls():
+        # Class codes soon fill their range, and the ends of a range are cheaper to find than a hash table is to fill.
+        codes = column.to_numpy()
+        span = range(codes.min(), int(codes.max()) + 1)
+        if span.stop - span.start <= 2 or len(set(codes[:1024].tolist())) == span.stop - span.start:
+            return list(span)
+    return column.unique().to_list()
+
+
+def blocks(frame: Frame, exact_in_single: bool) -> Iterator[Sums]:
+    """A local frame as matrices of a size that stays in cache."""
+    native: pl.LazyFrame = frame.to_native().cast(pl.Float32 if exact_in_single else pl.Float64)
+    rows = max(256, _BLOCK_CELLS // len(native.collect_schema()))
+    for block in native.collect_batches(chunk_size=rows, maintain_order=False):
+        yield block.to_numpy()

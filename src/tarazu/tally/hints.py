@@ -1,0 +1,26 @@
+"""Pointing at a column that was probably meant for --cluster."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tarazu.notes import Note, note
+from tarazu.spelling import column_key, shown
+from tarazu.table import Inputs
+from tarazu.tally import engine
+
+_UNIT = "conversation|conv|dialog|dialogue|chat|thread|session|customer|client|user|patient|گفتگو|مکالمه|نشست|جلسه|مشتری|کاربر"
+_CLUSTER_NAME = re.compile(rf"(?:\w+\.)?(?:شناسه|شماره|کد|id)?[_.-]?(?:{_UNIT})[_.-]?(?:id|uuid|key|no|num|number)?")
+_ROWS_TO_LOOK_AT = 50_000
+
+
+def cluster_hints(inputs: Inputs, used: Iterable[str], id_name: str | None) -> Iterator[Note]:
+    taken = set(map(column_key, used))
+    for table in filter(None, (inputs.tables[0], inputs.side)):
+        for place, name in enumerate(table.columns):
+            if _CLUSTER_NAME.fullmatch(key := column_key(name)) and key not in taken:
+                places = {"unit": place} | ({"item": table.locate(id_name, "--id")} if id_name else {})
+                rows = engine.collect(table.scan(places).head(_ROWS_TO_LOOK_AT))
+                units = (rows.unique() if id_name else rows)["unit"]
+                if not units.dtype.is_nested() and any(map(shown, units.filter(units.is_duplicated()))):
+                    yield note("cluster_hint", column=name)
+                    return

@@ -1,0 +1,40 @@
+"""Ids and cluster names: too many to read one by one, so only the untidy ones come to Python."""
+
+from collections.abc import Iterable
+
+import narwhals as nw
+
+from tarazu import spelling
+from tarazu.errors import InputError, quoted
+from tarazu.table import Frame
+from tarazu.tally import engine
+
+
+def tidy_keys(frame: Frame, column: str, na: Iterable[str]) -> Frame:
+    """The frame with one spelling for each key and nulls for missing ones; the same object if nothing changes."""
+    dtype = frame.collect_schema()[column]
+    markers = {spelling.key(value) for value in na}
+    if dtype.is_integer() and not markers:
+        return frame
+    text = frame if dtype == nw.String else frame.with_columns(engine.as_text(frame, column).alias(column))
+    key = nw.col(column)
+    suspect = key.str.contains(spelling.UNTIDY_KEY) | key.is_in(sorted(markers | spelling.NO_NUMBER))
+    found = {raw: spelling.key(raw) for raw in engine.collect(text.select(key).filter(suspect).unique())[column]}
+    if not spelling.NO_NUMBER.isdisjoint(found.values()) and _are_numbers(text.select(key).filter(~suspect), column):
+        markers |= spelling.NO_NUMBER
+    changes = {raw: None if not tidy or tidy in markers else tidy for raw, tidy in found.items()}
+    if missing := [raw for raw, tidy in changes.items() if tidy is None]:
+        text = text.with_columns(nw.when(~key.is_in(missing)).then(key).alias(column))
+    if respelt := {raw: tidy for raw, tidy in changes.items() if tidy and tidy != raw}:
+        text = text.with_columns(engine.lookup(text, column, respelt, nw.String, keep=True).alias(column))
+    return text
+
+
+def _are_numbers(keys: Frame, column: str) -> bool:
+    parsed = engine.try_numbers(keys, {column: "number"})
+    return engine.collect(parsed.filter(nw.col("number").is_null()).head(1)).is_empty()
+
+
+def require_keys(frame: Frame, column: str, name: str, role: str) -> None:
+    if not engine.collect(frame.select(column).filter(nw.col(column).is_null()).head(1)).is_empty():
+        raise InputError(f"Some rows have no {role} in the column {quoted(name)}. Fill it in, or remove those rows.")

@@ -1,0 +1,160 @@
+"""One pass that finds the distinct values to interpret and, where they are few, counts their combinations too."""
+
+import operator
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from tarazu.counts import MOST_GROUPS
+from tarazu.errors import InputError, quoted
+from tarazu.notes import note
+from tarazu.options import AuditOptions, RowOptions
+from tarazu.table import Frame
+from tarazu.tally import engine, labels, numbers
+from tarazu.tally.engine import COUNT
+from tarazu.tally.groups import NO_GROUP, Grouping, read_groups
+from tarazu.tally.items import TRUTH, Items
+from tarazu.tally.positives import positive_codes
+
+_PEEK = 4 * MOST_GROUPS
+
+
+class Survey:
+    """The distinct values of the items' columns, and the readings that have been given to those columns."""
+
+    def __init__(self, items: Items, options: RowOptions) -> None:
+        self.items, self.options = items, options
+        self.threshold = getattr(options, "threshold", None)
+        self.readings: dict[str, nw.Expr] = {}
+        self.has_missing = False
+        self.frame = items.frame
+        self._cuts: dict[str, float] = {}
+        if self.threshold is not None:
+            self._apply_threshold()
+        elif items.scored:
+            self.frame = numbers.split_numbers(self.frame, items.outputs, options)
+        self._schema = schema = self.frame.collect_schema()
+        read = [TRUTH, *items.outputs, *map(numbers.leftover, items.outputs), *items.groups]
+        keys = {column: self._key(column) for column in read if column in schema}
+        self._refuse_early()
+
+        # Joint patterns of many models are not few, and codes in memory are compared faster than they are grouped.
+        are_codes = items.in_memory and all(schema[column].is_numeric() or schema[column] == nw.Boolean for column in keys)
+        self.joint: pl.DataFrame | None = None
+        if items.groups or (len(items.models) <= 2 and not are_codes):
+            self.joint = engine.collect(engine.aggregate(self.frame.select(**keys), list(keys), {COUNT: engine.total(self.frame)}))
+            self.values = {column: self.joint[column].unique().to_list() for column in keys}
+        else:
+            self.values = engine.distinct(self.frame.select(**keys), items.in_memory)
+        if not self.values[items.outputs[0]]:
+            raise InputError("The data has no rows.")
+        self.groupings = [self._read_groups(column) for column in items.groups]
+
+    def _key(self, column: str) -> nw.Expr:
+        """Scores are surveyed coarsely: −1, 0 and 1 as they are, and the rest by the stretch in which they lie."""
+        values = nw.col(column)
+        if not self.items.scored or column not in self.items.outputs or column in self._cuts:
+            return values
+        if self._schema[column].is_integer():
+            return values if self.items.in_memory and not self.items.groups else values.cast(nw.Int64).clip(-2, 2)
+        return (values.clip(-2, 2).floor() + values.clip(-2, 2).ceil()) / 2
+
+    def _refuse_early(self) -> None:
+        """An id given as a group, or scores given as decisions, would fill memory before the survey ended."""
+        options = self.options
+        is_plain_audit = isinstance(options, AuditOptions) and not (options.positive or options.each_class or self._cuts)
+        decisions = self.items.outputs if is_plain_audit else []
+        if not self.items.groups:
+            return
+        head = engine.collect(self.frame.select(*self.items.groups, *decisions).head(_PEEK))
+        for column in head:
+            if column.n_unique() > MOST_GROUPS:
+                name = self.items.names[column.name]
+                if column.name in self.items.groups:
+                    read_groups(name, Counter(column), options)
+                elif isinstance(options, AuditOptions):
+                    positive_codes(None, [labels.read_vocabulary(name, column.unique(), options)], options)
+
+    def _apply_threshold(self) -> None:
+        """Turn the plain numbers into decisions at once, so that the survey sees two values and not millions."""
+        items = self.items
+        for column in items.outputs:
+            if self.threshold == "median":
+                self.frame = numbers.read_numbers(self.frame, column, items.names[column], self.options)
+                self._cuts[column] = engine.median(self.frame, column) or 0.0
+            else:
+                self._cuts[column] = self.threshold  # type: ignore[assignment]
+            rule = "below" if items.lower_is_better else "above" if self.threshold == "median" else "at_least"
+            code = f"median_{rule}" if self.threshold == "median" else f"threshold_{rule}"
+            items.notes.append(note(code, column=items.names[column], threshold=self._cuts[column]))
+            # In single precision 0.7 is a little less than 0.7, and must still meet that threshold.
+            if self.frame.collect_schema()[column] == nw.Float32:
+                self._cuts[column] = float(np.float32(self._cuts[column]))
+        self.frame = numbers.split_numbers(self.frame, items.outputs, self.options)
+        self.frame = self.frame.with_columns(
+            engine.indicator(self._selects(nw.col(column), cut)).alias(column) for column, cut in self._cuts.items()
+        )
+
+    def _selects(self, score: Any, cut: float) -> Any:
+        above = operator.gt if self.threshold == "median" else operator.ge
+        return (operator.lt if self.items.lower_is_better else above)(score, cut)
+
+    def _read_groups(self, column: str) -> Grouping:
+        assert self.joint is not None
+        rows: Counter[Any] = Counter()
+        for raw, count in zip(self.joint[column].to_list(), self.joint[COUNT].to_list(), strict=True):
+            rows[raw] += count
+        grouping = read_groups(self.items.names[column], rows, self.options)
+        self.items.notes += grouping.notes
+        self.readings[column] = engine.lookup(self.frame, column, grouping.codes, nw.Int32).fill_null(NO_GROUP)
+        return grouping
+
+    def vocabularies(self) -> tuple[labels.Vocabulary | None, list[labels.Vocabulary]]:
+        """The reference, if any, and the predictions, unless a threshold has made decisions of them."""
+        names, options, reference = self.items.names, self.options, None
+        if TRUTH in self.values:
+            reference = labels.read_reference(names[TRUTH], self.values[TRUTH], options)
+            if not reference.labels:
+                raise InputError(f"The reference {quoted(names[TRUTH])} has no values.")
+        predictions = [
+            labels.read_predictions(names[column], self.values[column], reference, options)
+            for column in self.items.outputs
+            if column not in self._cuts
+        ]
+        labels.require_one_header([reference, *predictions] if reference else predictions)
+        return reference, predictions
+
+    def read_as(self, codes: list[labels.Codes]) -> None:
+        """Give codes to the columns of `vocabularies`, in that order."""
+        columns = [each for each in (TRUTH, *self.items.outputs) if each in self.values and each not in self._cuts]
+        for column, mapping in zip(columns, codes, strict=True):
+            complete = len(mapping) == len(self.values[column])
+            self.has_missing |= not complete
+            if complete and self._schema[column].is_integer() and all(raw == code for raw, code in mapping.items()):
+                continue
+            self.readings[column] = engine.lookup(self.frame, column, mapping, nw.Int32)
+        for column in self._cuts:
+            self.read_scores(column)
+
+    def read_scores(self, column: str, advice: str = "") -> set[float]:
+        """Fill in a numeric column's leftovers. Returns its values, coarsely."""
+        found = {value for value in self.values[column] if value is not None}
+        leftovers: Mapping[str, float] = {}
+        if texts := self.values.get(numbers.leftover(column)):
+            name = self.items.names[column]
+            leftovers = numbers.read_leftovers(texts, self.items.frame, column, name, self.options, advice)
+        if column in self._cuts:
+            leftovers = {text: float(self._selects(number, self._cuts[column])) for text, number in leftovers.items()}
+        if leftovers:
+            self.readings[column] = numbers.completed(self.frame, column, dict(leftovers))
+        self.has_missing |= None in self.values[column]
+        return found | set(leftovers.values())
+
+    def rows(self, each: bool) -> Frame:
+        """The rows as read. Unless `each` row is needed, one row may stand for all that are alike."""
+        frame = self.frame if each or self.joint is None else engine.lazy(self.joint)
+        return frame.with_columns(**self.readings) if self.readings else frame
