@@ -135,13 +135,21 @@ class AuditByClass(Result):
 
 
 @dataclass(frozen=True, slots=True)
+class RateChanges:
+    selection_rate: Estimate
+    tpr: Estimate
+    fpr: Estimate
+    accuracy: Estimate
+
+
+@dataclass(frozen=True, slots=True)
 class GroupChange:
     """B − A in each of a group's rates, and that change less the baseline's."""
 
     key: tuple[str, ...]
     n: int
-    rates: ByRate[Estimate]
-    versus_baseline: ByRate[Estimate]
+    rates: RateChanges
+    versus_baseline: RateChanges
 
 
 @dataclass(frozen=True, slots=True)

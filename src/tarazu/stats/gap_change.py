@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tarazu.stats import Floats
 from tarazu.stats.mcnemar import paired_limits
-from tarazu.stats.rates import Limits, clopper_pearson
+from tarazu.stats.rates import clopper_pearson
 
 Indices = NDArray[np.intp]
 
@@ -57,8 +57,3 @@ def gap_change_limits(tables: Floats, alpha: float) -> tuple[float, float]:
         return min(best, 1.0)
 
     return bound(0), bound(1)
-
-
-def unpaired_change_limits(a: Limits, b: Limits) -> Limits:
-    """Limits of B − A that hold however the two depend on each other, given limits at half the error each."""
-    return Limits(b.value - a.value, b.low - a.high, b.high - a.low)

@@ -32,9 +32,8 @@ def disparity(single: Limits, simultaneous: Limits, correlation: Floats | float)
     reach = _off_diagonal(-difference_lower(single.at(_ROWS), single.at(_COLUMNS), correlation), -1)
     least_ratio = _off_diagonal(ratio_lower(single.at(_ROWS), single.at(_COLUMNS), correlation), 1).min()
     sure_ratio = _off_diagonal(ratio_lower(simultaneous.at(_ROWS), simultaneous.at(_COLUMNS), correlation), 1).max()
-    return Disparity(
-        (max(0.0, float(sure.max())), float(reach.max())), (float(least_ratio), 1 / float(sure_ratio)), sure, reach
-    )
+    gap = max(0.0, float(sure.max())), min(1.0, float(reach.max()))
+    return Disparity(gap, (float(least_ratio), 1 / float(sure_ratio)), sure, reach)
 
 
 def width_among(found: Disparity, kept: NDArray[np.intp]) -> float:

@@ -1,6 +1,6 @@
 """Intervals for one rate, and for the difference and the ratio of two."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -16,8 +16,8 @@ class Limits(NamedTuple):
     low: Floats
     high: Floats
 
-    def at(self, index: object) -> "Limits":
-        return Limits(*(each[index] for each in self))  # type: ignore[call-overload]
+    def at(self, index: Any) -> "Limits":
+        return Limits(*(each[index] for each in self))
 
 
 def clopper_pearson(rate: Floats, size: Floats, tail: float, df: Floats) -> Limits:
@@ -33,7 +33,7 @@ def difference_lower(first: Limits, second: Limits, correlation: Floats | float 
     """The lower limit of first − second by MOVER (Zou and Donner 2008). The upper is minus that of the reverse."""
     a, b = first.value - first.low, second.high - second.value
     limit: Floats = first.value - second.value - np.sqrt(a * a + b * (b - 2 * correlation * a))
-    return np.maximum(limit, -1)
+    return limit
 
 
 def ratio_lower(first: Limits, second: Limits, correlation: Floats | float = 0.0) -> Floats:
@@ -45,11 +45,11 @@ def ratio_lower(first: Limits, second: Limits, correlation: Floats | float = 0.0
         return np.where(f > 0, f / (product + np.sqrt(np.maximum(product * product - f * h, 0))), 0.0)
 
 
-def difference_limits(first: Limits, second: Limits, correlation: Floats | float = 0.0) -> Limits:
+def difference_limits(first: Limits, second: Limits, correlation: Floats | float = 0.0, bound: float = 1) -> Limits:
     return Limits(
         first.value - second.value,
-        difference_lower(first, second, correlation),
-        -difference_lower(second, first, correlation),
+        np.maximum(difference_lower(first, second, correlation), -bound),
+        np.minimum(-difference_lower(second, first, correlation), bound),
     )
 
 

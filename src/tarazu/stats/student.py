@@ -6,6 +6,8 @@ from tarazu.stats import Floats
 from tarazu.stats.rates import Limits
 from tarazu.stats.tails import deviate, log_t_cdf
 
+_ITEMS_UNSEEN = 1.6
+
 
 def padded_variance(variance: Floats, largest: Floats, n: Floats) -> Floats:
     """The variance of a mean, with two more deviations as large as the largest seen. NaN where there is none."""
@@ -23,3 +25,14 @@ def t_log_tail(estimate: Floats, variance: Floats, df: Floats) -> Floats:
     known = variance > 0
     t = estimate / np.sqrt(np.where(known, variance, 1))
     return np.where(known, log_t_cdf(-t, np.where(known, df, 1)), 0.0)
+
+
+def class_pad(weights: Floats, denominators: Floats, is_f1: bool) -> float:
+    """What the jackknife cannot see in a mean of class ratios: about two more items' worth of change in each class.
+
+    F1's denominator counts an item twice, so its pad is the smaller for the same effect.
+    """
+    if not weights.sum():
+        return np.nan
+    step = (2 if is_f1 else _ITEMS_UNSEEN) / (denominators + 1)
+    return float(((weights / weights.sum() * step) ** 2).sum())

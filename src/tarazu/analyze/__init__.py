@@ -1,0 +1,1 @@
+"""From counts to results. Verdicts and remarks are codes; their words belong to `render`."""
