@@ -28,7 +28,7 @@ class Ledger(NamedTuple):
 class Spread(NamedTuple):
     """Sums over clusters, for means. h is a cluster's share of the weight, and e = h(its mean − the mean)/(1 − h)."""
 
-    count: Sums
+    number: Sums
     concentration: Sums  # Σh²
     lever: Sums  # Σa, where a = h²/(1 − h)
     lever_squared: Sums  # Σa²
@@ -61,7 +61,9 @@ class ScoreSums:
         mean = total / n[:, None]
         variance = total * (1 - mean) / np.maximum(n - 1, 1)[:, None]
         reach = np.maximum(mean, 1 - mean) * (variance > 0)
-        return cls(n, total, total[:, second] - total[:, first], disagreements, disagreements.clip(0, 1), variance, reach)
+        return cls(
+            n, total, total[:, second] - total[:, first], disagreements, disagreements.clip(0, 1), variance, reach
+        )
 
 
 @dataclass(frozen=True)

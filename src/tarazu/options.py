@@ -4,12 +4,12 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
-from functools import cache
-from typing import Any, Literal, TypeAlias
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, cast
 
 from tarazu.errors import OptionError, examples, nearest, quoted
 from tarazu.notes import Record
-from tarazu.spelling import as_text
+from tarazu.spelling import as_text, fold, tidy
 
 Column: TypeAlias = str | Iterable[Any] | None
 """A column's name, or its values."""
@@ -18,7 +18,13 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 METRICS = ("accuracy", "balanced-accuracy", "precision", "recall", "f1", "macro-f1", "weighted-f1")
 BINARY_METRICS = ("precision", "recall", "f1")
-FORMATS = {"text": (".txt",), "json": (".json",), "markdown": (".md", ".markdown"), "html": (".html", ".htm"), "csv": (".csv",)}
+FORMATS = {
+    "text": (".txt",),
+    "json": (".json",),
+    "markdown": (".md", ".markdown"),
+    "html": (".html", ".htm"),
+    "csv": (".csv",),
+}
 
 
 @dataclass(frozen=True)
@@ -134,8 +140,7 @@ def format_of(path: os.PathLike[str]) -> str:
     raise OptionError(f"The name {quoted(path, 200)} does not tell the format. End it with {usual}, or give --format.")
 
 
-@cache
-def declared(options: type["Options"]) -> dict[str, Any]:
+def declared(options: Any) -> dict[str, Any]:
     """The declarations of a verb's options, by name."""
     return {each.name: each for each in fields(options) if each.metadata}
 
@@ -147,7 +152,9 @@ class Options:
     def __post_init__(self) -> None:
         for name, declaration in declared(type(self)).items():
             if (value := getattr(self, name)) is not declaration.default:
-                checked = declaration.default if value is None else declaration.metadata["kind"].checked(flag(name), value)
+                checked = (
+                    declaration.default if value is None else declaration.metadata["kind"].checked(flag(name), value)
+                )
                 setattr(self, name, checked)
         self.validate()
 
@@ -158,6 +165,11 @@ class Options:
         """The options that shape the answer."""
         given = {name: getattr(self, name) for name, each in declared(type(self)).items() if each.metadata["setting"]}
         return Record(given | resolved)
+
+
+def listed(values: Values) -> tuple[str, ...]:
+    """A repeatable option's values, once they are checked."""
+    return cast("tuple[str, ...]", values)
 
 
 def refuse(condition: object, message: str) -> None:
@@ -237,6 +249,10 @@ class RowOptions(LevelOptions):
     na: Values = option(VALUES, "A further value that means missing, in any column.", ())
     sheet: str | None = option(NAME, "The sheet of a workbook.", setting=False)
     lower_is_better: bool = option(SWITCH, "Smaller scores win. With --threshold, selected means below it.", False)
+
+    @cached_property
+    def na_words(self) -> set[str]:
+        return {fold(tidy(value)) for value in listed(self.na)}
 
 
 @dataclass(kw_only=True)

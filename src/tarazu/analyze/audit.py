@@ -38,7 +38,9 @@ def standings(tally: Decisions, options: GroupOptions) -> list[Standing]:
     found = []
     for counts in tally.tables:
         sizes = counts.rows.sum(axis=1)
-        matches = [sum(named.get(column) == name for column, name in zip(counts.by, key, strict=True)) for key in counts.keys]
+        matches = [
+            sum(named.get(column) == name for column, name in zip(counts.by, key, strict=True)) for key in counts.keys
+        ]
         baseline = max(range(len(sizes)), key=lambda group: (matches[group], sizes[group]), default=None)
         found.append(Standing(Rates(counts, tally), np.flatnonzero(sizes >= least), baseline))
     return found
@@ -51,7 +53,9 @@ def _named_baselines(tally: Decisions, options: GroupOptions) -> dict[str, str]:
         start, _, end = text.partition("=")
         column = next((each for each in tables if end and column_key(each) == column_key(start)), None)
         if column is None and len(tables) > 1:
-            raise OptionError(f"--baseline {quoted(text)} must be COLUMN=GROUP, where the column is one of {examples(tables)}.")
+            raise OptionError(
+                f"--baseline {quoted(text)} must be COLUMN=GROUP, where the column is one of {examples(tables)}."
+            )
         column, name = (column, end) if column else (next(iter(tables)), text)
         groups = tables[column]
         alike = [group for group in groups if fold(tidy(group)) == fold(tidy(name))]
@@ -65,7 +69,7 @@ def _named_baselines(tally: Decisions, options: GroupOptions) -> dict[str, str]:
 
 
 def cluster_count(tally: Decisions) -> int | None:
-    return tally.overall.spread and int(tally.overall.spread.count[0, 0])
+    return tally.overall.spread and int(tally.overall.spread.number[0, 0])
 
 
 def is_independent(tally: Decisions) -> bool:
@@ -112,7 +116,9 @@ def _groups(standing: Standing, model: int, alpha: float, impact: list[Impact] |
     limits = rates.limits(np.s_[:, rates.of(model)], alpha / 2)
     own = [
         [
-            estimate(rates.number(group, measure), low, high) if value == value else undefined(rates.reason(group, measure))
+            estimate(rates.number(group, measure), low, high)
+            if value == value
+            else undefined(rates.reason(group, measure))
             for measure, (value, low, high) in enumerate(row, first)
         ]
         for group, row in enumerate(np.stack(limits, axis=-1).tolist())
@@ -138,7 +144,9 @@ def _counts(cells: list[list[int]], counts: GroupCounts, group: int) -> Counts:
     return Counts(tp, fp, fn, tn, sum(unlabelled), tp + fp + unlabelled[1], int(counts.left_out[group]))
 
 
-def _contrasts(rates: Rates, model: int, limits: Limits, own: list[list[Estimate]], baseline: int) -> list[ByRate[Contrast]]:
+def _contrasts(
+    rates: Rates, model: int, limits: Limits, own: list[list[Estimate]], baseline: int
+) -> list[ByRate[Contrast]]:
     measures = np.arange(len(RATES)) + rates.of(model).start
     correlation = rates.correlation(measures, np.arange(len(own))[:, None], baseline)
     differences, ratios = (each(limits, limits.at(baseline), correlation) for each in (difference_limits, ratio_limits))
@@ -149,7 +157,9 @@ def _contrasts(rates: Rates, model: int, limits: Limits, own: list[list[Estimate
     def contrast(rate: Estimate, base: Estimate, bounds: list[float]) -> Contrast:
         if rate.value is None or base.value is None:
             return Contrast(*[rate if rate.value is None else no_baseline] * 2)
-        mine, theirs = (rate.value, base.value) if rate.exact is None or base.exact is None else (rate.exact, base.exact)
+        mine, theirs = (
+            (rate.value, base.value) if rate.exact is None or base.exact is None else (rate.exact, base.exact)
+        )
         ratio = estimate(mine / theirs, bounds[2], bounds[3]) if base.value else _ZERO_BASELINE
         return Contrast(estimate(mine - theirs, bounds[0], bounds[1]), ratio)
 
@@ -166,7 +176,7 @@ def _remarks(tally: Decisions, options: GroupOptions) -> Iterator[Note]:
         key
         for counts in tally.tables
         if counts.spread
-        for key, clusters, size in zip(counts.keys, counts.spread.count[:, 0], counts.rows.sum(axis=1), strict=True)
+        for key, clusters, size in zip(counts.keys, counts.spread.number[:, 0], counts.rows.sum(axis=1), strict=True)
         if clusters < min(FEW_CLUSTERS, size)
     ]
     if few:

@@ -1,6 +1,7 @@
 """Is B's gap smaller? Two models' audits on the same rows."""
 
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,9 @@ def compare_audits(tally: Decisions, options: GroupOptions) -> AuditComparison:
             first.by,
             ByGap(
                 *(
-                    _gap_change(standing, getattr(first.gaps, name), getattr(second.gaps, name), names, tally, options.alpha)
+                    _gap_change(
+                        standing, getattr(first.gaps, name), getattr(second.gaps, name), names, tally, options.alpha
+                    )
                     for name, names in GAP_RATES.items()
                 )
             ),
@@ -43,14 +46,25 @@ def compare_audits(tally: Decisions, options: GroupOptions) -> AuditComparison:
         for standing, first, second in zip(tables, a.tables, b.tables, strict=True)
     )
     return AuditComparison(
-        settings=a.settings, rows=a.rows, notes=a.notes, a=a, b=b, accuracy=_accuracy(overall, a, b, tally), changes=changes
+        settings=a.settings,
+        rows=a.rows,
+        notes=a.notes,
+        a=a,
+        b=b,
+        accuracy=_accuracy(overall, a, b, tally),
+        changes=changes,
     )
 
 
 def _paired_tables(rates: Rates, name: str) -> Floats:
     """[group, A's value, B's value] over the rows of a rate's denominator."""
     no, yes, unlabelled = rates.counts.rows.reshape(-1, 3, 2, 2).swapaxes(0, 1)
-    tables: Floats = {"selection_rate": no + yes + unlabelled, "tpr": yes, "fpr": no, "accuracy": yes + no[:, ::-1, ::-1]}[name]
+    tables: Floats = {
+        "selection_rate": no + yes + unlabelled,
+        "tpr": yes,
+        "fpr": no,
+        "accuracy": yes + no[:, ::-1, ::-1],
+    }[name]
     return tables
 
 
@@ -60,16 +74,18 @@ def _gap_change(standing: Standing, a: Gap, b: Gap, names: tuple[str, ...], tall
         return Estimate(None, None, None, None, a.undefined or b.undefined)
     value: float | Fraction = b.value - a.value if a.exact is None or b.exact is None else b.exact - a.exact
     if is_independent(tally) and len(included) <= _MOST_PAIRED_GROUPS and names[0] in CHANGING_RATES:
-        return estimate(value, *gap_change_limits(np.array([_paired_tables(rates, name)[included] for name in names]), alpha))
+        return estimate(
+            value, *gap_change_limits(np.array([_paired_tables(rates, name)[included] for name in names]), alpha)
+        )
     a, b = (gap_and_ratio(rates, model, included, names, alpha / 2)[0] for model in (0, 1))
     assert a.low is not None and a.high is not None and b.low is not None and b.high is not None
     return estimate(value, b.low - a.high, b.high - a.low)
 
 
-def _discordant(rates: Rates, at: tuple[object, ...]) -> Discordant:
+def _discordant(rates: Rates, at: Any) -> Discordant:
     assert rates.paired_design is not None
     lead, disagreements, n, size, df = (
-        each[at] for each in (rates.top, rates.nonzero, rates.bottom, *rates.paired_design)  # type: ignore[index]
+        each[at] for each in (rates.top, rates.nonzero, rates.bottom, *rates.paired_design)
     )
     up, down = (np.maximum(disagreements + sign * lead, 0) / 2 for sign in (1, -1))
     return Discordant(up, down, n, Design(size, df), are_counts=not rates.counts.weights)
@@ -102,7 +118,10 @@ def _group_changes(standing: Standing, alpha: float) -> tuple[GroupChange, ...]:
         GroupChange(
             key,
             int(rates.rows[group, 0]),
-            *(RateChanges(*(change(group, rate, against) for rate in range(len(_CHANGES)))) for against in (None, baseline)),
+            *(
+                RateChanges(*(change(group, rate, against) for rate in range(len(_CHANGES))))
+                for against in (None, baseline)
+            ),
         )
         for group, key in enumerate(rates.counts.keys)
     )
@@ -117,7 +136,9 @@ def _accuracy(overall: Rates, a: Audit, b: Audit, tally: Decisions) -> Compariso
     (neither, only_b), (only_a, both) = _paired_tables(overall, "accuracy")[0].astype(int).tolist()
     n, size, clusters = both + only_a + only_b + neither, float(tests.design.size[0]), None
     if tally.overall.spread:
-        clusters = Clusters(int(tally.overall.spread.count[0, measure]), n / size, finite(float(tests.design.df[0])), size)
+        clusters = Clusters(
+            int(tally.overall.spread.number[0, measure]), n / size, finite(float(tests.design.df[0])), size
+        )
     unlabelled = {"missing_reference": a.overall.n - n} if a.overall.n > n else {}
     return conclude(
         Evidence(tests, alpha, "two-sided", False, 1),

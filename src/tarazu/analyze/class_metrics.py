@@ -41,5 +41,7 @@ def class_tests(
 
 
 def _weighted_mean(weights: Sequence[float], tops: Sequence[float], bottoms: Sequence[float]) -> Fraction | None:
-    terms = [Fraction(int(w) * int(top), int(bottom)) for w, top, bottom in zip(weights, tops, bottoms, strict=True) if w]
+    terms = [
+        Fraction(int(w) * int(top), int(bottom)) for w, top, bottom in zip(weights, tops, bottoms, strict=True) if w
+    ]
     return sum(terms, Fraction(0)) / int(sum(weights)) if terms else None

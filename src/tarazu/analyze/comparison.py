@@ -98,7 +98,7 @@ def _clusters(scores: Scores, evidence: Evidence) -> Clusters | None:
     assert isinstance(sized, Discordant)
     df = tests.design.df if isinstance(tests, Discordant) else tests.df
     size = float(sized.design.size[0])
-    return Clusters(int(sums.pair_spread.count.flat[0]), float(sums.n[0]) / size, finite(float(df[0])), size)
+    return Clusters(int(sums.pair_spread.number.flat[0]), float(sums.n[0]) / size, finite(float(df[0])), size)
 
 
 def _odds_ratio(evidence: Evidence) -> Estimate | None:
@@ -109,7 +109,8 @@ def _odds_ratio(evidence: Evidence) -> Estimate | None:
     only_b, only_a = (float(each[0]) for each in (tests.up, tests.down)[::order])
     if not only_a + only_b:
         return undefined(note("no_disagreements"))
-    _, low, high = (float(each[0]) for each in odds_ratio_limits(*tests.effective[::order], evidence.tail, tests.design.df))
+    b, c = tests.effective[::order]
+    _, low, high = (float(each[0]) for each in odds_ratio_limits(b, c, evidence.tail, tests.design.df))
     low, high = 0 if evidence.alternative == "a-better" else low, np.inf if evidence.alternative == "b-better" else high
     if not only_a:
         return Estimate(None, None, finite(low), None, note("a_never_alone_right"))

@@ -35,5 +35,5 @@ def rows(ledger: Ledger | None) -> Rows | None:
 def clustering(spread: Spread | None) -> Clustering | None:
     if spread is None:
         return None
-    df = bell_mccaffrey_df(spread.count, spread.concentration, spread.lever, spread.lever_squared)
-    return Clustering(spread.count, spread.concentration, df, spread.cr3)
+    df = bell_mccaffrey_df(spread.number, spread.concentration, spread.lever, spread.lever_squared)
+    return Clustering(spread.number, spread.concentration, df, spread.cr3)

@@ -20,7 +20,9 @@ _TINY = 50
 
 
 def gaps_and_ratios(rates: Rates, model: int, included: Groups, alpha: float) -> tuple[ByGap[Gap], ByGap[Gap]]:
-    gaps, ratios = zip(*(gap_and_ratio(rates, model, included, names, alpha) for names in GAP_RATES.values()), strict=True)
+    gaps, ratios = zip(
+        *(gap_and_ratio(rates, model, included, names, alpha) for names in GAP_RATES.values()), strict=True
+    )
     return ByGap(*gaps), ByGap(*ratios)
 
 
@@ -58,19 +60,15 @@ def _of_rate(rates: Rates, measure: int, groups: Groups, alpha: float, families:
     higher, lower = np.nonzero(found.sure > 0)
     at_least = found.sure[higher, lower]
     widest = np.argsort(-at_least, kind="stable")[:_MOST_APART].tolist()
-    details = (
-        RATES[measure % len(RATES)],
-        keys[order[0]],
-        keys[order[-1]],
-        None,
-        tuple(keys[place] for place in _widening(found, rates.design.size[at])),
-        len(at_least),
-        tuple(Apart(keys[higher[pair]], keys[lower[pair]], float(at_least[pair])) for pair in widest),
+    rate, ends = RATES[measure % len(RATES)], (keys[order[0]], keys[order[-1]])
+    tiny = tuple(keys[place] for place in _widening(found, rates.design.size[at]))
+    apart = tuple(Apart(keys[higher[pair]], keys[lower[pair]], float(at_least[pair])) for pair in widest)
+    gap = Gap(
+        float(top - bottom), _exact(top - bottom), *found.gap, None, rate, *ends, None, tiny, len(at_least), apart
     )
-    gap = Gap(float(top - bottom), _exact(top - bottom), *found.gap, None, *details)
     if not top:
-        return gap, _undefined(note("all_rates_zero", rate=details[0]))
-    return gap, Gap(float(bottom / top), _exact(bottom / top), *found.ratio, None, *details[:5])
+        return gap, _undefined(note("all_rates_zero", rate=rate))
+    return gap, Gap(float(bottom / top), _exact(bottom / top), *found.ratio, None, rate, *ends, None, tiny)
 
 
 def _exact(number: float | Fraction) -> Fraction | None:

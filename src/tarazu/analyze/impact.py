@@ -34,15 +34,26 @@ def impacts(rates: Rates, model: int, included: Groups, independent: bool, alpha
     tail = simultaneous_tail(alpha, len(groups))
     own, highest = (rates.limits((at, measure), tail) for at in (groups, np.array([top])))
     limits = ratio_limits(own, highest, rates.correlation(measure, groups, top))
-    selected, sizes = rates.cells(model)[:, :, 1].sum(axis=1).astype(int).tolist(), rates.rows[:, measure].astype(int).tolist()
+    selected, sizes = (
+        rates.cells(model)[:, :, 1].sum(axis=1).astype(int).tolist(),
+        rates.rows[:, measure].astype(int).tolist(),
+    )
     for group, low, high in zip(groups.tolist(), limits.low.tolist(), limits.high.tolist(), strict=True):
         ratio = rates.number(group, measure) / rates.number(top, measure)
         below = ratio < _FOUR_FIFTHS if isinstance(ratio, Fraction) else ratio < 0.8 - _ROUNDING
         table = selected[group], sizes[group], selected[top], sizes[top]
-        shortfall = None if rates.counts.weights else (table[1] * table[2] - table[0] * table[3]) / (table[1] + table[3])
+        shortfall = (
+            None if rates.counts.weights else (table[1] * table[2] - table[0] * table[3]) / (table[1] + table[3])
+        )
         z = p = adjusted = None
         if independent:
             log_p = log_fisher(*table)
-            z, p, adjusted = pooled_z(*table), p_value(log_p), p_value(min(0.0, log_p + math.log(math.comb(len(groups), 2))))
-        found[group] = Impact(estimate(ratio, *((1, 1) if group == top else (low, high))), below, z, p, adjusted, shortfall)
+            z, p, adjusted = (
+                pooled_z(*table),
+                p_value(log_p),
+                p_value(min(0.0, log_p + math.log(math.comb(len(groups), 2)))),
+            )
+        found[group] = Impact(
+            estimate(ratio, *((1, 1) if group == top else (low, high))), below, z, p, adjusted, shortfall
+        )
     return found

@@ -1,5 +1,6 @@
 """The two-model test, for any number of pairs or slices at once. d is B's score minus A's."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -64,7 +65,11 @@ class Discordant:
         disagreement = min(1.0, float((self.up + self.down)[0] / self.n[0]))
         level, shrink = shift_level(tail, self.design.df)
         n = int((self.design.size / shrink)[0])
-        return detectable_difference(n, disagreement, float(level[0]), two_sided, USUAL_POWER) if n * disagreement else None
+        return (
+            detectable_difference(n, disagreement, float(level[0]), two_sided, USUAL_POWER)
+            if n * disagreement
+            else None
+        )
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,9 @@ class Student:
 def resolve_method(asked: str | None, scores: Scores) -> str:
     """The default follows from the metric and the kind of score, never from the result."""
     if not scores.binary and asked not in (None, "t"):
-        raise OptionError(f"--method {asked} is for right/wrong outcomes, and these scores are numbers. Use --method t.")
+        raise OptionError(
+            f"--method {asked} is for right/wrong outcomes, and these scores are numbers. Use --method t."
+        )
     return asked or ("jackknife" if scores.classes else "exact" if scores.binary else "t")
 
 
@@ -116,11 +123,13 @@ def pair_tests(sums: ScoreSums, method: str, binary: bool) -> Discordant | Stude
     return Discordant((squared + total) / 2, (squared - total) / 2, n, design, method)
 
 
-def _mean_test(total: Floats, n: Floats, variance: Floats, largest: Floats, spread: Spread | None, whole: bool) -> Student:
+def _mean_test(
+    total: Floats, n: Floats, variance: Floats, largest: Floats, spread: Spread | None, whole: bool
+) -> Student:
     clusters = clustering(spread)
     of_mean, df = variance / n, np.maximum(n - 1, 1)
     if spread and clusters:
-        of_mean, df = np.where(clusters.count > 1, spread.cr2, np.nan), clusters.df
+        of_mean, df = np.where(clusters.number > 1, spread.cr2, np.nan), clusters.df
     exact = tuple(Fraction(int(top), int(bottom)) for top, bottom in zip(total, n, strict=True)) if whole else None
     return Student(total / n, student.padded_variance(of_mean, largest, n), df, exact)
 
@@ -169,7 +178,7 @@ class Evidence:
 
     @cached_property
     def log_p(self) -> Floats:
-        return np.minimum(self._sides[0] + np.log(self.alpha / self.tail), 0)
+        return (self._sides[0] + math.log(self.alpha / self.tail)).clip(max=0)
 
     def p_values(self) -> list[PValue]:
         sides = round(self.alpha / self.tail)

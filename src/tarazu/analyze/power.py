@@ -65,7 +65,9 @@ def plan_study(options: PowerOptions, pilot: Mapping[str, Any] | None) -> Power:
     if difference is None:
         assert n is not None
         items, tail = study.worth(n)
-        difference = exact.detectable_difference(items, study.disagreement, tail, study.two_sided, target) if items else None
+        difference = (
+            exact.detectable_difference(items, study.disagreement, tail, study.two_sided, target) if items else None
+        )
         if difference is None:
             raise OptionError(
                 f"{n:,} items cannot reach a power of {target:g}, even if one model won every disagreement. "
@@ -94,7 +96,9 @@ def _study(options: PowerOptions, pilot: Mapping[str, Any] | None) -> _Study:
     disagreement, effect, size, evenness = options.disagreement, 1.0, 1.0, 1.0
     if pilot is not None:
         if pilot.get("kind") != "comparison" or not pilot.get("table"):
-            raise InputError("--pilot needs the JSON of a comparison of right/wrong outcomes: tarazu compare … -o pilot.json")
+            raise InputError(
+                "--pilot needs the JSON of a comparison of right/wrong outcomes: tarazu compare … -o pilot.json"
+            )
         if disagreement is None:
             disagreement = (pilot["table"]["only_a_right"] + pilot["table"]["only_b_right"]) / pilot["n"]
         if clusters := pilot.get("clusters"):

@@ -31,9 +31,13 @@ def rank(scores: Scores, options: RankOptions) -> Ranking:
     beats = np.zeros((count, count), bool)
     beats[pairs_of(count)] = evidence.winners(adjusted) < 0
     standing = zip(names, model_scores(sums, scores.binary, options.alpha), beats.sum(0), beats.sum(1), strict=True)
-    n, clusters = int(sums.n[0]), int(sums.spread.count.flat[0]) if sums.spread else None
+    n, clusters = int(sums.n[0]), int(sums.spread.number.flat[0]) if sums.spread else None
     independent = clusters in (None, n)
-    few = () if independent or method == "t" or (clusters or 0) >= FEW_CLUSTERS else (note("few_clusters", count=clusters),)
+    few = (
+        ()
+        if independent or method == "t" or (clusters or 0) >= FEW_CLUSTERS
+        else (note("few_clusters", count=clusters),)
+    )
     return Ranking(
         settings=options.settings(method=method, lower_is_better=scores.lower_is_better),
         rows=rows(scores.ledger),
@@ -41,7 +45,8 @@ def rank(scores: Scores, options: RankOptions) -> Ranking:
         n=n,
         cluster_count=clusters,
         models=tuple(
-            RankedModel(name, score, 1 + int(above), count - int(below), not above) for name, score, above, below in standing
+            RankedModel(name, score, 1 + int(above), count - int(below), not above)
+            for name, score, above, below in standing
         ),
         beats=tuple(tuple(np.flatnonzero(row).tolist()) for row in beats),
         omnibus=_omnibus(sums) if scores.binary and independent else None,

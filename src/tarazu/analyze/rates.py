@@ -47,7 +47,9 @@ class Rates:
                 size = weighted_size(kish, row_variance, scatter / self.bottom**2)
             clusters = clustering(counts.spread)
             self.design = rate_design(self.value, self.rows, kish, size, clusters)
-            self.paired_design = paired_design(row_variance, self.rows, kish, size, clusters) if self.models > 1 else None
+            self.paired_design = (
+                paired_design(row_variance, self.rows, kish, size, clusters) if self.models > 1 else None
+            )
         self._one_sided = np.zeros(self.value.shape, bool)
         for model in range(self.models):
             cells = self.cells(model)
@@ -62,8 +64,8 @@ class Rates:
 
     def cells(self, model: int) -> Floats:
         """[group, truth, decision]"""
-        cells: Floats = self.counts.rows.reshape(len(self.counts.keys), 3, 2, 2 ** (self.models - 1))
-        return cells.sum(axis=3 - model)
+        cells: Floats = self.counts.rows.reshape(-1, 3, 2, self.models).sum(axis=3 - model)
+        return cells
 
     def number(self, group: int, measure: int) -> float | Fraction:
         """Counts give exact fractions; weights do not."""

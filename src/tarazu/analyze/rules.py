@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 
+from tarazu.analyze.estimates import finite
 from tarazu.notes import Note, note
 from tarazu.results.audit import GAP_RATES, Audit, AuditByClass, Gap, GroupTable
 from tarazu.results.base import Estimate
@@ -28,7 +29,9 @@ def comparison_rule(name: str, result: Comparison, require: str) -> Rule:
     return _rule(name, [_condition(subject, result.difference, least, most, units, strict=True)], result)
 
 
-def audit_rule(name: str, result: Audit | AuditByClass, max_gap: Mapping[str, float], min_ratio: Mapping[str, float]) -> Rule:
+def audit_rule(
+    name: str, result: Audit | AuditByClass, max_gap: Mapping[str, float], min_ratio: Mapping[str, float]
+) -> Rule:
     """Every limit applies to every table, the intersection too, and to every class."""
     by_class = isinstance(result, AuditByClass)
     audits = result.classes if isinstance(result, AuditByClass) else (result,)
@@ -68,11 +71,13 @@ def _outcome(value: Estimate, least: float, most: float, strict: bool) -> Outcom
     return "pass" if clears or (not strict and least <= low and high <= most) else "inconclusive"
 
 
-def _condition(subject: Note, value: Estimate, least: float, most: float, units: tuple[str, int], strict: bool) -> Condition:
+def _condition(
+    subject: Note, value: Estimate, least: float, most: float, units: tuple[str, int], strict: bool
+) -> Condition:
     outcome = _outcome(value, least, most, strict)
     plain = Estimate(value.value, value.exact, value.low, value.high, value.undefined)
     advice = _advice(value, least, most, units) if outcome == "inconclusive" else None
-    return Condition(subject, plain, *(end if math.isfinite(end) else None for end in (least, most)), outcome, advice)
+    return Condition(subject, plain, finite(least), finite(most), outcome, advice)
 
 
 def _advice(value: Estimate, least: float, most: float, units: tuple[str, int]) -> Note:

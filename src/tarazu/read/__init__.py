@@ -12,13 +12,28 @@ from tarazu.read.request import Request
 from tarazu.table import Inputs, Table
 
 T = TypeVar("T")
-_COLUMN_OPTIONS = ("truth", "pred", "a", "b", "id", "cluster", "weight", "model_column", "by", "same", "model", "ignore")
+_COLUMN_OPTIONS = (
+    "truth",
+    "pred",
+    "a",
+    "b",
+    "id",
+    "cluster",
+    "weight",
+    "model_column",
+    "by",
+    "same",
+    "model",
+    "ignore",
+)
 
 
 def sources(options: RowOptions) -> list[Any]:
     """The paths and tables in `data`."""
     data = options.data
-    listed = list(data.values() if isinstance(data, Mapping) else data) if isinstance(data, Mapping | list | tuple) else []
+    listed = (
+        list(data.values() if isinstance(data, Mapping) else data) if isinstance(data, Mapping | list | tuple) else []
+    )
     return listed if listed and is_source(listed[0]) else [data]
 
 

@@ -65,7 +65,9 @@ def _read_logs(files: list[Path], name: str, request: Request) -> list[Table]:
                 runs.setdefault(file.parent, {})[file] = chain([first], records)
             elif not lm_eval.is_summary(first) and (log := logs.read_records(first, records, str(file), request)):
                 tables.append(log)
-    return tables + [lm_eval.read_run(run, str(at) if len(runs) > 1 else name, request.filter) for at, run in runs.items()]
+    return tables + [
+        lm_eval.read_run(run, str(at) if len(runs) > 1 else name, request.filter) for at, run in runs.items()
+    ]
 
 
 def _start(path: Path) -> bytes:
@@ -76,7 +78,10 @@ def _start(path: Path) -> bytes:
 def _spool(name: str, request: Request) -> Path:
     if name not in request.spooled:
         request.spooled[name] = request.scratch_file()
-        with request.spooled[name].open("wb") as copy, sys.stdin.buffer if name == "-" else Path(name).open("rb") as pipe:
+        with (
+            request.spooled[name].open("wb") as copy,
+            sys.stdin.buffer if name == "-" else Path(name).open("rb") as pipe,
+        ):
             shutil.copyfileobj(pipe, copy, CHUNK)
     return request.spooled[name]
 

@@ -83,7 +83,8 @@ def json_records(path: Path, name: str) -> Iterator[dict[str, Any]]:
 
 def _rewrite(records: Iterable[dict[str, Any]], request: Request) -> tuple[Path, list[str]]:
     """Strict JSON Lines, and the keys of every record."""
-    copy, keys = request.scratch_file(), {}
+    copy = request.scratch_file()
+    keys: dict[str, None] = {}
     with copy.open("w", encoding="utf-8") as out:
         for record in records:
             keys |= dict.fromkeys(record)

@@ -49,7 +49,9 @@ def regularity(path: Path, skipped: int, separator: str, width: int) -> Regulari
             ragged = _counts_between(separators, ends) != width - 1
             if ragged.any() and (ragged & (first != _FEED) & ((first != _RETURN) | (ends - starts > 1))).any():
                 return Regularity.IRREGULAR
-            empty_quotes = (first == _QUOTE) & (data[np.minimum(starts + 1, ends)] == _QUOTE) if _QUOTE in chunk else False
+            empty_quotes = (
+                (first == _QUOTE) & (data[np.minimum(starts + 1, ends)] == _QUOTE) if _QUOTE in chunk else False
+            )
             if ((first <= _SPACE) | (first == ord(separator)) | empty_quotes).any():
                 found = Regularity.MAY_HAVE_BLANK_ROWS
     return found
@@ -70,4 +72,5 @@ def _counts_between(marks: NDArray[np.bool_], ends: NDArray[np.intp]) -> NDArray
     words = np.concatenate([packed, np.zeros(-len(packed) % 8, np.uint8)]).view("<u8")
     word = ends >> 6
     beyond = np.bitwise_count(words[word] >> (ends & 63).view(np.uint64))
-    return np.diff(np.cumsum(np.bitwise_count(words), dtype=np.int64)[word] - beyond, prepend=0)
+    before: NDArray[np.int64] = np.cumsum(np.bitwise_count(words), dtype=np.int64)[word] - beyond
+    return np.diff(before, prepend=0)

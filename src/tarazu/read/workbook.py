@@ -54,5 +54,7 @@ def _best_sheet(heads: dict[str, list[list[str]]], name: str, request: Request) 
         raise InputError(f"{quoted(name, 200)} is empty.")
     best = [sheet for sheet in fit if fit[sheet] == max(fit.values())]
     if len(best) > 1:
-        raise InputError(f"Several sheets of {quoted(name, 200)} could be meant: {examples(best)}. Name one with --sheet.")
+        raise InputError(
+            f"Several sheets of {quoted(name, 200)} could be meant: {examples(best)}. Name one with --sheet."
+        )
     return best[0]

@@ -1,7 +1,7 @@
 """What every result has: estimates, p-values, the row ledger, and ways to show and store itself."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -115,8 +115,8 @@ def _plain(value: Any) -> Any:
         return value
     if isinstance(value, tuple):
         return [_plain(each) for each in value]
-    if is_dataclass(value):
-        return {name: _plain(getattr(value, name)) for name in json_fields(type(value))}
+    if hasattr(value, "__dataclass_fields__"):
+        return {name: _plain(getattr(value, name)) for name in json_fields(value.__class__)}
     if isinstance(value, Mapping):
         return {name: _plain(each) for name, each in value.items()}
     return str(value)

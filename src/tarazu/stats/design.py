@@ -12,7 +12,7 @@ FEW_CLUSTERS = 6
 class Clustering(NamedTuple):
     """How the rows behind each mean fall into clusters."""
 
-    count: Floats
+    number: Floats
     concentration: Floats  # Σh², where h is a cluster's share of the weight
     df: Floats
     variance: Floats  # CR3, of the mean
@@ -44,7 +44,7 @@ def rate_design(rate: Floats, rows: Floats, kish: Floats, unclustered: Floats, c
         return Design(unclustered, np.full_like(rate, np.inf))
     copies = kish * clusters.concentration
     effect = (kish * kish * clusters.variance + copies / 2) / (kish * rate * (1 - rate) + 0.5)
-    return _clustered(rows, kish, unclustered, clusters, effect, clusters.count >= FEW_CLUSTERS)
+    return _clustered(rows, kish, unclustered, clusters, effect, clusters.number >= FEW_CLUSTERS)
 
 
 def paired_design(
@@ -55,14 +55,14 @@ def paired_design(
         return Design(unclustered, np.full_like(row_variance, np.inf))
     with np.errstate(divide="ignore", invalid="ignore"):
         effect = clusters.variance * kish / row_variance
-    return _clustered(rows, kish, unclustered, clusters, effect, (clusters.count >= FEW_CLUSTERS) & (row_variance > 0))
+    return _clustered(rows, kish, unclustered, clusters, effect, (clusters.number >= FEW_CLUSTERS) & (row_variance > 0))
 
 
 def _clustered(
     rows: Floats, kish: Floats, unclustered: Floats, clusters: Clustering, effect: Floats, estimable: Bools
 ) -> Design:
     """Where the design effect cannot be estimated, a cluster's rows count as copies of one row."""
-    alone = clusters.count == rows
+    alone = clusters.number == rows
     with np.errstate(divide="ignore", invalid="ignore"):
         size = np.where(estimable, kish / np.maximum(effect, 1), np.minimum(kish, 1 / clusters.concentration))
     return Design(np.where(alone, unclustered, size), np.where(estimable & ~alone, clusters.df, np.inf))

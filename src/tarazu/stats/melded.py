@@ -92,5 +92,5 @@ def _quantile(
         deviates: Floats = special.ndtri(below.clip(1e-300, 1 - 1e-16)) + z[at]
         return deviates
 
-    low = positive - 1.0
+    low = positive.astype(float) - 1
     return solve_rising(excess, low, low + 1, guess, 1 / spread, np.maximum(spread * 1e-4, 1e-14))

@@ -38,9 +38,8 @@ def solve_rising(
             if not going.any():
                 break
             if not going.all():
-                which, low, high, tolerance, ahead, x, y = (
-                    each[going] for each in (which, low, high, tolerance, ahead, x, y)
-                )
+                which = which[going]
+                low, high, tolerance, ahead, x, y = (each[going] for each in (low, high, tolerance, ahead, x, y))
             value = function(ahead, which)
             x, y, slope = ahead, value, (value - y) / (ahead - x)
     return roots

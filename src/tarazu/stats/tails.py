@@ -35,7 +35,8 @@ def _log_far_beta_tail(a: Floats, b: Floats, x: Floats) -> Floats:
 def log_t_cdf(t: Floats, df: Floats) -> Floats:
     """log P(T ≤ t) for Student's t with finite degrees of freedom."""
     beyond = log_beta_cdf(df / 2 + np.zeros_like(t), np.full_like(t, 0.5), df / (df + t * t)) - np.log(2)
-    return np.where(t < 0, beyond, np.log1p(-np.exp(beyond)))
+    logs: Floats = np.where(t < 0, beyond, np.log1p(-np.exp(beyond)))
+    return logs
 
 
 def log_chi2_sf(statistic: float, df: int) -> float:

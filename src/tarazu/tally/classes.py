@@ -5,6 +5,7 @@ from typing import Any
 
 import narwhals as nw
 import numpy as np
+import polars as pl
 
 from tarazu.counts import ClassSums, class_terms
 from tarazu.options import BINARY_METRICS, CompareOptions
@@ -28,7 +29,9 @@ def count_classes(
     for by, among in (([], [()]), (items.groups, keys))[: 1 + bool(keys)]:
         sums = {COUNT: engine.total(rows)}
         if CLUSTER in items.names:
-            cells = clusters.per_cluster(rows, [*by, *answers], sums, items, options).with_columns(nw.lit(1).alias(_COPIES))
+            cells = clusters.per_cluster(rows, [*by, *answers], sums, items, options).with_columns(
+                nw.lit(1).alias(_COPIES)
+            )
             unit = [*by, CLUSTER]
         else:  # identical items are left out once, and counted as often as they occur
             cells = engine.hold(engine.aggregate(rows, [*by, *answers], sums))
@@ -60,14 +63,16 @@ def _class_sums(
     moves = _moves(parts, totals, by, unit, metric)
 
     table = engine.collect(totals).sort(_CLASS)
-    tables = table.partition_by(by, as_dict=True) if by else {(): table}
+    tables: dict[Any, pl.DataFrame] = table.partition_by(by, as_dict=True) if by else {(): table}
     n, unit_counts = engine.as_array(sizes, by, keys, ["n", "units"]).T
     jackknife = engine.as_array(engine.collect(moves), by, keys, ["a", "b", "difference", "undefined0", "undefined1"])
     jackknife[jackknife[:, 3] > 0, 0:3:2] = jackknife[jackknife[:, 4] > 0, 1:3] = np.nan
     sums = []
     for place, key in enumerate(keys):
         counts = tables.get(key, table.clear()).select(f"all_{name}" for name in _COUNTS).to_numpy().T.astype(float)
-        sums.append(ClassSums(int(n[place]), int(unit_counts[place]), counts[0], counts[1:3], counts[3:], jackknife[place, :3]))
+        sums.append(
+            ClassSums(int(n[place]), int(unit_counts[place]), counts[0], counts[1:3], counts[3:], jackknife[place, :3])
+        )
     return sums
 
 

@@ -16,10 +16,12 @@ Means = Sequence[tuple[str, str]]
 """For each mean, the columns that hold a cluster's numerator and denominator."""
 
 
-def per_cluster(rows: Frame, by: Sequence[str], sums: Mapping[str, nw.Expr], items: Items, options: RowOptions) -> Frame:
+def per_cluster(
+    rows: Frame, by: Sequence[str], sums: Mapping[str, nw.Expr], items: Items, options: RowOptions
+) -> Frame:
     """Sums for each cluster and value of `by`."""
     units = engine.hold(engine.aggregate(rows, [CLUSTER, *by], sums))
-    tidied = tidy_keys(units, CLUSTER, options.na)  # type: ignore[arg-type]
+    tidied = tidy_keys(units, CLUSTER, options)
     require_keys(tidied, CLUSTER, items.names[CLUSTER], "cluster")
     return units if tidied is units else regroup(tidied, by, list(sums))
 
@@ -59,7 +61,7 @@ def with_residuals(units: Frame, by: Sequence[str], means: Means) -> Frame:
 def spread(residuals: Frame, by: Sequence[str], keys: Sequence[tuple[int, ...]], means: Means) -> Spread:
     """[key, mean]"""
     sums: dict[str, nw.Expr] = {}
-    names = []
+    names: list[str] = []
     for place, (_, bottom) in enumerate(means):
         h, e = nw.col(share(bottom)), nw.col(residual(place))
         lever = _ratio(h * h, 1 - h)
@@ -83,7 +85,9 @@ def shared(residuals: Frame, by: Sequence[str], keys: Sequence[tuple[int, ...]],
         return None
     columns = [residual(place) for place in range(means)]
     radices = np.cumprod([1, *(np.max(keys, axis=0) + 1)]).tolist()
-    number = nw.sum_horizontal(*(nw.col(column).cast(nw.Int64) * radix for column, radix in zip(by, radices, strict=False)))
+    number = nw.sum_horizontal(
+        *(nw.col(column).cast(nw.Int64) * radix for column, radix in zip(by, radices, strict=False))
+    )
     units = residuals.select(CLUSTER, *columns, key=number)
     pairs = units.join(units, on=CLUSTER).filter(nw.col("key") < nw.col("key_right"))
     products = {column: (nw.col(column) * nw.col(f"{column}_right")).sum() for column in columns}

@@ -70,9 +70,7 @@ def _read_weights(items: Items, options: AuditOptions) -> bool:
     least, most, missing, rows = engine.collect(summary).row(0)
     if rows and (missing or least < 0 or not 0 < most < np.inf):
         fault = f"{missing:,} missing" if missing else "negative" if least < 0 else "infinite" if most else "only zero"
-        raise InputError(
-            f"The column {quoted(name)} (--weight) has {fault} weights. Give every row a finite weight of zero or more."
-        )
+        raise InputError(f"{quoted(name)} (--weight) has {fault} weights. Each must be finite, and zero or more.")
     if least == most:
         return False
     # A power of two scales without rounding.
@@ -87,11 +85,13 @@ def _class_codes(
     source = reference or predictions
     if len(source.distinct) > MOST_CLASSES:
         raise LimitError(
-            f"--each-class takes up to {MOST_CLASSES:,} classes, and {quoted(source.name)} has {len(source.distinct):,}."
+            f"--each-class takes up to {MOST_CLASSES:,} classes; {quoted(source.name)} has {len(source.distinct):,}."
         )
     known, answers = labels.class_codes(source, [predictions], options)
     if strange := [label for raw, label in predictions.labels.items() if answers[raw] == labels.OTHER]:
-        items.notes.append(note("no_such_class", model=predictions.name, examples=tuple(predictions.spellings(strange)[:3])))
+        items.notes.append(
+            note("no_such_class", model=predictions.name, examples=tuple(predictions.spellings(strange)[:3]))
+        )
     names = {code: source.spellings([source.labels[raw]])[0] for raw, code in known.items()}
     order = {code: place for place, code in enumerate(sorted(names))}
     known, answers = ({raw: order.get(code, labels.OTHER) for raw, code in each.items()} for each in (known, answers))
@@ -104,7 +104,11 @@ def _account(cells: pl.DataFrame, survey: Survey) -> Ledger:
     lacking, dropped = (absent @ counts).tolist(), int(absent.any(axis=0) @ counts)
     if dropped and survey.options.missing is None:
         raise missing_error(items, lacking, lambda: survey.rows(each=True), "fill them in, or add --missing drop")
-    items.notes += [note("missing_drop", model=name, count=count) for name, count in zip(items.models, lacking, strict=True) if count]
+    items.notes += [
+        note("missing_drop", model=name, count=count)
+        for name, count in zip(items.models, lacking, strict=True)
+        if count
+    ]
     ledger = Ledger(int(counts.sum()) - dropped, {"missing_prediction": dropped} if dropped else {})
     require_rows(*ledger)
     return ledger
@@ -152,7 +156,9 @@ class _Counter:
     def _cluster_cells(self, units: Frame, positive: int) -> Frame:
         """A row for each cluster and group, with a column for the weight in each cell."""
         schema = units.collect_schema()
-        cell = engine.indicator(nw.col(TRUTH) == positive).fill_null(UNLABELLED) if TRUTH in schema else nw.lit(UNLABELLED)
+        cell = (
+            engine.indicator(nw.col(TRUTH) == positive).fill_null(UNLABELLED) if TRUTH in schema else nw.lit(UNLABELLED)
+        )
         for column in self.items.outputs:
             cell = cell * 2 + engine.indicator(nw.col(column) == positive)
         weight = nw.col(WEIGHT if WEIGHT in schema else COUNT)
@@ -170,7 +176,9 @@ class _Counter:
 
         def combination(factors: Sums) -> str:
             name = "sum" + "".join(str(int(factor) + 1) for factor in factors)
-            combinations[name] = reduce(add, (nw.col(cell) * float(f) for cell, f in zip(cells, factors, strict=True) if f))
+            combinations[name] = reduce(
+                add, (nw.col(cell) * float(f) for cell, f in zip(cells, factors, strict=True) if f)
+            )
             return name
 
         means = [(combination(top), combination(bottom)) for top, bottom in zip(*self.measures, strict=True)]

@@ -6,7 +6,7 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 import polars as pl
-from narwhals.dtypes import DType
+from narwhals.typing import IntoDType
 
 from tarazu.counts import Sums
 from tarazu.errors import LimitError
@@ -24,12 +24,16 @@ def is_local(frame: Frame) -> bool:
     return frame.implementation is nw.Implementation.POLARS
 
 
+def _polars(frame: Frame) -> pl.LazyFrame:
+    native: pl.LazyFrame = frame.to_native()
+    return native
+
+
 def collect(frame: Frame) -> pl.DataFrame:
     """Bring a tally to this process."""
     if is_local(frame):
-        local: pl.DataFrame = frame.to_native().collect(engine="streaming")
-        return local
-    local = frame.head(_MOST_ROWS_TO_DRIVER + 1).collect(backend="polars").to_native()
+        return _polars(frame).collect(engine="streaming")
+    local: pl.DataFrame = frame.head(_MOST_ROWS_TO_DRIVER + 1).collect(backend="polars").to_native()
     if len(local) > _MOST_ROWS_TO_DRIVER:
         raise _too_varied(_MOST_ROWS_TO_DRIVER)
     return local
@@ -83,7 +87,7 @@ def as_array(table: pl.DataFrame, by: Sequence[str], keys: Sequence[tuple[int, .
     return values
 
 
-def lookup(frame: Frame, column: str, mapping: Mapping[Any, Any], dtype: type[DType], keep: bool = False) -> nw.Expr:
+def lookup(frame: Frame, column: str, mapping: Mapping[Any, Any], dtype: IntoDType, keep: bool = False) -> nw.Expr:
     """A column's values through a mapping. Other values become null, unless they are to be kept."""
     values = nw.col(column)
     if frame.collect_schema()[column] in (nw.Categorical, nw.Enum):
@@ -108,10 +112,13 @@ def try_numbers(frame: Frame, columns: Mapping[str, str]) -> Frame:
     """Text columns as floats under new names, null where the engine sees no number."""
     native = frame.to_native()
     if is_local(frame):
-        return nw.from_native(
-            native.with_columns(pl.col(text).cast(float, strict=False).alias(name) for text, name in columns.items())
+        native = native.with_columns(
+            pl.col(text).cast(float, strict=False).alias(name) for text, name in columns.items()
         )
-    return nw.from_native(native.withColumns({name: native[text].try_cast("double") for text, name in columns.items()}))
+    else:
+        native = native.withColumns({name: native[text].try_cast("double") for text, name in columns.items()})
+    parsed: Frame = nw.from_native(native)
+    return parsed
 
 
 def median(frame: Frame, column: str) -> float | None:
@@ -133,11 +140,11 @@ def split(frame: Frame, column: str, count: int) -> list[Frame]:
 def distinct(frame: Frame, in_memory: bool) -> dict[str, list[Any]]:
     """Each column's distinct values."""
     if in_memory:
-        return {column.name: _distinct(column) for column in frame.to_native().collect(engine="in-memory")}
+        return {column.name: _distinct(column) for column in _polars(frame).collect(engine="in-memory")}
     schema = frame.collect_schema()
     found: dict[str, dict[Any, None]] = {column: {} for column in schema}
     if is_local(frame):
-        for block in frame.to_native().collect_batches():
+        for block in _polars(frame).collect_batches():
             for column in block:
                 found[column.name] |= dict.fromkeys(_distinct(column))
     else:
@@ -160,7 +167,7 @@ def _distinct(column: pl.Series) -> list[Any]:
 
 def blocks(frame: Frame, exact_in_single: bool) -> Iterator[Sums]:
     """A local frame as matrices of a size that stays in cache."""
-    native: pl.LazyFrame = frame.to_native().cast(pl.Float32 if exact_in_single else pl.Float64)
+    native = _polars(frame).cast(pl.Float32 if exact_in_single else pl.Float64)
     rows = max(256, _BLOCK_CELLS // len(native.collect_schema()))
     for block in native.collect_batches(chunk_size=rows, maintain_order=False):
         yield block.to_numpy()

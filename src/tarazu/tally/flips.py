@@ -35,10 +35,12 @@ def write_flips(outcomes: Outcomes, path: Path, inputs: tuple[str, ...]) -> None
     fixed = b < a if outcomes.lower_is_better else b > a
     columns = items.others
     if items.repeated:
-        columns = columns | {column: name for column, name in zip(items.outputs, items.models, strict=True)}
+        columns = columns | dict(zip(items.outputs, items.models, strict=True))
     rows = outcomes.rows(each=True).filter(a != b)
     rows = rows.sort(ID) if ID in items.names else rows
-    table = engine.collect(rows.select(nw.when(fixed).then(nw.lit("fixed")).otherwise(nw.lit("broke")).alias("flip"), *columns))
+    table = engine.collect(
+        rows.select(nw.when(fixed).then(nw.lit("fixed")).otherwise(nw.lit("broke")).alias("flip"), *columns)
+    )
     names: list[str] = []
     for name in reversed(["flip", *columns.values()]):
         while name in names:

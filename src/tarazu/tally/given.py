@@ -42,7 +42,9 @@ def group_counts(groups: Mapping[Any, Mapping[str, Any]]) -> Decisions:
     rows = np.zeros((len(groups), 6))
     for row, (name, cells) in zip(rows, groups.items(), strict=True):
         if not isinstance(cells, Mapping) or set(cells) != set(_CELLS):
-            raise InputError(f"The group {quoted(name)} needs exactly the counts {examples(_CELLS[::-1])}, not {quoted(cells)}.")
+            raise InputError(
+                f"The group {quoted(name)} needs exactly the counts {examples(_CELLS[::-1])}, not {quoted(cells)}."
+            )
         row[:4] = [_count(f"{cell} of {quoted(name)}", cells[cell]) for cell in _CELLS]
     if not rows.any():
         raise InputError("Every count is zero, so there is nothing to audit.")

@@ -36,14 +36,18 @@ def read_groups(column: str, rows: Mapping[Any, int], options: RowOptions) -> Gr
         if len(each) > 1
     ]
     code = {label: place for place, label in enumerate(labels)}
-    return Grouping({raw: code[label] for raw, label in vocabulary.labels.items()}, [each[0][0] for each in ordered], merged)
+    return Grouping(
+        {raw: code[label] for raw, label in vocabulary.labels.items()}, [each[0][0] for each in ordered], merged
+    )
 
 
 def require_few_groups(count: int, columns: Sequence[str]) -> None:
     if count > MOST_GROUPS:
         if len(columns) == 1:
             advice = "Is it an id? Give a column of groups, or put its values into bands."
-            raise LimitError(f"The column {quoted(columns[0])} has more than {MOST_GROUPS:,} groups, the limit. {advice}")
+            raise LimitError(
+                f"The column {quoted(columns[0])} has more than {MOST_GROUPS:,} groups, the limit. {advice}"
+            )
         raise LimitError(
             f"Together, {examples(columns)} have {count:,} groups, and the limit is {MOST_GROUPS:,}. "
             "Give fewer --by columns at a time."

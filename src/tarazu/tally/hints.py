@@ -8,8 +8,12 @@ from tarazu.spelling import column_key, shown
 from tarazu.table import Inputs
 from tarazu.tally import engine
 
-_UNIT = "conversation|conv|dialog|dialogue|chat|thread|session|customer|client|user|patient|گفتگو|مکالمه|نشست|جلسه|مشتری|کاربر"
-_CLUSTER_NAME = re.compile(rf"(?:\w+\.)?(?:شناسه|شماره|کد|id)?[_.-]?(?:{_UNIT})[_.-]?(?:id|uuid|key|no|num|number)?")
+_UNIT = (
+    "conversation|conv|dialog|dialogue|chat|thread|session|customer|client|user|patient"
+    "|گفتگو|گفتوگو|مکالمه|نشست|جلسه|مشتری|کاربر"
+)
+_PREFIX = r"(?:\w+\.)?(?:شناسه\u0654?|شماره\u0654?|کد|id)?"
+_CLUSTER_NAME = re.compile(rf"{_PREFIX}[_.-]?(?:{_UNIT})[_.-]?(?:id|uuid|key|no|num|number)?")
 _ROWS_TO_LOOK_AT = 50_000
 
 

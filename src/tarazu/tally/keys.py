@@ -1,19 +1,18 @@
 """Ids and cluster names: too many to read one by one, so only the untidy ones come to Python."""
 
-from collections.abc import Iterable
-
 import narwhals as nw
 
 from tarazu import spelling
 from tarazu.errors import InputError, quoted
+from tarazu.options import RowOptions, listed
 from tarazu.table import Frame
 from tarazu.tally import engine
 
 
-def tidy_keys(frame: Frame, column: str, na: Iterable[str]) -> Frame:
+def tidy_keys(frame: Frame, column: str, options: RowOptions) -> Frame:
     """The frame with one spelling for each key and nulls for missing ones; the same object if nothing changes."""
     dtype = frame.collect_schema()[column]
-    markers = {spelling.key(value) for value in na}
+    markers = {spelling.key(value) for value in listed(options.na)}
     if dtype.is_integer() and not markers:
         return frame
     text = frame if dtype == nw.String else frame.with_columns(engine.as_text(frame, column).alias(column))

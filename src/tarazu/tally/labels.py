@@ -54,8 +54,7 @@ def read_vocabulary(name: str, values: Iterable[Any], options: RowOptions, marke
     """`markers` are words that mean missing here even among names."""
     texts = {raw: text for raw in values if (text := tidy(as_text(raw)))}
     if options.na:
-        na = {fold(tidy(as_text(value))) for value in options.na}  # type: ignore[union-attr]
-        texts = {raw: text for raw, text in texts.items() if fold(text) not in na}
+        texts = {raw: text for raw, text in texts.items() if fold(text) not in options.na_words}
     if not NO_NUMBER.isdisjoint(texts.values()):
         rest = (fold(text) for text in texts.values() if text not in NO_NUMBER)
         some = next(rest, None)
@@ -96,7 +95,9 @@ def read_predictions(name: str, values: Iterable[Any], reference: Vocabulary | N
     used = {marker for marker in NO_NUMBER if label_of(marker, options) in reference.distinct}
     predictions = read_vocabulary(name, values, options, NO_ANSWER - used)
     # A class named like a missing value stays a class, whatever else this model happens to predict.
-    predictions.labels |= {raw: label_of(text, options) for raw in values if used and (text := tidy(as_text(raw))) in used}
+    predictions.labels |= {
+        raw: label_of(text, options) for raw in values if used and (text := tidy(as_text(raw))) in used
+    }
     return predictions
 
 
@@ -150,9 +151,9 @@ def _require_same_kind(column: Vocabulary, codes: dict[str, int], reference: Voc
 
 def require_one_header(columns: Sequence[Vocabulary]) -> None:
     """Files that were joined end to end carry their headers among the rows."""
-    if len(columns) > 1 and all(column.name in column.labels for column in columns):
-        if not any(column.name in other.labels for column in columns for other in columns if other.name != column.name):
-            raise InputError(f"The header ({examples(each.name for each in columns)}) appears again as a row. Remove it.")
+    names = {column.name for column in columns}
+    if len(names) > 1 and all(names & column.labels.keys() == {column.name} for column in columns):
+        raise InputError(f"The header ({examples(each.name for each in columns)}) appears again as a row. Remove it.")
 
 
 def strange_answers(column: Vocabulary, codes: Codes, count: int) -> Note:

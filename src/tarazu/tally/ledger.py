@@ -16,7 +16,9 @@ def lacks_output(outputs: Sequence[str]) -> nw.Expr:
 
 def missing_error(items: Items, counts: Sequence[int], each_row: Callable[[], Frame], choices: str) -> InputError:
     """`counts` is how many items each model lacks, and `each_row` gives the items in which to find examples."""
-    lacking = [(column, name, count) for column, name, count in zip(items.outputs, items.models, counts, strict=True) if count]
+    lacking = [
+        (column, name, count) for column, name, count in zip(items.outputs, items.models, counts, strict=True) if count
+    ]
     lines = []
     for column, name, count in lacking[:4]:
         where = ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tarazu.counts import MOST_MODELS
 from tarazu.errors import InputError, LimitError, OptionError, examples, nearest, quoted
-from tarazu.options import AuditOptions, DecisionOptions, RankOptions, RowOptions
+from tarazu.options import AuditOptions, DecisionOptions, RankOptions, RowOptions, Values, listed
 from tarazu.spelling import column_key
 from tarazu.table import Table
 
@@ -61,9 +61,9 @@ def ranked(names: list[str], options: RankOptions, taken: frozenset[int] = froze
     """The names that --model and --ignore leave. `taken` are columns with another role."""
     keys = list(map(column_key, names))
 
-    def matching(patterns: object, flag: str) -> set[int]:
+    def matching(patterns: Values, flag: str) -> set[int]:
         found: set[int] = set()
-        for pattern in patterns:  # type: ignore[attr-defined]
+        for pattern in listed(patterns):
             key = column_key(pattern)
             places = [at for at, name in enumerate(names) if name == pattern]
             places = places or [at for at, each in enumerate(keys) if each == key or fnmatchcase(each, key)]

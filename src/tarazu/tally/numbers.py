@@ -7,7 +7,7 @@ import narwhals as nw
 
 from tarazu.errors import InputError, examples, quoted
 from tarazu.options import RowOptions
-from tarazu.spelling import NO, NO_NUMBER, YES, as_text, fold, tidy
+from tarazu.spelling import NO, NO_NUMBER, YES, fold, tidy
 from tarazu.table import Frame
 from tarazu.tally import engine
 
@@ -35,7 +35,7 @@ def split_numbers(frame: Frame, columns: Sequence[str], options: RowOptions) -> 
         frame = frame.with_columns(nw.col(floats).fill_nan(None))
     if flags := [column for column in columns if schema[column] == nw.Boolean]:
         frame = frame.with_columns(nw.col(flags).cast(nw.Int8))
-    if na := [number for value in options.na if (number := _plain(tidy(as_text(value)))) is not None]:  # type: ignore[union-attr]
+    if na := [number for word in options.na_words if (number := _plain(word)) is not None]:
         frame = frame.with_columns(
             nw.when(~nw.col(column).cast(nw.Float64).is_in(na)).then(nw.col(column)).alias(column) for column in columns
         )
@@ -53,12 +53,11 @@ def read_leftovers(
     values: Iterable[str | None], raw: Frame, column: str, name: str, options: RowOptions, advice: str = ""
 ) -> dict[str, float]:
     """The numbers that leftover texts stand for. `raw` is the frame before the split."""
-    na = {fold(tidy(as_text(value))) for value in options.na}  # type: ignore[union-attr]
     texts = {value: text for value in values if value and (text := tidy(value)) and text not in NO_NUMBER}
     numbers, unsure, strange, points = {}, {}, [], set()
     for value, text in texts.items():
         word, grouped = fold(text), _GROUPED.fullmatch(text)
-        if word in na:
+        if word in options.na_words:
             continue
         if (number := _plain(text)) is not None:
             numbers[value] = number

@@ -145,17 +145,21 @@ class Outcomes:
         if any(lacking) and (policy is None or (policy == "wrong" and self._wrong is None)):
             choices = "--missing wrong to count those as wrong, or --missing drop to leave them out"
             if self._wrong is None:
-                choices = "these scores have no worst value for --missing wrong, so fill one in, or use --missing drop"
+                choices = "fill them in, or use --missing drop (these scores have no worst value for 'wrong')"
             raise missing_error(items, lacking, lambda: self._scored(each=True).filter(labelled), choices)
 
         dropped = counts["lacking"] if policy == "drop" else 0
         reasons = {"missing_reference": counts["unlabelled"], "missing_prediction": dropped}
         self.left_out = {reason: count for reason, count in reasons.items() if count}
         items.notes += [
-            note(f"missing_{policy}", model=name, count=count) for name, count in zip(items.models, lacking, strict=True) if count
+            note(f"missing_{policy}", model=name, count=count)
+            for name, count in zip(items.models, lacking, strict=True)
+            if count
         ]
         items.notes += [
-            labels.strange_answers(each.column, each.codes, count) for each in strange if (count := counts[answer(each.output)])
+            labels.strange_answers(each.column, each.codes, count)
+            for each in strange
+            if (count := counts[answer(each.output)])
         ]
         if items.repeated:
             items.notes.append(note("repeats_averaged", runs=counts["runs"]))
@@ -186,5 +190,5 @@ def _require_plainly_a_model(column: labels.Vocabulary, reference: labels.Vocabu
     counts_rows = len(column.distinct) > 2 * len(reference.distinct) + 1 and all(map(is_number, column.distinct))
     if column.distinct.isdisjoint(classes) or counts_rows or labels.looks_like_scores(column, reference):
         raise InputError(
-            f"The column {quoted(column.name)} holds {examples(column.spellings())}, unlike the reference. {_NOT_A_MODEL}"
+            f"{quoted(column.name)} holds {examples(column.spellings())}, unlike the reference. {_NOT_A_MODEL}"
         )

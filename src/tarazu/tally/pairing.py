@@ -30,15 +30,15 @@ def pair(
 
     `attributes` are the columns that describe the item rather than a model's answer, with the user's names for them.
     """
-    frames = _alike([tidy_keys(engine.hold(part.frame), ID, options.na) for part in parts], ID)  # type: ignore[arg-type]
+    frames = _alike([tidy_keys(engine.hold(part.frame), ID, options) for part in parts], ID)
     repeated = False
     for part, frame in zip(parts, frames, strict=True):
         if twice := _repeated_ids(frame, id_name):
             if not may_repeat:
-                mend = " Average the runs with --repeats mean, or" if hasattr(options, "repeats") else " To go on,"
+                mend = "Average the runs with --repeats mean," if hasattr(options, "repeats") else "To go on,"
                 raise InputError(
-                    f"{quoted(part.name, 200)} has more than one row for the same {quoted(id_name)}: {examples(twice)}.\n"
-                    f"{mend.strip()} remove the duplicates, or name a column that is unique with --id."
+                    f"{quoted(part.name, 200)} repeats these values of {quoted(id_name)}: {examples(twice)}.\n"
+                    f"{mend} remove the duplicates, or name a column that is unique with --id."
                 )
             repeated = True
     if repeated:
@@ -60,7 +60,9 @@ def pair(
             return some[0]
         left, right = merge(some[: len(some) // 2]), merge(some[len(some) // 2 :])
         keys = [ID, _RUN] if repeated else [ID]
-        shared = [column for column in attributes if column in left.collect_schema() and column in right.collect_schema()]
+        shared = [
+            column for column in attributes if column in left.collect_schema() and column in right.collect_schema()
+        ]
         for column in shared:
             left, right = _alike([left, right], column)
         joined = left.join(right, on=keys, how="full")
@@ -82,10 +84,12 @@ def join_side(frame: Frame, side: Part, options: RowOptions) -> Frame:
     """Add the side table's columns. Its rows for other ids are ignored, whatever they hold."""
     if engine.is_local(frame) != engine.is_local(side.frame):
         raise InputError("Either both the data and --with are Spark tables, or neither is.")
-    frame, extra = _alike([frame, tidy_keys(engine.hold(side.frame), ID, options.na)], ID)  # type: ignore[arg-type]
+    frame, extra = _alike([frame, tidy_keys(engine.hold(side.frame), ID, options)], ID)
     extra = engine.hold(extra.join(frame.select(ID), on=ID, how="semi").unique())
     if twice := _repeated_ids(extra, ID):
-        raise InputError(f"{quoted(side.name, 200)} (--with) has differing rows for the ids {examples(twice)}. Keep one.")
+        raise InputError(
+            f"{quoted(side.name, 200)} (--with) has differing rows for the ids {examples(twice)}. Keep one."
+        )
     if engine.collect(extra.head(1)).is_empty():
         theirs, ours = (examples(engine.collect(each.select(ID).head(3))[ID]) for each in (side.frame, frame))
         raise InputError(

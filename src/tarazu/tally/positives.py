@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from tarazu.errors import InputError, examples, nearest, quoted
 from tarazu.notes import Note, note
-from tarazu.options import AuditOptions, DecisionOptions
-from tarazu.spelling import NO, YES, as_text, fold, tidy
+from tarazu.options import AuditOptions, DecisionOptions, listed
+from tarazu.spelling import NO, YES, fold, tidy
 from tarazu.tally.labels import Codes, Vocabulary, label_of, looks_like_scores, natural_order
 
 _MOST_LISTED = 12
 
 
 def named_labels(options: DecisionOptions) -> dict[str, str]:
-    return {label_of(tidy(as_text(value)), options): value for value in options.positive}  # type: ignore[union-attr]
+    return {label_of(tidy(value), options): value for value in listed(options.positive)}
 
 
 def positive_codes(
@@ -66,9 +66,13 @@ def _require_named(
         return
     holds = f"{quoted(column.name)} holds {examples(column.spellings(), 6)}"
     if scores:
-        raise InputError(f"{holds}, which look like scores. Say which are selected with --threshold X or --threshold median.")
+        raise InputError(
+            f"{holds}, which look like scores. Say which are selected with --threshold X or --threshold median."
+        )
     if named:
-        raise InputError(f"{holds}, and none of those is named as positive. Add its positive value with another --positive.")
+        raise InputError(
+            f"{holds}, and none of those is named as positive. Add its positive value with another --positive."
+        )
     ways = ["Name the positive values with --positive", "name values that mean missing with --na"]
     if column is not reference:
         ways.append("turn scores into decisions with --threshold")

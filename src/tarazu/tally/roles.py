@@ -48,16 +48,20 @@ def assemble(inputs: Inputs, options: RowOptions, keep_others: bool = False) -> 
     is_wide = len(tables) == 1 and not logs and getattr(options, "model_column", None) is None
     refuse(
         id_name is None and (not is_wide or inputs.side or getattr(options, "repeats", None)),
-        f"Rows are paired by id, never by position: name its column with --id. The columns: {examples(first.columns, 12)}.",
+        f"Rows pair by id, never by position: name it with --id. The columns: {examples(first.columns, 12)}.",
     )
     if is_wide:
-        refuse(getattr(options, "same", ()), "--same checks files or long rows against each other, and this is one table.")
+        refuse(
+            getattr(options, "same", ()), "--same checks files or long rows against each other, and this is one table."
+        )
         outputs = _output_roles(first, roles, options)
         roles |= outputs
     side_roles = {
         alias: role
         for alias, role in roles.items()
-        if inputs.side and inputs.side.find(role.column) is not None and all(t.find(role.column) is None for t in tables)
+        if inputs.side
+        and inputs.side.find(role.column) is not None
+        and all(t.find(role.column) is None for t in tables)
     }
     main_roles = {alias: role for alias, role in roles.items() if alias not in side_roles}
     if id_name:
@@ -126,7 +130,9 @@ def _output_roles(table: Table, roles: Mapping[str, _Role], options: RowOptions)
         taken = frozenset(place for column in named if (place := table.find(column)) is not None)
         chosen = [_Role(table.columns[at], "--model") for at in models.ranked(list(table.columns), options, taken)]
     elif isinstance(options, AuditOptions) and options.a is None:
-        refuse(options.pred is None, f"Name the model's column with --pred. The columns: {examples(table.columns, 12)}.")
+        refuse(
+            options.pred is None, f"Name the model's column with --pred. The columns: {examples(table.columns, 12)}."
+        )
         chosen = [_Role(str(options.pred), "--pred")]
     else:
         assert isinstance(options, DecisionOptions)
@@ -199,9 +205,13 @@ def _output_column(table: Table, options: RowOptions) -> object:
     if options.pred is not None:
         return options.pred
     if not table.log:
-        raise OptionError(f"Name the column with each model's output with --pred. The columns: {examples(table.columns, 12)}.")
+        raise OptionError(
+            f"Name the column with each model's output with --pred. The columns: {examples(table.columns, 12)}."
+        )
     if len(table.log.scores) > 1:
-        raise OptionError(f"{quoted(table.name, 200)} has several scores: {examples(table.log.scores, 12)}. Choose one with --pred.")
+        raise OptionError(
+            f"{quoted(table.name, 200)} has several scores: {examples(table.log.scores, 12)}. Choose one with --pred."
+        )
     return table.log.scores[0]
 
 
@@ -210,14 +220,20 @@ def _by_model(frame: Frame, column: str) -> dict[str, Frame]:
     source = f"The column {quoted(column)}"
     models.require_few(engine.collect(frame.select(_MODEL).head(8 * MOST_MODELS))[_MODEL].n_unique(), source)
     frame = engine.hold(frame)
-    found = engine.collect(frame.select(_MODEL) if engine.is_local(frame) else frame.select(_MODEL).unique().sort(_MODEL))
+    found = engine.collect(
+        frame.select(_MODEL) if engine.is_local(frame) else frame.select(_MODEL).unique().sort(_MODEL)
+    )
     spellings = found[_MODEL].unique(maintain_order=True)
     models.require_few(len(spellings), source)
     names: dict[str, str] = {}
     for raw in spellings:
         if not shown(raw):
-            raise InputError(f"Some rows name no model in the column {quoted(column)}. Fill it in, or remove those rows.")
+            raise InputError(
+                f"Some rows name no model in the column {quoted(column)}. Fill it in, or remove those rows."
+            )
         names.setdefault(column_key(shown(raw)), shown(raw))
     codes = {key: code for code, key in enumerate(names)}
     coded = engine.lookup(frame, _MODEL, {raw: codes[column_key(shown(raw))] for raw in spellings}, nw.Int32)
-    return dict(zip(names.values(), engine.split(frame.with_columns(coded.alias(_MODEL)), _MODEL, len(names)), strict=True))
+    return dict(
+        zip(names.values(), engine.split(frame.with_columns(coded.alias(_MODEL)), _MODEL, len(names)), strict=True)
+    )

@@ -30,7 +30,9 @@ def count_scores(outcomes: Outcomes) -> Scores:
     scores = Scores(tuple(items.models), outcomes.binary, outcomes.lower_is_better, overall)
     keys: Keys = []
     if by:
-        keys = sorted(engine.collect(rows.select(by).unique()).rows(), key=lambda key: [(code < 0, code) for code in key])
+        keys = sorted(
+            engine.collect(rows.select(by).unique()).rows(), key=lambda key: [(code < 0, code) for code in key]
+        )
         require_few_groups(len(keys), [items.names[column] for column in by])
         names = [[*grouping.names, ""] for grouping in outcomes.survey.groupings]
         labelled = tuple(tuple(each[code] for each, code in zip(names, key, strict=True)) for key in keys)
@@ -53,8 +55,9 @@ def _sums(rows: Frame, by: Sequence[str], keys: Keys, outcomes: Outcomes) -> Sco
     values, pairs = _pair_sums(rows, by, keys, outputs, own, weight, "bits" if binary else "detail")
     n, total = values[:, 0], values[:, 1 : size + 1]
     require_rows(int(n.sum()), outcomes.left_out)
-    for name in (name for name, finite in zip(items.models, np.isfinite(total).all(axis=0), strict=True) if not finite):
-        raise InputError(f"{quoted(name)} has infinite scores, which have no mean. Correct them, or name them with --na.")
+    if not np.isfinite(total).all():
+        name = items.models[np.nonzero(~np.isfinite(total))[1][0]]
+        raise InputError(f"{quoted(name)} has infinite scores, which have no mean. Correct or --na those cells.")
 
     if binary:
         sums = ScoreSums.of_bits(n, total, pairs[0])

@@ -43,10 +43,14 @@ class Survey:
         self._refuse_early()
 
         # Joint patterns of many models are not few, and codes in memory are compared faster than they are grouped.
-        are_codes = items.in_memory and all(schema[column].is_numeric() or schema[column] == nw.Boolean for column in keys)
+        are_codes = items.in_memory and all(
+            schema[column].is_numeric() or schema[column] == nw.Boolean for column in keys
+        )
         self.joint: pl.DataFrame | None = None
         if items.groups or (len(items.models) <= 2 and not are_codes):
-            self.joint = engine.collect(engine.aggregate(self.frame.select(**keys), list(keys), {COUNT: engine.total(self.frame)}))
+            self.joint = engine.collect(
+                engine.aggregate(self.frame.select(**keys), list(keys), {COUNT: engine.total(self.frame)})
+            )
             self.values = {column: self.joint[column].unique().to_list() for column in keys}
         else:
             self.values = engine.distinct(self.frame.select(**keys), items.in_memory)
@@ -66,7 +70,9 @@ class Survey:
     def _refuse_early(self) -> None:
         """An id given as a group, or scores given as decisions, would fill memory before the survey ended."""
         options = self.options
-        is_plain_audit = isinstance(options, AuditOptions) and not (options.positive or options.each_class or self._cuts)
+        is_plain_audit = isinstance(options, AuditOptions) and not (
+            options.positive or options.each_class or self._cuts
+        )
         decisions = self.items.outputs if is_plain_audit else []
         if not self.items.groups:
             return

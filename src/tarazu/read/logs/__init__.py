@@ -19,7 +19,10 @@ Record = dict[str, Any]
 
 
 def looks_like_log(start: bytes) -> bool:
-    return re.search(rb'"(doc_hash|resps|eval|evalId|results)"\s*:\s*["\[{]|"doc_id"[\s\S]*"doc"\s*:\s*\{', start) is not None
+    return (
+        re.search(rb'"(doc_hash|resps|eval|evalId|results)"\s*:\s*["\[{]|"doc_id"[\s\S]*"doc"\s*:\s*\{', start)
+        is not None
+    )
 
 
 def read_records(first: Record, rest: Iterator[Record], name: str, request: Request) -> Table | None:

@@ -74,14 +74,16 @@ def read_log(header: Record, samples: Iterable[Record], name: str) -> Table:
     ran = {row["id"] for row in rows}
     has_repeats = len(ran) < len(rows)
     if status != "success":  # what never ran is missing, even if the other model never ran it either
-        rows += [{"id": str(each)} for each in (run.get("dataset") or {}).get("sample_ids") or () if str(each) not in ran]
+        rows += [
+            {"id": str(each)} for each in (run.get("dataset") or {}).get("sample_ids") or () if str(each) not in ran
+        ]
     notes = () if status == "success" else (note("unfinished_log", model=run["model"], status=status),)
     rows = [{"model": run["model"], "task": run.get("task"), **row} for row in rows]
     return log_table(rows, name, Log("Inspect", tuple(scores), has_repeats=has_repeats, notes=notes))
 
 
 def _scores(sample: Record) -> Record:
-    values = {}
+    values: Record = {}
     for scorer, score in (sample.get("scores") or {}).items():
         value = score.get("value")
         parts = {f"{scorer}.{key}": part for key, part in value.items()} if isinstance(value, dict) else {scorer: value}

@@ -41,7 +41,9 @@ def read_run(files: Mapping[Path, Iterable[Record]], name: str, chosen: str | No
         filters |= dict.fromkeys(by_filter)
         rows += _one_filter(by_filter, chosen, name)
     if chosen is not None and chosen not in filters:
-        raise InputError(f"{quoted(name, 200)} has no filter {quoted(chosen)}. Give --filter one of {examples(filters)}.")
+        raise InputError(
+            f"{quoted(name, 200)} has no filter {quoted(chosen)}. Give --filter one of {examples(filters)}."
+        )
     directions = (summary.get("higher_is_better") or {}).values()
     lower = frozenset(metric for task in directions for metric, higher in task.items() if higher is False)
     return log_table(rows, name, Log("lm-eval", tuple(scores), lower))

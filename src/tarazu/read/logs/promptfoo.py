@@ -44,7 +44,9 @@ def _is_outage(result: Record) -> bool:
     """A failed assertion sets `error` too, but it has been graded."""
     if "failureReason" in result:
         return bool(result["failureReason"] == _OUTAGE)
-    return bool(result.get("error")) and not result.get("gradingResult") and "output" not in (result.get("response") or {})
+    return (
+        bool(result.get("error")) and not result.get("gradingResult") and "output" not in (result.get("response") or {})
+    )
 
 
 def _models(results: list[Record]) -> list[str]:

@@ -1,0 +1,3 @@
+from tarazu.cli import run
+
+run()
