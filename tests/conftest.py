@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from tarazu.cli import main
+
+ROOT = Path(__file__).parent.parent
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Run the command in this process, in an 80-column terminal."""
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def run(*words):
+        return Ran(main([str(word) for word in words]), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write a scratch file, and give its path."""
+
+    def write(name, content, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """Public data sets that may not be redistributed, from a folder beside the checkout."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not here")
+    return folder
