@@ -1,0 +1,1 @@
+"""Does 95% mean 95%? Simulations on synthetic data, through tarazu's public interface."""
