@@ -38,9 +38,9 @@ def sources(options: RowOptions) -> list[Any]:
 
 
 def read_and_count(options: RowOptions, count: Callable[[Inputs], T]) -> T:
-    """Count the inputs with the engine's fast parsers. If those balk at a file, parse it line by line and count again.
+    """Count the inputs with the engine's fast parsers. If those balk at a file, read it the slow way and count again.
 
-    The slow parser either makes sense of the file or names the line at fault.
+    The slow way either makes sense of the file or names the line at fault.
     """
     with_arrays(options)
     names = (getattr(options, name, None) for name in _COLUMN_OPTIONS)
@@ -50,7 +50,7 @@ def read_and_count(options: RowOptions, count: Callable[[Inputs], T]) -> T:
         try:
             return count(_inputs(options, request))
         except pl.exceptions.PolarsError:
-            request.line_by_line = True
+            request.lenient = True
             return count(_inputs(options, request))
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(f"The data could not be read: {inert(str(error).strip().splitlines()[0])}") from error

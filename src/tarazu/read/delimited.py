@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -18,12 +19,14 @@ from tarazu.read.text import CHUNK, not_text
 from tarazu.table import Table
 
 _SEPARATORS = ",;\t|"
+_MARKDOWN_RULE = re.compile(r"\s*\|?(\s*:?-{2,}:?\s*(\||$))+\s*")
 
 
 class _Layout(NamedTuple):
     separator: str
     columns: list[str]
     above: str  # the text before the first row
+    quote: str | None = '"'
 
 
 def read_delimited(path: Path, name: str, head: str, request: Request) -> Table:
@@ -31,7 +34,7 @@ def read_delimited(path: Path, name: str, head: str, request: Request) -> Table:
     layout = _find_layout(head, request.wanted)
     separator, skipped, width = layout.separator, layout.above.count("\n"), len(layout.columns)
     found = Regularity.IRREGULAR
-    if layout.above.endswith("\n") and not request.line_by_line:
+    if layout.above.endswith("\n") and not request.lenient:
         found = regularity(path, skipped, separator, width)
     if found is Regularity.IRREGULAR:
         path, separator, skipped = _rewrite(path, name, layout, request), ",", 0
@@ -61,7 +64,10 @@ def _find_layout(head: str, wanted: tuple[str, ...]) -> _Layout:
         columns, below = rows[header.row], [row for row in rows[header.row + 1 : -1] or rows[-1:] if any(row)]
         if below and all(len(row) == len(columns) + 1 and not row[-1].strip() for row in below):
             columns = [*columns, ""]  # every row but the header ends with a separator
-        candidates.append((header[:-1], _Layout(separator, columns, "".join(lines[: ends[header.row]]))))
+        end = ends[header.row]
+        if separator == "|" and _MARKDOWN_RULE.fullmatch("".join(lines[end : end + 1])):
+            end += 1
+        candidates.append((header[:-1], _Layout(separator, columns, "".join(lines[:end]))))
     return max(candidates, key=lambda candidate: candidate[0])[1]
 
 
@@ -80,6 +86,9 @@ def _rewrite(path: Path, name: str, layout: _Layout, request: Request) -> Path:
             csv.writer(out).writerows(_rows(path, name, layout))
     except UnicodeError as error:
         raise not_text(name) from error
+    except csv.Error:
+        # TSV is often written with no quoting at all, and then a text may well start with a quotation mark.
+        return _rewrite(path, name, layout._replace(quote=None), request)
     return copy
 
 
@@ -87,7 +96,9 @@ def _rows(path: Path, name: str, layout: _Layout) -> Iterator[list[str]]:
     width = len(layout.columns)
     with path.open(encoding="utf-8-sig", newline="") as text:
         skipped = len(io.StringIO(text.read(len(layout.above)), newline="").readlines())
-        reader = csv.reader(text, delimiter=layout.separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            text, delimiter=layout.separator, quotechar=layout.quote, skipinitialspace=True, strict=True
+        )
         line = skipped + 1
         try:
             for row in reader:
@@ -97,6 +108,8 @@ def _rows(path: Path, name: str, layout: _Layout) -> Iterator[list[str]]:
                     yield row + [""] * (width - len(row))
                 line = skipped + reader.line_num + 1
         except csv.Error as error:
+            if layout.separator == "\t" and layout.quote and '"' not in layout.above:
+                raise
             raise InputError(
                 f"Line {line:,} of {quoted(name, 200)} has a quotation mark that is never closed, or text after a "
                 "closing one. The file may be truncated; if not, double each quotation mark inside a quoted cell."

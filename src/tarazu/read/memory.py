@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import date, datetime
 from typing import Any
 
 import narwhals as nw
@@ -111,10 +113,10 @@ def _series(values: Any, name: str) -> pl.Series:
     if type(values).__module__.startswith("pyarrow"):
         return pl.Series(values)
     if type(values).__module__.startswith("pandas") and not isinstance(values.dtype, np.dtype):
-        try:
-            return pl.Series(values)
-        except (ImportError, TypeError, ValueError):  # no PyArrow, or categories of mixed types
-            values = list(values)
+        with suppress(ImportError, TypeError, ValueError):  # no PyArrow, or categories of mixed types
+            if not isinstance((series := pl.Series(values)).dtype, pl.BaseExtension):  # such as the bands of pd.cut
+                return series
+        values = list(values)
     if isinstance(values, np.ma.MaskedArray):
         values = values.tolist()
     if hasattr(values, "__array__"):
@@ -123,19 +125,17 @@ def _series(values: Any, name: str) -> pl.Series:
             raise InputError(f"{name} has the shape {values.shape}. Give one value for each item, such as its class.")
         if values.dtype.kind in "biuf":
             return pl.Series(values.reshape(-1))
-        values = values.reshape(-1).tolist()
+        values = (values.astype("M8[us]") if values.dtype.kind == "M" else values).reshape(-1).tolist()
     values = list(values)
-    if len(set(map(type, values)) - {type(None)}) == 1:
-        try:
-            if (series := pl.Series(values)).dtype != pl.Object:
-                return series
-        except (TypeError, OverflowError):
-            pass
+    types = set(map(type, values)) - {type(None)}
+    if len(types) == 1 and (kind := next(iter(types))) in (bool, int, float, str, bytes, date, datetime, list):
+        with suppress(TypeError, OverflowError):  # an integer may be too large
+            return pl.Series(values, dtype=pl.Int64 if kind is int else None)
     return pl.Series([_cell(value) for value in values], dtype=pl.String)
 
 
 def _cell(value: Any) -> str | None:
-    """A value among others of different types, as text."""
+    """A value among others of different types, or of a type that the engine lacks, as text."""
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
     return as_text(value.item() if isinstance(value, np.generic) else value) or None
@@ -151,12 +151,21 @@ def with_arrays(options: RowOptions) -> None:
         if options.data is None:
             raise OptionError("There is no data. Give a file or a table, or in Python the arrays themselves.")
         return
-    if isinstance(options.data, str | os.PathLike | pl.LazyFrame) or _is_spark(options.data):
+    if (
+        isinstance(options.data, str | os.PathLike | pl.LazyFrame)
+        or _is_spark(options.data)
+        or kinds.is_duckdb_relation(options.data)
+    ):
         role = flag(next(iter(arrays), "by"))
         raise OptionError(f"With a file or a lazy table, {role} must be a column's name, not its values.")
     table = {} if options.data is None else dict(zip(*_columns(options.data), strict=True))
 
     def add(values: Any, fallback: str) -> str:
+        if _has_columns(values):
+            columns = _columns(values)[1]
+            if len(columns) != 1:
+                raise InputError(f"{fallback} is a table of {len(columns)} columns. Give one value for each item.")
+            values = columns[0]
         own = getattr(values, "name", None)
         name = own if isinstance(own, str) and own and own not in table else fallback
         while name in table:
@@ -180,4 +189,4 @@ def with_arrays(options: RowOptions) -> None:
 
 
 def _is_array(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str)
+    return (isinstance(value, Iterable) or _has_columns(value)) and not isinstance(value, str)

@@ -7,6 +7,7 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,7 @@ def read_path(source: PathLike, request: Request) -> list[Table]:
     if parts := [file for file in files if _start(file).startswith(b"PAR1")]:
         if broken := [file for file in set(files) - set(parts) if file.suffix == ".parquet"]:
             raise InputError(f"{quoted(broken[0], 200)} is empty or damaged, so the table would lack its rows.")
-        return [_read_parquet(parts, name)]
+        return [_read_parquet(parts, name, request, partitioned=True)]
     if found := _read_logs(files, name, request):
         return found
     raise InputError(f"{quoted(name, 200)} holds no Parquet files or evaluation logs. Name other files one by one.")
@@ -91,7 +92,7 @@ def _read_file(path: Path, name: str, request: Request) -> Table:
     if start.startswith(b"\x1f\x8b"):
         return _read_file(_gunzip(path, name, request), name, request)
     if start == b"PAR1":
-        return _read_parquet([path], name)
+        return _read_parquet([path], name, request, partitioned=False)
     if start == _OLD_WORKBOOK:
         return read_workbook(path, name, request)
     if start == b"PK\x03\x04":
@@ -105,9 +106,11 @@ def _read_file(path: Path, name: str, request: Request) -> Table:
     return read_json(path, name, head, request) or read_delimited(path, name, head, request)
 
 
-def _read_parquet(files: list[Path], name: str) -> Table:
+def _read_parquet(files: list[Path], name: str, request: Request, partitioned: bool) -> Table:
+    scan = partial(pl.scan_parquet, glob=False, hive_partitioning=partitioned)
     try:
-        return lazy_table(name, pl.scan_parquet(files, glob=False, hive_partitioning=len(files) > 1))
+        # Parts may differ in their types: pandas writes integers as floats wherever one is missing.
+        return lazy_table(name, pl.concat(map(scan, files), how="diagonal_relaxed") if request.lenient else scan(files))
     except pl.exceptions.PolarsError as error:
         raise InputError(f"{quoted(name, 200)} is a truncated or damaged Parquet file: {error}") from error
 

@@ -38,7 +38,7 @@ def read_json(path: Path, name: str, head: str, request: Request) -> Table | Non
                 '[{"id": 1, "pred": "a"}, …]. From pandas, write it with orient="records".'
             )
         keys = _keys_of_first_lines(head)
-        if request.line_by_line or not keys or _has_later_key(path, keys, request.wanted):
+        if request.lenient or not keys or _has_later_key(path, keys, request.wanted):
             path, keys = _rewrite(chain([first], records), request)
     except UnicodeError as error:
         raise not_text(name) from error
@@ -74,6 +74,10 @@ def json_records(path: Path, name: str) -> Iterator[dict[str, Any]]:
                     f"Line {error.lineno if is_document else number:,} of {quoted(name, 200)} is not valid JSON "
                     f"({error.msg.lower()}): {quoted(line[max(0, error.pos - 30) :].strip())}.\n"
                     "The file may be truncated. Mend or remove that line."
+                ) from error
+            except RecursionError as error:
+                raise InputError(
+                    f"{quoted(name, 200)} is JSON that nests too deeply to be a table or a log."
                 ) from error
             for record in parsed if is_document and isinstance(parsed, list) else [parsed]:
                 if not isinstance(record, dict):

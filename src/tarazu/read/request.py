@@ -10,7 +10,7 @@ class Request:
     wanted: tuple[str, ...]  # the names that the options mention; they tell a header from a title
     sheet: str | None = None
     filter: str | None = None
-    line_by_line: bool = False
+    lenient: bool = False  # the slow way, once the fast one has balked
     spooled: dict[str, Path] = field(default_factory=dict)  # pipes can be read only once
     _folder: tempfile.TemporaryDirectory[str] | None = None
 

@@ -12,10 +12,10 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1256"]
 
 
 def chunks(path: Path) -> Iterator[bytes]:
-    """A file in pieces that end with a line."""
+    """A file in pieces that end with a line, and so never within a character."""
     with path.open("rb") as file:
         while chunk := file.read(CHUNK):
-            yield chunk + file.readline(CHUNK)
+            yield chunk + file.readline()
 
 
 def as_utf8(path: Path, name: str, request: Request) -> Path:

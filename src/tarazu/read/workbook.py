@@ -1,5 +1,7 @@
 """Excel workbooks."""
 
+import logging
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -11,23 +13,29 @@ from tarazu.read.request import Request
 from tarazu.spelling import as_text, column_key
 from tarazu.table import Table
 
+logging.getLogger("fastexcel").addHandler(logging.NullHandler())  # it warns of every empty column
+
 
 def read_workbook(path: Path, name: str, request: Request) -> Table:
     import fastexcel
 
     try:
         book = fastexcel.read_excel(path.read_bytes())
+        # Without skip_rows, empty rows at the top are dropped and the row numbers shift.
+        load = partial(book.load_sheet, header_row=None, skip_rows=0, schema_sample_rows=None)
         heads = {
-            sheet: _cells(book.load_sheet(sheet, header_row=None, n_rows=HEAD_ROWS, dtypes="string").to_polars())
+            sheet: _cells(load(sheet, n_rows=HEAD_ROWS, dtypes="string").to_polars())
             for sheet in _sheets(book.sheet_names, name, request.sheet)
         }
         sheet = _best_sheet(heads, name, request)
         row = find_header(heads[sheet], request.wanted).row
         # Typed from every row, so that numbers keep their precision and a late word is not lost.
-        rows = book.load_sheet(sheet, header_row=None, skip_rows=lambda at: at <= row, schema_sample_rows=None)
-        frame = rows.to_polars().lazy()
+        frame = load(sheet, skip_rows=row + 1).to_polars().lazy()
     except fastexcel.FastExcelError as error:
-        raise InputError(f"{quoted(name, 200)} is not a workbook that can be read: {quoted(error, 200)}.") from error
+        raise InputError(
+            f"{quoted(name, 200)} is not a workbook that can be read. If it is a zip archive, unpack it; if it has "
+            "a password, save a copy without one."
+        ) from error
     frame = frame.filter(~is_blank(frame)).collect().lazy()
     for last in _cells(frame.tail(1).collect()):
         refuse_totals(last, frame, name)

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from tarazu.errors import InputError, quoted
 from tarazu.notes import note
-from tarazu.read.logs.samples import LARGEST_EXPANSION, fingerprint, log_table, require_small, scalars
+from tarazu.read.logs.samples import LARGEST_EXPANSION, fingerprint, log_table, require_small, scalars, well_formed
 from tarazu.table import Log, Table
 
 Record = dict[str, Any]
@@ -55,6 +55,7 @@ def _entry(archive: zipfile.ZipFile, raw: BinaryIO, entry: zipfile.ZipInfo) -> A
     return json.loads(frames.read(entry.file_size))
 
 
+@well_formed("Inspect")
 def read_log(header: Record, samples: Iterable[Record], name: str) -> Table:
     run, status = header["eval"], header.get("status", "started")
     rows: list[Record] = []

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tarazu.errors import InputError, examples, quoted
-from tarazu.read.logs.samples import fingerprint, log_table, scalars
+from tarazu.read.logs.samples import fingerprint, log_table, scalars, well_formed
 from tarazu.table import Log, Table
 
 Record = dict[str, Any]
@@ -18,7 +18,9 @@ _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)
 
 def is_sample(record: Record) -> bool:
     return "doc_id" in record and (
-        not {"resps", "filtered_resps", "doc_hash", "metrics"}.isdisjoint(record) or isinstance(record.get("doc"), dict)
+        not {"resps", "filtered_resps", "doc_hash"}.isdisjoint(record)
+        or isinstance(record.get("doc"), dict)
+        or isinstance(record.get("metrics"), list)
     )
 
 
@@ -26,6 +28,7 @@ def is_summary(record: Record) -> bool:
     return isinstance(record.get("results"), dict) and not {"n-shot", "configs", "versions"}.isdisjoint(record)
 
 
+@well_formed("lm-eval")
 def read_run(files: Mapping[Path, Iterable[Record]], name: str, chosen: str | None) -> Table:
     summary = _summary(next(iter(files)))
     model = summary.get("model_name") or Path(name).name.removesuffix(".jsonl").removesuffix(".json")

@@ -4,11 +4,12 @@ import json
 from collections import Counter
 from typing import Any
 
-from tarazu.read.logs.samples import fingerprint, log_table, scalars
+from tarazu.read.logs.samples import fingerprint, log_table, scalars, well_formed
 from tarazu.table import Log, Table
 
 Record = dict[str, Any]
 _OUTAGE = 2
+_LONGEST_NAME = 60
 
 
 def _results(document: Record) -> Any:
@@ -18,9 +19,11 @@ def _results(document: Record) -> Any:
 
 def is_log(document: Record) -> bool:
     results = _results(document)
-    return isinstance(results, list) and all(isinstance(each, dict) and "provider" in each for each in results)
+    first = results[0] if isinstance(results, list) and results else None
+    return isinstance(first, dict) and {"provider", "success"} <= first.keys()
 
 
+@well_formed("promptfoo")
 def read_log(document: Record, name: str) -> Table:
     results = sorted(_results(document), key=lambda result: (result.get("testIdx", 0), result.get("promptIdx", 0)))
     rows: list[Record] = []
@@ -58,9 +61,16 @@ def _models(results: list[Record]) -> list[str]:
         columns.append((provider_name, prompt.get("label") or prompt.get("display"), result.get("promptIdx")))
     distinct = list(dict.fromkeys(columns))
     varying = [part for part in (0, 1) if len({column[part] for column in distinct}) > 1] or [0]
-    names = {column: " | ".join(str(column[part]) for part in varying) for column in distinct}
+    names = {column: " | ".join(_one_line(column[part]) for part in varying) for column in distinct}
     uses = Counter(names.values())
-    return [names[each] if uses[names[each]] == 1 else f"{names[each]} #{each[2]}" for each in columns]
+    names = {each: name if uses[name] == 1 else f"{name} #{at + 1}" for at, (each, name) in enumerate(names.items())}
+    return [names[each] for each in columns]
+
+
+def _one_line(label: object) -> str:
+    """A prompt without a label goes by its whole text."""
+    line = " ".join(str(label).split())
+    return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 1]}…"
 
 
 def _items(results: list[Record]) -> list[str]:

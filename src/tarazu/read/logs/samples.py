@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from tarazu.errors import InputError, LimitError, quoted
@@ -19,6 +20,18 @@ def require_small(size: int, name: str, limit: int = LARGEST_EXPANSION) -> None:
             f"{quoted(name, 200)} expands to more than {limit / 2**30:g} GiB, the limit for a compressed log. "
             "Export its ids and scores to a table, and pass that."
         )
+
+
+@contextmanager
+def well_formed(harness: str) -> Iterator[None]:
+    """Harnesses change their formats, and people edit logs."""
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"A log looks like {harness}'s, but a field is absent or of another type: {quoted(error, 200)}. "
+            "Export its ids and scores to a table, and pass that."
+        ) from error
 
 
 def fingerprint(value: object) -> str:
