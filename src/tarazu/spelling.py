@@ -62,7 +62,7 @@ def key(text: str) -> str:
 
 
 def column_key(name: str) -> str:
-    return "".join(tidy(name).casefold().split())
+    return "".join(tidy(name).casefold().replace("_", " ").split())
 
 
 def shown(value: object) -> str:

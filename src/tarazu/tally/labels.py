@@ -134,7 +134,10 @@ def looks_like_scores(column: Vocabulary, reference: Vocabulary | None) -> bool:
     strange = [natural_order(label)[1] for label in column.distinct - known - YES - NO]
     if reference is None or reference.is_yes_no:
         return len(strange) > 2 or any(number % 1 for number in strange)
-    return len(strange) > 2 and all(0 < number < 1 for number in strange) and not any("." in each for each in known)
+    if len(strange) <= 2 or any("." in each for each in known):
+        return False
+    # Probabilities, or a regression's estimates of a few grades.
+    return all(0 < number < 1 for number in strange) or sum(number % 1 > 0 for number in strange) >= len(known) + 2
 
 
 def _require_same_kind(column: Vocabulary, codes: dict[str, int], reference: Vocabulary) -> None:

@@ -18,9 +18,9 @@ def name_after(table: Table) -> str:
 
 def unique_names(names: list[str], paths: list[str]) -> list[str]:
     """Where names collide, the paths tell the models apart; where those do too, a number."""
-    uses, models_at = Counter(names), Counter(paths)
+    uses, twins, models_at = Counter(names), Counter(zip(names, paths, strict=True)), Counter(paths)
     longer = [
-        name if uses[name] == 1 else path if models_at[path] == 1 else f"{path}: {name}"
+        name if uses[name] == twins[name, path] else path if models_at[path] == 1 else f"{path}: {name}"
         for name, path in zip(names, paths, strict=True)
     ]
     uses = Counter(longer)
@@ -64,9 +64,11 @@ def ranked(names: list[str], options: RankOptions, taken: frozenset[int] = froze
     def matching(patterns: Values, flag: str) -> set[int]:
         found: set[int] = set()
         for pattern in listed(patterns):
-            key = column_key(pattern)
+            key, glob = column_key(pattern), pattern.casefold()
             places = [at for at, name in enumerate(names) if name == pattern]
-            places = places or [at for at, each in enumerate(keys) if each == key or fnmatchcase(each, key)]
+            places = places or [
+                at for at, name in enumerate(names) if keys[at] == key or fnmatchcase(name.casefold(), glob)
+            ]
             if not places:
                 raise InputError(f"{flag} {quoted(pattern)} matches nothing.{nearest(pattern, names)}")
             found.update(places)

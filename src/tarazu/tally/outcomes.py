@@ -118,9 +118,11 @@ class Outcomes:
             sums[column] = score.cast(nw.Float64).mean()
             sums[f"{column}_failed"] = made.count().cast(nw.Int64) - score.count().cast(nw.Int64)
             sums[ran(model)] = made.count()
-            if policy == "wrong" and self._wrong is not None:
+            if policy == "drop":
+                means[column] = score
+            elif policy == "wrong" and self._wrong is not None:
                 means[column] = score + (self._wrong - score) * failed / made.clip(1)
-            elif policy != "drop":
+            else:
                 means[column] = nw.when(failed <= 0).then(score)
         described = [column for column in (ID, TRUTH, CLUSTER, *items.groups) if column in items.names]
         return engine.aggregate(runs, [*described, *items.others], sums).with_columns(**means)

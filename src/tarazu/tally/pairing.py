@@ -14,6 +14,7 @@ from tarazu.tally.items import CLUSTER, ID, TRUTH, ran
 from tarazu.tally.keys import require_keys, tidy_keys
 
 _RUN = "run"
+_NO = spelling.NO - {"-1"}  # −1 may be a third class
 
 
 class Part(NamedTuple):
@@ -52,7 +53,10 @@ def pair(
 
     def agree(frame: Frame, column: str) -> Frame:
         _require_agreement(frame, column, attributes[column], _meaning(column, options))
-        return frame.with_columns(nw.coalesce(column, f"{column}_right")).drop(f"{column}_right")
+        value = nw.col(column)
+        if frame.collect_schema()[column] == nw.String:  # a blank gives way to the other file's value
+            value = nw.when(value.str.strip_chars() != "").then(value)
+        return frame.with_columns(nw.coalesce(value, f"{column}_right").alias(column)).drop(f"{column}_right")
 
     def merge(some: list[Frame]) -> Frame:
         """Halving keeps the work for many models at K log K."""
@@ -68,6 +72,8 @@ def pair(
         joined = left.join(right, on=keys, how="full")
         joined = joined.with_columns(nw.coalesce(key, f"{key}_right") for key in keys)
         joined = engine.hold(joined.drop(f"{key}_right" for key in keys))
+        if len(some) == len(frames):
+            _require_shared_ids(joined, left, right)
         for column in shared:
             joined = agree(joined, column)
         return joined
@@ -96,6 +102,17 @@ def join_side(frame: Frame, side: Part, options: RowOptions) -> Frame:
             f"{quoted(side.name, 200)} (--with) has none of the data's ids: it has {theirs}, and the data {ours}."
         )
     return engine.hold(frame.join(extra, on=ID, how="left"))
+
+
+def _require_shared_ids(joined: Frame, left: Frame, right: Frame) -> None:
+    """Ids that are written in two ways would otherwise pass for missing outputs."""
+    rows = [engine.collect(each.select(nw.len())).item() for each in (joined, left, right)]
+    if all(rows) and rows[0] == rows[1] + rows[2]:
+        ours, theirs = (examples(engine.collect(each.select(ID).head(3))[ID]) for each in (left, right))
+        raise InputError(
+            f"The models have no id in common: some are {ours}, and others {theirs}.\n"
+            "Check that they ran on the same items, and that the ids are written in the same way."
+        )
 
 
 def _alike(frames: list[Frame], column: str) -> list[Frame]:
@@ -127,9 +144,6 @@ def _meaning(column: str, options: RowOptions) -> Callable[[str], str]:
         return "1" if column == TRUTH and label in spelling.YES else "0" if column == TRUTH and label in _NO else label
 
     return meaning
-
-
-_NO = spelling.NO - {"-1"}
 
 
 def _require_agreement(frame: Frame, column: str, name: str, meaning: Callable[[str], str]) -> None:
