@@ -3,7 +3,6 @@
 import inspect
 import json
 import os
-import shlex
 import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -25,14 +24,12 @@ from tarazu.options import (
     PairOptions,
     PowerOptions,
     RankOptions,
-    RowOptions,
     declared,
-    flag,
     refuse,
 )
-from tarazu.read import read_and_count, sources
+from tarazu.origin import origin_of
+from tarazu.read import read_and_count
 from tarazu.results import Audit, AuditByClass, AuditComparison, Comparison, Power, Ranking, Result
-from tarazu.results.base import Origin
 from tarazu.table import Inputs
 from tarazu.tally import flips, given
 from tarazu.tally.decisions import count_decisions
@@ -52,7 +49,7 @@ def _verb(kind: Callable[P, O]) -> Callable[[Callable[[O], R]], Callable[P, R]]:
         @wraps(run)
         def verb(*args: P.args, **kwargs: P.kwargs) -> R:
             options = _options(kind, run.__name__, args, kwargs)
-            origin = _origin(run.__name__, options)
+            origin = origin_of(run.__name__, options)
             return replace(run(options), origin=origin)
 
         helps = (f"{name}: {each.metadata['help']}" for name, each in declared(kind).items())
@@ -72,29 +69,6 @@ def _options(kind: Callable[..., O], verb: str, args: tuple[Any, ...], kwargs: M
     return kind(*args, **kwargs)
 
 
-def _origin(verb: str, options: Options) -> Origin:
-    """The command that asks the same, with a placeholder for what exists only in Python."""
-    data = sources(options) if isinstance(options, RowOptions) else []
-    tables = [*data, getattr(options, "with_", None), getattr(options, "pilot", None)]
-    words = [os.fspath(each) if isinstance(each, str | os.PathLike) else "DATA" for each in data]
-    for name, declaration in declared(type(options)).items():
-        value = getattr(options, name)
-        if value is not declaration.default and not (
-            isinstance(value, str | float | int) and value == declaration.default
-        ):
-            for each in value[:100] if isinstance(value, tuple) else [value]:
-                text = str(each) if isinstance(each, str | float | int | os.PathLike) else name.upper()
-                words += (
-                    [flag(name)]
-                    if each is True
-                    else [f"{flag(name)}={text}"]
-                    if text[:1] == "-"
-                    else [flag(name), text]
-                )
-    paths = tuple(os.fspath(each) for each in tables if isinstance(each, str | os.PathLike))
-    return Origin(options.lang, shlex.join(["tarazu", verb, *words]), paths)
-
-
 @_verb(CompareOptions)
 def compare(options: CompareOptions) -> Comparison:
     """Is model B better than model A on the same items?
@@ -102,7 +76,7 @@ def compare(options: CompareOptions) -> Comparison:
     `data` is a path, a table, or a list of them with one for each model. Without it, pass the columns as arrays.
     """
     path = None if options.flips is None else Path(options.flips)
-    paths = _origin("compare", options).inputs if path else ()
+    paths = origin_of("compare", options).inputs if path else ()
     if path:
         flips.require_format(path)
         require_writable(path, paths)
@@ -164,7 +138,7 @@ def compare_counts(
         "both_wrong": both_wrong,
     }
     result = comparison.compare(given.paired_counts(cells), checked)
-    return _with_counts(result, "compare", checked, [",".join(map(str, cells.values()))])
+    return replace(result, origin=origin_of("compare", checked, [",".join(map(str, cells.values()))]))
 
 
 def audit_counts(groups: Mapping[Any, Mapping[str, int]], **options: Any) -> Audit:
@@ -172,10 +146,4 @@ def audit_counts(groups: Mapping[Any, Mapping[str, int]], **options: Any) -> Aud
     checked = _options(GroupOptions, "audit_counts", (), options)
     result = audits.audit(given.group_counts(groups), checked)
     counts = ["{}={tp},{fp},{fn},{tn}".format(name, **cells) for name, cells in groups.items()]
-    return _with_counts(result, "audit", checked, counts)
-
-
-def _with_counts(result: R, verb: str, options: Options, counts: list[str]) -> R:
-    origin = _origin(verb, options)
-    words = shlex.join(word for each in counts for word in ("--counts", each))
-    return replace(result, origin=replace(origin, command=f"{origin.command} {words}"))
+    return replace(result, origin=origin_of("audit", checked, counts))

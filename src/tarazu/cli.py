@@ -3,6 +3,8 @@
 import argparse
 import contextlib
 import os
+import re
+import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -18,7 +20,6 @@ from tarazu.options import FORMATS, declared, flag, format_of, refuse
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 _BAD_INPUT, _INTERRUPTED = 2, 130
 _SECONDS_BEFORE_PROGRESS = 1.5
-_FIRST = ("truth", "scored", "a", "b", "pred", "by", "id", "cluster", "difference", "disagreement", "n", "power")
 
 
 class _Verb(NamedTuple):
@@ -100,10 +101,7 @@ def _parser(name: str) -> _Parser:
         parser.add_argument(
             "data", nargs="*", metavar="DATA", help="A table or log, or one for each model; - is standard input."
         )
-    places = {option: place for place, option in enumerate(_FIRST)} | {"lang": len(_FIRST) + 1}
-    for option, declaration in sorted(
-        declared(verb.options).items(), key=lambda each: places.get(each[0], len(_FIRST))
-    ):
+    for option, declaration in declared(verb.options).items():
         kind, words = declaration.metadata["kind"], declaration.metadata["help"]
         words += " Repeatable." * kind.repeatable + (f" Default: {declaration.default}." if declaration.default else "")
         how = {"action": "append", "metavar": kind.metavar} if kind.metavar else {"action": "store_true"}
@@ -127,15 +125,22 @@ def _overview() -> str:
 
 def _arguments(name: str, words: Sequence[str]) -> dict[str, Any]:
     parser, known = _parser(name), declared(_VERBS[name].options)
-    namespace, unknown = parser.parse_known_intermixed_args(words)
+    glued: list[str] = []
+    for word in words:  # argparse takes -1e-3 and -1,2 for options
+        is_value = glued and glued[-1].startswith("--") and "=" not in glued[-1] and re.match(r"-[\d.]", word)
+        glued.append(f"{glued.pop()}={word}" if is_value else word)
+    namespace, unknown = parser.parse_known_intermixed_args(glued)
     if unknown:
         hint = nearest(unknown[0].partition("=")[0], [*map(flag, known), "--format", "--counts"])
         raise OptionError(f"{name} does not take {quoted(unknown[0])}.{hint} See tarazu {name} --help.")
     arguments = vars(namespace)
-    for option, values in arguments.items():
-        if option in known and isinstance(values, list) and not known[option].metadata["kind"].repeatable:
-            refuse(len(set(values)) > 1, f"{flag(option)} is given twice. It takes one value.")
-            arguments[option] = values[0]
+    for option in arguments.keys() & known.keys():
+        values, kind = arguments[option], known[option].metadata["kind"]
+        if kind.metavar and kind.metavar != "FILE":  # under an ASCII locale, UTF-8 names arrive as surrogates
+            values = [value.encode(errors="surrogateescape").decode(errors="replace") for value in values]
+        is_single = kind.metavar and not kind.repeatable
+        refuse(is_single and len(set(values)) > 1, f"{flag(option)} is given twice. It takes one value.")
+        arguments[option] = values[0] if is_single else values
     return arguments
 
 
@@ -145,8 +150,11 @@ def _call(name: str, arguments: dict[str, Any]) -> "tarazu.results.Result":
     refuse(
         name in ("compare", "audit", "rank") and not data + counts, f"Name a file to read. See tarazu {name} --help."
     )
+    verb = getattr(tarazu, name)
+    if hasattr(signal, "siginterrupt"):  # importing Polars has made a read from a pipe deaf to Ctrl-C
+        signal.siginterrupt(signal.SIGINT, True)
     if not counts:
-        result: tarazu.results.Result = getattr(tarazu, name)(*([data] if data else []), **arguments)
+        result: tarazu.results.Result = verb(*([data] if data else []), **arguments)
         return result
     groups = [text.rpartition("=") for text in counts]
     cells = {group: numbers.replace("،", ",").split(",") for group, _, numbers in groups}

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal, TypeAlias, cast
 
 from tarazu.errors import OptionError, examples, nearest, quoted
@@ -140,9 +140,14 @@ def format_of(path: os.PathLike[str]) -> str:
     raise OptionError(f"The name {quoted(path, 200)} does not tell the format. End it with {usual}, or give --format.")
 
 
-def declared(options: Any) -> dict[str, Any]:
-    """The declarations of a verb's options, by name."""
-    return {each.name: each for each in fields(options) if each.metadata}
+def _declared(options: Any) -> dict[str, Any]:
+    """The declarations of a verb's options by name, the commonest first."""
+    first = ("truth", "scored", "a", "b", "pred", "by", "id", "cluster", "difference", "disagreement", "n", "power")
+    found = {each.name: each for each in reversed(fields(options)) if each.metadata}
+    return {name: found[name] for name in (*first, *found) if name in found}
+
+
+declared: Callable[[Any], dict[str, Any]] = cache(_declared)
 
 
 @dataclass(kw_only=True)

@@ -147,6 +147,8 @@ def _plan_rule(verb: str, place: int, entry: Any, top: Mapping[str, Any], folder
 
 def _validate_comparison(options: CompareOptions, require: str | None) -> None:
     refuse(require is None, 'Say what it requires: require = "better", "not-worse" or "equivalent".')
+    are_tables = all(path.suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx") for path in options.data)
+    refuse(are_tables and options.truth is None and not options.scored, "Give truth or, for scores, scored = true.")
     refuse(require != "better" and options.margin is None, f'require = "{require}" needs a margin.')
     refuse(
         options.alternative == "a-better" or (options.alternative == "b-better" and require == "equivalent"),

@@ -15,7 +15,7 @@ from tarazu.stats.impact import log_fisher, pooled_z
 from tarazu.stats.rates import ratio_limits
 
 _FOUR_FIFTHS = Fraction(4, 5)
-_ROUNDING = 1e-12  # weighted rates are floats
+_ROUNDING = 1e-11  # weighted rates are floats
 
 
 def impacts(rates: Rates, model: int, included: Groups, independent: bool, alpha: float) -> list[Impact]:

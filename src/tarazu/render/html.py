@@ -1,5 +1,6 @@
 """One self-contained page. Labels are HTML and only the marks are SVG, so pictures reflow on a phone and in Persian."""
 
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
@@ -27,13 +28,14 @@ from tarazu.results import Estimate
 
 _TAGS = {
     "words": "{}",
-    "name": "<bdi>{}</bdi>",
+    "name": '<bdi class="name">{}</bdi>',
     "number": '<bdi dir="ltr" class="number">{}</bdi>',
     "aside": '<bdi dir="ltr" class="number aside">{}</bdi>',
     "code": '<code dir="ltr">{}</code>',
     "undefined": '<span class="undefined">{}</span>',
 }
-_SIGNS = {"good": "✓", "bad": "✕", "unsure": "?", "plain": "="}
+_POWER = re.compile(r"\^(−?\d+)")
+_SIGNS = {"good": "✓", "bad": "✕", "unsure": "?"}
 _PAGE_STYLE = (
     "html{color-scheme:light dark}body{margin:0;background:#fff}"
     "@media screen and (prefers-color-scheme:dark){body{background:#14171c}}"
@@ -64,7 +66,9 @@ def _language(view: View) -> str:
 
 def _inline(text: Text) -> str:
     def content(kind: str, words: str) -> str:
-        return escape(words.replace("-", "−") if kind in ("number", "aside") else inert(words))
+        if kind not in ("number", "aside"):
+            return escape(inert(words))
+        return _POWER.sub(r"<sup>\1</sup>", escape(words.replace("-", "−")))
 
     return "".join(_TAGS[kind].format(content(kind, words)) for kind, words in text)
 
@@ -77,7 +81,7 @@ def _blocks(blocks: Sequence[Block], level: int) -> Iterator[str]:
     for block in blocks:
         match block:
             case Finding(text=text, tone=tone):
-                sign = f'<span class="sign" aria-hidden="true">{_SIGNS[tone]}</span>' * (tone != "plain")
+                sign = f'<span class="sign" aria-hidden="true">{_SIGNS[tone]}</span>' if tone in _SIGNS else ""
                 yield f'<p class="finding {tone}">{sign}<span>{_inline(text)}</span></p>'
             case Heading(text=text):
                 yield f"<h{level}>{_inline(text)}</h{level}>"
@@ -115,9 +119,9 @@ def _table(table: Table) -> str:
     foot = f'<tfoot aria-hidden="true"><tr>{axes}</tr></tfoot>' * bool(drawn)
     body = "\n".join(_row(row, columns) for row in table.rows)
     label = Text.joined(", ", (column.title for column in columns if column.title))
-    return _scrolling(
-        f'<table class="{kind}"><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody>{foot}</table>', label
-    )
+    caption = f"<caption>{_inline(table.legend)}</caption>" if table.legend else ""
+    whole = f'<table class="{kind}">{caption}<thead><tr>{head}</tr></thead><tbody>\n{body}</tbody>{foot}</table>'
+    return _scrolling(whole, label)
 
 
 def _kind(place: int, column: Column) -> str:

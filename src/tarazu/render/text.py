@@ -10,6 +10,7 @@ from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragra
 
 _GLUE = "\0"  # a space at which no line breaks
 _INDENT, _GUTTER = 2, 2
+_UNCLOSED = re.compile("([\u2066\u2068])[^\u2069]*$")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
@@ -48,6 +49,9 @@ def _wrapped(text: str, width: int) -> list[str]:
             size = _width(word)
         lines[-1] += " " * bool(used) + word
         used += bool(used) + size
+    for at in range(len(lines) - 1):  # an isolate ends with its line, so one that goes on is opened again
+        if unclosed := _UNCLOSED.search(lines[at]):
+            lines[at : at + 2] = f"{lines[at]}\u2069", unclosed[1] + lines[at + 1]
     return lines
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from tarazu.results import Audit, Estimate, PValue, Result
 from tarazu.results.audit import ChangeTable, Gap, Group, GroupChange, GroupTable
 from tarazu.results.base import json_fields
-from tarazu.results.check import Condition, Rule
+from tarazu.results.check import Condition, Fingerprint, Rule
 from tarazu.results.comparison import Model, Pair, PowerPoint, RankedModel, Slice
 
 _PLACE = ("rule", "class", "model", "against", "by", "group")
@@ -19,6 +19,7 @@ _COLUMNS = {
     **dict.fromkeys(("numerator", "denominator", "text", "undefined"), pl.String),
 }
 _NOT_MEASURES = {"schema", "kind", "settings", "name", "key", "by", "beats", "subject", "advice", "baseline", "result"}
+_SECTIONS = {ChangeTable: "changes", GroupChange: "changes", PowerPoint: "curve", Fingerprint: "plan.inputs"}
 
 
 def tidy(result: Result) -> pl.DataFrame:
@@ -47,6 +48,8 @@ def _place_of(node: object, path: str) -> Mapping[str, str] | None:
             return {"group": _joined(key)}
         case Condition(subject=subject):
             return {"group": subject.message}
+        case Fingerprint(path=file):
+            return {"group": file}
         case PowerPoint(n=n):
             return {"group": str(n)}
     return None
@@ -75,11 +78,7 @@ def _records(node: Any, path: str, place: Mapping[str, str]) -> Iterator[dict[st
     elif node is not None:
         if (narrower := _place_of(node, path)) is not None:
             place = {**place, **narrower}
-            path = (
-                path.rpartition(".")[2]
-                if isinstance(node, PowerPoint | ChangeTable)
-                else "changes" * isinstance(node, GroupChange)
-            )
+            path = _SECTIONS.get(type(node), "")
         for name in json_fields(node.__class__):
             is_name = name in _NOT_MEASURES or (isinstance(node, Pair) and name in ("a", "b"))
             if not is_name:

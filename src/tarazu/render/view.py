@@ -51,7 +51,7 @@ class Cell(NamedTuple):
 
 class Row(NamedTuple):
     cells: Sequence[Text | Cell]
-    style: Literal["plain", "strong", "muted"] = "plain"
+    style: str = "plain"  # or strong, or muted
 
 
 class Column(NamedTuple):
@@ -66,6 +66,7 @@ class Table:
 
     columns: Sequence[Column]
     rows: Sequence[Row]
+    legend: Text | None = None  # of its pictures, so only for a page
 
 
 @dataclass(frozen=True)

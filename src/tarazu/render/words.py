@@ -127,7 +127,7 @@ class Words:
     def estimate(self, estimate: Estimate, unit: Unit, like: Estimate | None = None) -> Text:
         """A value and its interval. `like` sets the digits, so that a column's agree."""
         value = self.amount(estimate.value, unit, like or estimate)
-        if estimate.value is None or (estimate.low is None and estimate.high is None):
+        if estimate.low == estimate.high:
             return value
         digits = _digits(like or estimate, unit)
         low = "-∞" if estimate.low is None else _fixed(estimate.low, unit, digits)

@@ -76,7 +76,7 @@ def spread(residuals: Frame, by: Sequence[str], keys: Sequence[tuple[int, ...]],
         sums |= {name: term.sum() for name, term in terms.items()}
         names += terms
     values = engine.as_array(engine.collect(engine.aggregate(residuals, by, sums)), by, keys, names)
-    return Spread(*np.moveaxis(values.reshape(len(keys), len(means), -1), 2, 0))
+    return Spread(*np.moveaxis(engine.steady(values).reshape(len(keys), len(means), -1), 2, 0))
 
 
 def shared(residuals: Frame, by: Sequence[str], keys: Sequence[tuple[int, ...]], means: int) -> Sums | None:
@@ -98,5 +98,5 @@ def shared(residuals: Frame, by: Sequence[str], keys: Sequence[tuple[int, ...]],
     order = np.argsort(numbers)
     first, second = (order[np.searchsorted(numbers, table[name], sorter=order)] for name in ("key", "key_right"))
     sums = np.zeros((means, len(keys), len(keys)))
-    sums[:, first, second] = sums[:, second, first] = table.select(columns).to_numpy().T
+    sums[:, first, second] = sums[:, second, first] = engine.steady(table.select(columns).to_numpy().T)
     return sums

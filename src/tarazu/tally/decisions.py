@@ -149,7 +149,7 @@ class _Counter:
             counts[:-1, :-1],
             counts[:-1, -1],
             int(counts[-1, :-1].sum()),
-            (weights[0][:-1, :-1], weights[1][:-1, :-1]) if weights else None,
+            (engine.steady(weights[0][:-1, :-1], 13), engine.steady(weights[1][:-1, :-1])) if weights else None,
             *(self._spread(self.units, by, keys) if self.units is not None else ()),
         )
 

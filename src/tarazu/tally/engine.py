@@ -84,7 +84,15 @@ def as_array(table: pl.DataFrame, by: Sequence[str], keys: Sequence[tuple[int, .
         place = {key: index for index, key in enumerate(keys)}
         rows = [place[key] for key in zip(*(table[each] for each in by), strict=True)] if by else [0]
         values[rows] = np.array([table[column].to_numpy() for column in columns], dtype=float).T
-    return values
+    return steady(values, 13)
+
+
+def steady(sums: Sums, digits: int = 10) -> Sums:
+    """Engines add floats in an order that changes from run to run. Dropping the last digits makes results repeat."""
+    with np.errstate(all="ignore"):
+        scale = 10 ** (digits - 1 - np.floor(np.log10(np.abs(sums))))
+        rounded = np.round(sums * scale) / scale
+    return np.where(np.isfinite(rounded) & (sums != np.floor(sums)), rounded, sums)
 
 
 def lookup(frame: Frame, column: str, mapping: Mapping[Any, Any], dtype: IntoDType, keep: bool = False) -> nw.Expr:

@@ -85,7 +85,7 @@ def _spreads(
     columns = [clusters.residual(place) for place in range(len(means))]
     residuals = residuals.with_columns(rest=1 - nw.col(clusters.share("n")))
     cr3, cr2 = (_pair_sums(residuals, by, keys, columns, {}, weight, "squares")[1][0] for weight in (None, "rest"))
-    return own, own.at(np.s_[:, np.zeros(cr3.shape[1], int)])._replace(cr3=cr3, cr2=cr2)
+    return own, own.at(np.s_[:, np.zeros(cr3.shape[1], int)])._replace(cr3=engine.steady(cr3), cr2=engine.steady(cr2))
 
 
 def _pair_sums(
@@ -135,4 +135,4 @@ def _pair_sums_in_blocks(frame: Frame, columns: Sequence[str], weight: str | Non
             squared += np.einsum("ij,ij->i", d, d)
             total += d.sum(axis=1)
             np.maximum(largest, np.abs(d, out=d).max(axis=1), out=largest)
-    return sums[:, first, second]
+    return engine.steady(sums[:, first, second], 13)

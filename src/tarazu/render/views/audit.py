@@ -52,19 +52,19 @@ def by_class_blocks(result: AuditByClass, say: Words) -> Iterator[Block]:
 
 
 def _finding(audits: Sequence[Audit], say: Words, by_class: bool) -> Finding:
-    """The gap that is surest to be large; failing that, the one that could be largest."""
+    """Of the headline gaps, the one that is surest to be large; failing that, the largest."""
     gaps: list[tuple[Gap, str, GroupTable, Audit]] = [
         (getattr(table.gaps, name), name, table, audit)
         for audit in audits
         for table in audit.tables
-        for name in gap_names(audit)
+        for name in gap_names(audit)[:2]
     ]
     defined = [each for each in gaps if each[0].value is not None]
     if not defined:
         return Finding(say("audit.no_gap", why=gaps[0][0].undefined), "unsure")
     gap, name, table, audit = max(
         defined,
-        key=lambda each: (bool(each[0].low), each[1] in HEADLINE_GAPS, -len(each[2].by), each[0].low, each[0].value),
+        key=lambda each: (bool(each[0].low), -len(each[2].by), each[0].low, each[0].value),
     )
     subject = {"gap": say(f"gap.{name}"), "by": say.crossed(table.by), "name": audit.name}
     amounts = {key: say.amount(getattr(gap, key), "gap", gap) for key in ("value", "low", "high")}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tarazu.render.view import Block, Finding, Folded, Heading, Paragraph, Text
+from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph, Text
 from tarazu.render.views import common, comparison
 from tarazu.render.views.audit import HEADLINE_GAPS, assumptions, gap_names, sample, table_blocks
 from tarazu.render.views.common import intervals, table, with_interval, words
@@ -36,8 +36,7 @@ def _finding(result: AuditComparison, say: Words) -> Finding:
     changes: list[tuple[Estimate, Text]] = [
         (getattr(each.gaps, name), say("note.subject_gap", gap=say(f"gap.{name}"), by=say.crossed(each.by)))
         for each in result.changes
-        for name in gap_names(result.a)
-        if name in HEADLINE_GAPS
+        for name in gap_names(result.a)[:2]
     ]
     defined = [each for each in changes if each[0].value is not None]
     if not defined:
@@ -74,6 +73,8 @@ def _table_blocks(
         styles=["strong" if name in HEADLINE_GAPS else "plain" for name in names],
     )
     yield common.undefined_reasons(say, zip(titles, gaps, strict=True))
+    if tiny := a.gaps.demographic_parity.widened_by:
+        yield Bullets([say("audit.widened", gap=titles[0], groups=tiny)])
     if not a.baseline:
         return
 

@@ -48,4 +48,5 @@ def _condition(condition: Condition, rule: Rule, say: Words) -> Block:
         words(Text(), [say.note(condition.subject).capitalized()]),
         intervals(say, title, [condition.estimate], "score", include=[0], band=allowed),
         words(say("check.outcome"), [say(f"outcome.{condition.outcome}")]),
+        legend=say("check.band"),
     )

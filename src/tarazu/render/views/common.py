@@ -16,11 +16,11 @@ class Series(NamedTuple):
     cells: Sequence[Text | Cell]
 
 
-def table(*series: Series | None, styles: Sequence[str] | None = None) -> Table:
+def table(*series: Series | None, styles: Sequence[str] | None = None, legend: Text | None = None) -> Table:
     """Columns with nothing in them are left out."""
     kept = [each for at, each in enumerate(series) if each and (not at or any(each.cells))]
     rows = list(zip(*(each.cells for each in kept), strict=True))
-    return Table([each.column for each in kept], list(map(Row, rows, styles or ["plain"] * len(rows))))  # type: ignore[arg-type]
+    return Table([each.column for each in kept], list(map(Row, rows, styles or ["plain"] * len(rows))), legend)
 
 
 def words(title: Text, cells: Iterable[Text]) -> Series:

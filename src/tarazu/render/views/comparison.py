@@ -85,6 +85,7 @@ def effect(result: Comparison, say: Words) -> Iterator[Block]:
         intervals(say, title, [result.difference], change, line=0, band=band),
         figures(say("common.exact"), [say.fraction(result.difference.exact)]),
         styles=["strong"],
+        legend=Text.joined(" ", map(say, ["compare.zero_line", "compare.margin_band"][: 2 if band else 1])),
     )
     names = [say(f"common.model_{side}", name=model.name) for side, model in _sides(result)]
     scores = [result.a.score, result.b.score]

@@ -100,6 +100,7 @@ def _impact(found: GroupTable, say: Words) -> Iterator[Block]:
             ),
         ),
         styles=["strong" if each.below_four_fifths else "plain" for each in impacts],
+        legend=say("groups.four_fifths_line"),
     )
     tests = table(
         words(Text(), (name for name, each in zip(names, tested, strict=True) if each)),

@@ -33,6 +33,7 @@ def power_blocks(result: Power, say: Words) -> Iterator[Block]:
     yield Heading(say("power.curve"))
     points = [(point.n, point.power) for point in result.curve]
     across, up = common.axis(say, [0, points[-1][0]], "score"), common.axis(say, [0, 1], "share")
+    across = across._replace(high=points[-1][0], ticks=tuple(tick for tick in across.ticks if tick[0] <= points[-1][0]))
     yield Curve(say("power.curve"), points, (result.n, result.power), across, up, say("common.items"))
     listed = sorted({*points[1::2], (result.n, result.power)})
     yield table(

@@ -1,0 +1,144 @@
+"""Plan files."""
+
+import hashlib
+import json
+import tomllib
+
+import gallery
+import jsonschema
+import polars as pl
+import pytest
+from synthetic import audit_rows, paired_rows
+
+import tarazu
+from tarazu.schemas import plan_schema
+
+COMPARE = '[[compare]]\nname = "rule"\ndata = "pairs.csv"\nscored = true\na = "a"\nb = "b"\n'
+AUDIT = '[[audit]]\nname = "rule"\ndata = "groups.csv"\ntruth = "truth"\npred = "pred"\nby = ["by"]\n'
+
+
+@pytest.fixture
+def plan(write):
+    def plan(rules, table=(10, 1, 7, 2), groups=None):
+        write("pairs.csv", pl.DataFrame(paired_rows(table)).write_csv())
+        write(
+            "groups.csv",
+            pl.DataFrame(audit_rows(**groups or {"A": (400, 200, 100, 300), "B": (160, 320, 40, 480)})).write_csv(),
+        )
+        return write("plan.toml", f"schema = 1\n{rules}")
+
+    return plan
+
+
+@pytest.mark.parametrize(
+    ("table", "demand", "outcome"),
+    [
+        ((10, 1, 30, 2), 'require = "better"', "pass"),
+        ((10, 1, 7, 2), 'require = "better"', "inconclusive"),
+        ((10, 1, 7, 2), 'require = "better"\nalternative = "b-better"', "pass"),
+        ((10, 30, 1, 2), 'require = "better"', "fail"),
+        ((10, 30, 1, 2), 'require = "better"\nlower_is_better = true', "pass"),
+        ((10, 1, 7, 2), 'require = "not-worse"\nmargin = 0.05', "pass"),
+        ((10, 1, 7, 2), 'require = "not-worse"\nmargin = 0.01', "inconclusive"),
+        ((10, 1, 30, 2), 'require = "not-worse"\nmargin = 0.05\nlower_is_better = true', "fail"),
+        ((900, 10, 10, 80), 'require = "equivalent"\nmargin = 0.02', "pass"),
+        ((900, 10, 10, 80), 'require = "equivalent"\nmargin = 0.002', "inconclusive"),
+        ((10, 1, 30, 2), 'require = "equivalent"\nmargin = 0.02', "fail"),
+    ],
+)
+def test_comparison_rules(plan, run, table, demand, outcome):
+    ran = run("check", plan(COMPARE + demand, table), "--format", "json")
+    assert (json.loads(ran.out)["outcome"], ran.status) == (outcome, {"pass": 0, "fail": 1, "inconclusive": 3}[outcome])
+
+
+@pytest.mark.parametrize(
+    ("demand", "outcome"),
+    [
+        ("max_gap = { equalized_odds = 0.1 }", "pass"),
+        ("max_gap = { demographic_parity = 0.13 }", "inconclusive"),
+        ("max_gap = { equalized_odds = 0.1, demographic_parity = 0.05 }", "fail"),
+        ("min_ratio = { demographic_parity = 0.7 }", "pass"),
+        ("min_ratio = { demographic_parity = 0.8 }", "inconclusive"),
+        ("min_ratio = { demographic_parity = 0.9 }", "fail"),
+    ],
+)
+def test_audit_rules(plan, demand, outcome):
+    result = tarazu.check(plan(AUDIT + demand))
+    assert result.outcome == outcome
+    assert all(result.render(format, "fa") for format in ("text", "markdown", "html", "csv"))
+
+
+def test_undefined_never_passes_but_what_is_defined_can_fail(plan):
+    groups = {"A": (400, 400, 100, 100), "B": (0, 100, 0, 400)}
+    assert tarazu.check(plan(AUDIT + "max_gap = { equalized_odds = 1 }", groups=groups)).outcome == "inconclusive"
+    assert tarazu.check(plan(AUDIT + "max_gap = { equalized_odds = 0.1 }", groups=groups)).outcome == "fail"
+
+
+def test_one_failure_outweighs_the_rest_and_the_plans_level_holds(plan):
+    better = COMPARE + 'require = "better"\n'
+    assert tarazu.check(plan("alpha = 0.1\n" + better)).outcome == "pass"
+    result = tarazu.check(plan(better + AUDIT + "max_gap = { demographic_parity = 0.01 }"))
+    assert ([rule.outcome for rule in result.rules], result.outcome) == (["inconclusive", "fail"], "fail")
+
+
+def test_the_advised_sample_settles_an_inconclusive_rule(plan):
+    rule, table = COMPARE + 'require = "better"', (300, 40, 50, 10)
+    advice = tarazu.check(plan(rule, table)).rules[0].conditions[0].advice
+    assert advice.code == "settle_pass_items"
+    assert tarazu.check(plan(rule, [count * advice.details.needed // 400 for count in table])).outcome == "pass"
+
+
+def test_a_failed_assertion_says_why(plan):
+    with pytest.raises(
+        AssertionError, match="inconclusive. 'rule': The interval spans the limit: 0.30 \\[-0.02, 0.57\\]"
+    ):
+        assert tarazu.check(plan(COMPARE + 'require = "better"'))
+
+
+def test_the_example_passes_and_records_its_hashes():
+    result, path = gallery.result("check"), gallery.EXAMPLES / "plan.toml"
+    assert result
+    hashes = [hashlib.sha256(each.read_bytes()).hexdigest() for each in (path, gallery.CHATS, gallery.LOANS)]
+    assert [result.plan.sha256, *(each.sha256 for each in result.plan.inputs)] == hashes
+    assert all(part in str(result) for part in (*hashes, "Synthetic support chats"))
+    jsonschema.validate(tomllib.loads(path.read_text()), plan_schema())
+
+
+@pytest.mark.parametrize(
+    ("rules", "message", "breaks_schema"),
+    [
+        ("", "no rule", True),
+        ("alhpa = 0.1", "Did you mean 'alpha'", True),
+        ("alpha = 2", "alpha must be", True),
+        (COMPARE, "require", True),
+        (COMPARE + 'require = "better"\nclustre = "x"', "Did you mean 'cluster'", True),
+        (COMPARE + 'require = "best"', "must be one of", True),
+        (COMPARE + 'require = "not-worse"', "needs a margin", False),
+        (COMPARE.replace("pairs", "absent") + 'require = "better"', "does not exist", False),
+        (COMPARE.replace("[[compare]]", "[compare]") + 'require = "better"', "two pairs of brackets", True),
+        (AUDIT, "Set a limit", True),
+        (AUDIT + "max_gap = { equalised_odds = 0.1 }", "Did you mean 'equalized_odds'", True),
+        (AUDIT + "max_gap = { equalized_odds = 10 }", "from 0 to 1", True),
+        (AUDIT.replace('truth = "truth"', "") + "max_gap = { equalized_odds = 0.1 }", "needs the reference", False),
+    ],
+)
+def test_bad_plans(plan, run, rules, message, breaks_schema):
+    path = plan(rules)
+    ran = run("check", path)
+    assert (ran.status, ran.out) == (2, "")
+    assert message in ran.err
+    assert jsonschema.Draft202012Validator(plan_schema()).is_valid(tomllib.loads(path.read_text())) != breaks_schema
+
+
+@pytest.mark.parametrize("second", [AUDIT + "max_gap = 3", COMPARE.replace("scored = true", "") + 'require = "better"'])
+def test_the_whole_plan_is_validated_before_any_data_is_read(plan, write, second):
+    path = plan(COMPARE + 'require = "better"\n' + second)
+    write("pairs.csv", "")
+    with pytest.raises(tarazu.OptionError, match="max_gap|scored = true"):
+        tarazu.check(path)
+
+
+def test_the_command_line_cannot_override_a_plan_or_write_over_its_data(plan, run):
+    path = plan(COMPARE + 'require = "better"')
+    assert "does not take '--alpha'" in run("check", path, "--alpha", "0.1").err
+    assert "is an input" in run("check", path, "-o", path.with_name("pairs.csv")).err
