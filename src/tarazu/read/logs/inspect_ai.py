@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from tarazu.errors import InputError, quoted
 from tarazu.notes import note
-from tarazu.read.logs.samples import LARGEST_EXPANSION, fingerprint, log_table, require_small, scalars, well_formed
+from tarazu.read.logs.samples import fingerprint, log_table, require_small, scalars, well_formed
 from tarazu.table import Log, Table
 
 Record = dict[str, Any]
@@ -34,7 +34,7 @@ def read_archive(path: Path, name: str) -> Table | None:
             if header is None:
                 return None
             require_small(max(entry.file_size for entry in entries.values()), name)
-            require_small(sum(entry.file_size for entry in entries.values()), name, 16 * LARGEST_EXPANSION)
+            require_small(sum(entry.file_size for entry in entries.values()), name, times=16)
             samples = (entry for each, entry in entries.items() if each.startswith("samples/") and not entry.is_dir())
             return read_log(_entry(archive, raw, header), (_entry(archive, raw, each) for each in samples), name)
     except (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, json.JSONDecodeError, EOFError) as error:

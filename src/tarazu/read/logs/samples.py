@@ -14,8 +14,8 @@ LARGEST_EXPANSION = 2**30
 """The bytes that one compressed log, or one entry of a zipped log, may expand to."""
 
 
-def require_small(size: int, name: str, limit: int = LARGEST_EXPANSION) -> None:
-    if size > limit:
+def require_small(size: int, name: str, times: int = 1) -> None:
+    if size > (limit := times * LARGEST_EXPANSION):
         raise LimitError(
             f"{quoted(name, 200)} expands to more than {limit / 2**30:g} GiB, the limit for a compressed log. "
             "Export its ids and scores to a table, and pass that."
