@@ -91,6 +91,8 @@ FAULTS = {
     "header only": ("truth,old,new\n", "no rows"),
     "empty": ("\n", "is empty"),
     "totals": ("id,truth,old,new\na,1,1,1\nb,1,0,1\nc,0,1,1\nTotal,2,2,3\n", "sums up"),
+    "rates": ("id,truth,old,new\na,1,1,1\nb,0,0,1\nAccuracy,,0.5,1\n", "sums up"),
+    "unlabelled rates": ("id,truth,old,new\na,1,1,1\nb,0,0,1\n,,0.5,1\n", "sums up"),
     "json cut short": (JSONL[:-4], "Line 7 .* not valid JSON"),
     "json by columns": ('{"truth": [1], "old": [1], "new": [0]}', "records"),
     "json too deep": ('{"truth": ' + "[" * 100_000, "too deeply"),
@@ -147,6 +149,12 @@ def test_decimal_commas(write):
 def test_a_mark_that_may_separate_thousands_stops(write):
     with pytest.raises(InputError, match="'1,200' may separate thousands or decimals"):
         selected(write("data.csv", "score;group\n1,200;a\n800;b\n"), threshold=500)
+
+
+@pytest.mark.parametrize("last", ["average", ""])
+def test_an_ordinary_last_row_near_the_mean_is_an_item(write, last):
+    path = write("data.csv", f"rating,score,group\naverage,1,a\ngood,3,a\n{last},2,b\n")
+    assert selected(path, threshold=2) == {"a": 0.5, "b": 1}
 
 
 def test_text_stays_text(write):

@@ -122,7 +122,7 @@ def test_constant_and_free_text_answers():
     assert right(answers, [each.upper() for each in answers[:1000]] + answers[:2000]) == 1000
 
 
-@pytest.mark.parametrize("blank", [None, float("nan"), "", " ", "NA", "N/A", "#N/A", "null"])
+@pytest.mark.parametrize("blank", [None, float("nan"), "", " ", "NA", "N/A", "#N/A", "#REF!", "null"])
 def test_a_missing_prediction_needs_a_choice(blank):
     columns = {"truth": ["cat", "dog", "cat"], "a": ["cat", "dog", "dog"], "b": ["cat", blank, "cat"]}
     with pytest.raises(InputError, match="--missing"):

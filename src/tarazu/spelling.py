@@ -25,8 +25,8 @@ UNTIDY_KEY = rf"^\s|\s$|^$|^-?[0-9]+\.0+$|[{''.join(_SAME)}]|\p{{M}}|[\u0621-\u0
 
 YES = frozenset({"1", "true", "yes", "y", "pass", "correct", "بله", "درست"})
 NO = frozenset({"0", "-1", "false", "no", "n", "fail", "incorrect", "خیر", "غلط"})
-NO_ANSWER = frozenset({"NA", "N/A", "n/a", "#N/A", "null", "NULL", "<NA>"})
-"""What exports write where a model gave no answer."""
+NO_ANSWER = frozenset({"NA", "N/A", "n/a", "#N/A", "null", "NULL", "<NA>", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!"})
+"""What exports and spreadsheets write where a model gave no answer."""
 NO_NUMBER = NO_ANSWER | {"NaN", "nan", "NAN", "None", "none", "Null"}
 """What means missing among numbers and yes/no words."""
 

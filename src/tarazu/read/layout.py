@@ -11,7 +11,8 @@ from tarazu.errors import InputError, quoted
 from tarazu.spelling import column_key
 
 HEAD_ROWS = 60
-_TOTALS = {"total", "totals", "grandtotal", "sum", "average", "avg", "mean", "جمع", "جمعکل", "مجموع", "میانگین"}
+_TOTALS = {"total", "totals", "grandtotal", "sum", "average", "avg", "mean", "overall", "accuracy"}
+_TOTALS |= {"جمع", "جمعکل", "مجموع", "میانگین", "دقت"}
 
 
 class Header(NamedTuple):
@@ -56,17 +57,26 @@ def is_blank(frame: pl.LazyFrame) -> pl.Expr:
 
 
 def refuse_totals(last_row: Sequence[str], frame: pl.LazyFrame, name: str) -> None:
-    """A last row of totals or means would pass for one more item."""
+    """A last row of totals or means would pass for one more item. It has a word that says so, or no label at all."""
     word = next((cell for cell in last_row if cell.strip()), "")
-    if column_key(word).rstrip(":") not in _TOTALS:
+    is_named = column_key(word).rstrip(":") in _TOTALS
+    if not is_named and (not word or last_row[0].strip()):
         return
-    numbers = frame.select(pl.all().cast(pl.String).str.strip_chars().str.replace(",", ".").cast(float, strict=False))
-    for column in numbers.collect():
-        last, above = column[-1], column[:-1].drop_nulls()
-        if last and len(above) > 1:
-            total = float(above.sum())
-            if any(math.isclose(last, summary, rel_tol=0.02) for summary in (total, total / len(above))):
-                raise InputError(
-                    f"The last row of {quoted(name, 200)} ({quoted(word)}) sums up the others, and is not an item. "
-                    "Remove that row."
-                )
+    cells = frame.select(pl.all().cast(pl.String).str.strip_chars()).collect()
+    if is_named and any((column[:-1] == word.strip()).any() for column in cells):
+        return  # a class or a metric of that name
+    numbers = cells.select(pl.all().str.replace(",", ".").cast(float, strict=False))
+    sums = [column for column in numbers if column[-1] and column.count() > 2 and _ends_with_summary(column)]
+    # Any score may lie near the mean, so without a word it takes a count or a rate under zeros and ones.
+    under_marks = any(each[-1] != 1 and set(each[:-1].drop_nulls().unique()) == {0, 1} for each in sums)
+    if sums and (is_named or under_marks):
+        raise InputError(
+            f"The last row of {quoted(name, 200)} ({quoted(word)}) sums up the others, and is not an item. "
+            "Remove that row."
+        )
+
+
+def _ends_with_summary(numbers: pl.Series) -> bool:
+    above = numbers[:-1].drop_nulls()
+    total = float(above.sum())
+    return any(math.isclose(numbers[-1], summary, rel_tol=0.02) for summary in (total, total / len(above)))
