@@ -38,6 +38,12 @@ def weighted_size(kish: Floats, row_variance: Floats, variance: Floats) -> Float
         return np.where((row_variance > 0) & (variance > 0), np.minimum(kish, row_variance / variance), kish)
 
 
+def mean_ratio_size(weights: Floats, items: Floats) -> float:
+    """Kish's size of a weighted mean of ratios, each over its own number of items."""
+    counted = weights > 0
+    return float(weights.sum() ** 2 / (weights[counted] ** 2 / items[counted]).sum()) if counted.any() else np.nan
+
+
 def rate_design(rate: Floats, rows: Floats, kish: Floats, unclustered: Floats, clusters: Clustering | None) -> Design:
     """The effective size of a rate. Half a row of the worst case steadies it where the rate is near 0 or 1."""
     if clusters is None:

@@ -6,7 +6,8 @@ from tarazu.stats import Floats
 from tarazu.stats.rates import Limits
 from tarazu.stats.tails import deviate, log_t_cdf
 
-_ITEMS_UNSEEN = 1.6
+# The hardest case is a few disagreements that all go one way. Their count is Poisson: 1.7 keeps 94% at any mean.
+_ITEMS_UNSEEN = 1.7
 
 
 def padded_variance(variance: Floats, largest: Floats, n: Floats) -> Floats:
@@ -27,12 +28,12 @@ def t_log_tail(estimate: Floats, variance: Floats, df: Floats) -> Floats:
     return np.where(known, log_t_cdf(-t, np.where(known, df, 1)), 0.0)
 
 
-def class_pad(weights: Floats, denominators: Floats, is_f1: bool) -> float:
+def class_pad(weights: Floats, denominators: Floats, is_f1: bool, design_effect: float) -> float:
     """What the jackknife cannot see in a mean of class ratios: about two more items' worth of change in each class.
 
-    F1's denominator counts an item twice, so its pad is the smaller for the same effect.
+    Clustered items go unseen together, so the pad grows with the design effect. F1's is a fixed step of 2.
     """
     if not weights.sum():
         return np.nan
-    step = (2 if is_f1 else _ITEMS_UNSEEN) / (denominators + 1)
+    step = (2 if is_f1 else _ITEMS_UNSEEN * np.sqrt(design_effect)) / (denominators + 1)
     return float(((weights / weights.sum() * step) ** 2).sum())

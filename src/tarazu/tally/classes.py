@@ -16,6 +16,8 @@ from tarazu.tally.items import CLUSTER, TRUTH, Items
 from tarazu.tally.outcomes import answer
 
 _CLASS, _COPIES = "class", "copies"
+_ESTIMATES = ("a", "b", "difference")
+_SHARE_SUMS = ("number", "concentration", "lever", "lever_squared")  # as in `Spread`
 _COUNTS = ("reference", "predicted0", "predicted1", "hits0", "hits1")
 
 
@@ -65,13 +67,18 @@ def _class_sums(
     table = engine.collect(totals).sort(_CLASS)
     tables: dict[Any, pl.DataFrame] = table.partition_by(by, as_dict=True) if by else {(): table}
     n, unit_counts = engine.as_array(sizes, by, keys, ["n", "units"]).T
-    jackknife = engine.as_array(engine.collect(moves), by, keys, ["a", "b", "difference", "undefined0", "undefined1"])
+    jackknife = engine.as_array(engine.collect(moves), by, keys, [*_ESTIMATES, "undefined0", "undefined1"])
     jackknife[jackknife[:, 3] > 0, 0:3:2] = jackknife[jackknife[:, 4] > 0, 1:3] = np.nan
+    jackknife = jackknife[:, None, :3]
+    if CLUSTER in unit:
+        shares = engine.collect(_shares(parts, totals, by, metric))
+        evenness = engine.as_array(shares, by, keys, [name + each for name in _SHARE_SUMS for each in _ESTIMATES])
+        jackknife = np.concatenate([jackknife, evenness.reshape(len(keys), -1, 3)], axis=1)
     sums = []
     for place, key in enumerate(keys):
         counts = tables.get(key, table.clear()).select(f"all_{name}" for name in _COUNTS).to_numpy().T.astype(float)
         sums.append(
-            ClassSums(int(n[place]), int(unit_counts[place]), counts[0], counts[1:3], counts[3:], jackknife[place, :3])
+            ClassSums(int(n[place]), int(unit_counts[place]), counts[0], counts[1:3], counts[3:], jackknife[place])
         )
     return sums
 
@@ -100,7 +107,26 @@ def _moves(parts: Frame, totals: Frame, by: Sequence[str], unit: list[str], metr
         )
         moves.append((term_change - term / weight.clip(1) * weight_change) / (weight + weight_change).clip(1))
         undefined[f"undefined{model}"] = engine.indicator(weight + weight_change == 0).sum()
-    squares = {"a": moves[0], "b": moves[1], "difference": moves[1] - moves[0]}
+    squares = dict(zip(_ESTIMATES, (*moves, moves[1] - moves[0]), strict=True))
     return engine.aggregate(
         changes, by, {name: (move * move * nw.col(_COPIES)).sum() for name, move in squares.items()} | undefined
     )
+
+
+def _shares(parts: Frame, totals: Frame, by: Sequence[str], metric: str) -> Frame:
+    """Sums over the clusters' shares h of the metric's denominators. A class counts by what it adds to the variance."""
+    pulls = {}
+    for model in (0, 1):
+        names = ("reference", f"predicted{model}", f"hits{model}")
+        weight, _, items = class_terms(metric, *(nw.col(f"all_{name}").cast(nw.Float64) for name in names))
+        own = class_terms(metric, *map(nw.col, names))[2]
+        pulls[_ESTIMATES[model]] = ((weight / items.clip(1)) ** 2 * own).sum()
+    units = engine.aggregate(parts.join(totals, on=[*by, _CLASS]), [*by, CLUSTER], pulls)
+    units = engine.with_totals(units, by, {f"all_{name}": nw.col(name).sum() for name in pulls})
+    a, b = (nw.col(name) / nw.col(f"all_{name}").clip(1e-300) for name in pulls)
+    sums: dict[str, nw.Expr] = {}
+    for estimate, h in zip(_ESTIMATES, (a, b, (a + b) / 2), strict=True):
+        lever = h * h / (1 - h).clip(1e-6)
+        terms = engine.indicator(h > 0), h * h, lever, lever * lever
+        sums |= {name + estimate: term.sum() for name, term in zip(_SHARE_SUMS, terms, strict=True)}
+    return engine.aggregate(units, by, sums)
