@@ -20,18 +20,19 @@ METRICS = {
 }
 
 
-def population(metric: str, prevalence: np.ndarray, errors: tuple[float, float]) -> Population:
+def population(metric: str, prevalence: np.ndarray, errors: tuple[float, float], alike: float) -> Population:
     """On a share of the items a model guesses, as often as each class occurs; so rare classes are the harder."""
     a, b = ((1 - error) * np.eye(len(prevalence)) + error * prevalence for error in errors)
-    joint = np.array([chance * couple(a[true], b[true], 0.5) for true, chance in enumerate(prevalence)])
+    joint = np.array([chance * couple(a[true], b[true], alike) for true, chance in enumerate(prevalence)])
     truth, *answers = np.indices(joint.shape).reshape(3, -1)
     scores = tuple(METRICS[metric](truth, each, sample_weight=joint.ravel()) for each in answers)
     return Population(joint.ravel(), dict(zip(("truth", "a", "b"), (truth, *answers), strict=True)), scores)
 
 
-def _design(metric: str, name: str, prevalence: np.ndarray, error: float, layout: Layout) -> Design:
+def _design(metric: str, name: str, prevalence: np.ndarray, error: float, layout: Layout, alike: float = 0.5) -> Design:
     """The better B makes half as many errors."""
-    equal, unequal = (population(metric, prevalence, (error, other)) for other in (error, error / 2))
+    equal = population(metric, prevalence, (error, error), 0.5)
+    unequal = population(metric, prevalence, (error, error / 2), alike)
     return paired.design(f"{metric}, {name}, guesses {error:.0%}", layout, equal, unequal, metric=metric)
 
 
@@ -44,9 +45,13 @@ def binary() -> Iterator[Design]:
             (0.05, 0.3, rows(600)),
             (0.3, 0.3, even(30, 10, 0.3)),
             (0.2, 0.2, uneven(30, 10, 0.1)),
+            (0.08, 0.4, even(40, 10, 0.5)),  # the positives fall in a handful of clusters
             (0.3, 0.3, even(10, 20, 0.3)),
         ):
             yield _design(metric, f"{positive:.0%} positive", np.array([1 - positive, positive]), error, layout)
+        # One-way disagreements are the hardest case for the pad.
+        for layout in (rows(400), even(40, 10, 0.2)):
+            yield _design(metric, "30% positive, B only mends", np.array([0.7, 0.3]), 0.18, layout, alike=1)
 
 
 def multiclass() -> Iterator[Design]:
