@@ -137,3 +137,9 @@ def test_a_row_number_is_not_ranked(write):
     with pytest.raises(InputError, match="--ignore"):
         tarazu.rank(path, scored=True)
     assert [model.name for model in tarazu.rank(path, scored=True, ignore="n_*").models] == ["new", "old"]
+
+
+@pytest.mark.parametrize(("sessions", "hints"), [(["s", "s", "t"], 1), (["s", "t", "u"], 0), (["s", None, None], 0)])
+def test_a_likely_cluster_is_pointed_out(sessions, hints):
+    result = tarazu.compare({"Session ID": sessions, "a": [1, 0, 1], "b": [1, 1, 0]}, a="a", b="b", scored=True)
+    assert [note.code for note in result.notes].count("cluster_hint") == hints

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+import narwhals as nw
+
 from tarazu.notes import Note, note
 from tarazu.spelling import column_key, shown
-from tarazu.table import Inputs
+from tarazu.table import Frame, Inputs
 from tarazu.tally import engine
 
 _UNIT = (
@@ -23,8 +25,15 @@ def cluster_hints(inputs: Inputs, used: Iterable[str], id_name: str | None) -> I
         for place, name in enumerate(table.columns):
             if _CLUSTER_NAME.fullmatch(key := column_key(name)) and key not in taken:
                 places = {"unit": place} | ({"item": table.locate(id_name, "--id")} if id_name else {})
-                rows = engine.collect(table.scan(places).head(_ROWS_TO_LOOK_AT))
-                units = (rows.unique() if id_name else rows)["unit"]
-                if not units.dtype.is_nested() and any(map(shown, units.filter(units.is_duplicated()))):
+                if _has_repeats(table.scan(places).head(_ROWS_TO_LOOK_AT)):
                     yield note("cluster_hint", column=name)
                     return
+
+
+def _has_repeats(rows: Frame) -> bool:
+    """Counted in the engine, so that Spark's rows stay there."""
+    schema = rows.collect_schema()
+    if schema["unit"].is_nested() or schema["unit"] == nw.Object:
+        return False
+    counts = (rows.unique() if "item" in schema else rows).group_by("unit").agg(nw.len())
+    return any(map(shown, engine.collect(counts.filter(nw.col("len") > 1).head(5))["unit"]))  # blanks do not count
