@@ -128,6 +128,8 @@ def test_standard_input(monkeypatch, content):
         ("cp1252", "São Paulo", "Zürich"),
         ("utf-16", "تهران", "Zürich"),
         ("utf-8", "تهران", "Zürich"),
+        ("utf-8", "م", "ز"),
+        ("utf-8", "ی", "x"),
     ],
 )
 def test_encodings(write, encoding, first, second):

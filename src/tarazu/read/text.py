@@ -8,7 +8,7 @@ from tarazu.errors import InputError, quoted
 from tarazu.read.request import Request
 
 CHUNK = 1 << 18
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1256"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1256"]
 
 
 def chunks(path: Path) -> Iterator[bytes]:
@@ -23,18 +23,16 @@ def as_utf8(path: Path, name: str, request: Request) -> Path:
     sample = next((chunk for chunk in chunks(path) if not chunk.isascii()), None)
     if sample is None:
         return path
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
-    # In UTF-16 a line feed is two bytes, and the chunk ends after the first.
-    sample = sample.removesuffix(b"\n") if len(sample) % 2 else sample
-    best = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if best is None:
+    encoding = detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise not_text(name)
-    if best.encoding == "utf_8":
+    if encoding.lower().startswith("utf-8"):
         return path
     copy = request.scratch_file()
     try:
-        with path.open(encoding=best.encoding, newline="") as text, copy.open("w", encoding="utf-8", newline="") as out:
+        with path.open(encoding=encoding, newline="") as text, copy.open("w", encoding="utf-8", newline="") as out:
             shutil.copyfileobj(text, out, CHUNK)
     except UnicodeError as error:
         raise not_text(name) from error
