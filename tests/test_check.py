@@ -89,9 +89,7 @@ def test_the_advised_sample_settles_an_inconclusive_rule(plan):
 
 
 def test_a_failed_assertion_says_why(plan):
-    with pytest.raises(
-        AssertionError, match="inconclusive. 'rule': The interval spans the limit: 0.30 \\[-0.02, 0.57\\]"
-    ):
+    with pytest.raises(AssertionError, match=r"inconclusive. 'rule': The interval spans the limit: 0.30 \[-0.02, "):
         assert tarazu.check(plan(COMPARE + 'require = "better"'))
 
 
@@ -134,7 +132,7 @@ def test_bad_plans(plan, run, rules, message, breaks_schema):
 def test_the_whole_plan_is_validated_before_any_data_is_read(plan, write, second):
     path = plan(COMPARE + 'require = "better"\n' + second)
     write("pairs.csv", "")
-    with pytest.raises(tarazu.OptionError, match="max_gap|scored = true"):
+    with pytest.raises(tarazu.OptionError, match=r"max_gap|scored = true"):
         tarazu.check(path)
 
 

@@ -18,7 +18,7 @@ Unit = Literal["share", "points", "gap", "ratio", "score", "change"]
 
 _PIECE = re.compile(r"\{(\w+)\}|`([^`]+)`")
 _MOST_NAMES = 8
-_LONGEST_FRACTION = 17
+_LONGEST_FRACTION = 11
 
 
 @cache

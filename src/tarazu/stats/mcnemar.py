@@ -59,7 +59,7 @@ def paired_limits(b: Floats, c: Floats, n: Floats, tail: float, df: Floats, meth
 
 
 def _tango_lower(b: Floats, c: Floats, n: Floats, z: Floats) -> Floats:
-    """Tango's score limit (Statistics in Medicine 17:891, 1998)."""
+    """Tango's score limit (1998)."""
 
     def excess(delta: Floats, at: NDArray[np.intp]) -> Floats:
         linear = (2 * n[at] - b[at] + c[at]) * delta - b[at] - c[at]

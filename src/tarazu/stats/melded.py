@@ -1,4 +1,4 @@
-"""The melded interval for a paired difference (Fay and Lumbard 2021, Statistics in Medicine 40:1147).
+"""The melded interval for a paired difference (Fay and Lumbard 2021).
 
 The lower limit is a quantile of T(2W − 1), where T is a confidence variable for the share of items on which the
 models disagree and W is one for B's share of those. It is positive exactly when the exact McNemar test rejects.

@@ -49,7 +49,7 @@ def count_decisions(inputs: Inputs, options: AuditOptions) -> list[Decisions]:
         rows = engine.aggregate(units, read, {name: nw.col(name).sum() for name in sums})
     elif weighted:
         rows = engine.aggregate(rows, read, sums)
-    cells = engine.collect(rows.select(*read, *sums))
+    cells = engine.collect(rows, streaming=weighted or units is not None)
     ledger = _account(cells, survey)
 
     tallies = []

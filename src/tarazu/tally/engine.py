@@ -17,7 +17,7 @@ COUNT = "count"
 
 _MOST_ROWS_TO_DRIVER = 1_000_000
 _MOST_VALUES_TO_EXECUTORS = 10_000
-_BLOCK_CELLS = 1 << 19
+_BLOCK_CELLS = 1 << 22
 
 
 def is_local(frame: Frame) -> bool:
@@ -29,10 +29,10 @@ def _polars(frame: Frame) -> pl.LazyFrame:
     return native
 
 
-def collect(frame: Frame) -> pl.DataFrame:
-    """Bring a tally to this process."""
+def collect(frame: Frame, streaming: bool = True) -> pl.DataFrame:
+    """Bring a tally to this process. Streaming keeps memory flat and groups faster, but is slower to start."""
     if is_local(frame):
-        return _polars(frame).collect(engine="streaming")
+        return _polars(frame).collect(engine="streaming" if streaming else "in-memory")
     local: pl.DataFrame = frame.head(_MOST_ROWS_TO_DRIVER + 1).collect(backend="polars").to_native()
     if len(local) > _MOST_ROWS_TO_DRIVER:
         raise _too_varied(_MOST_ROWS_TO_DRIVER)
@@ -148,13 +148,13 @@ def split(frame: Frame, column: str, count: int) -> list[Frame]:
 def distinct(frame: Frame, in_memory: bool) -> dict[str, list[Any]]:
     """Each column's distinct values."""
     if in_memory:
-        return {column.name: _distinct(column) for column in _polars(frame).collect(engine="in-memory")}
+        return {column.name: distinct_values(column) for column in collect(frame, streaming=False)}
     schema = frame.collect_schema()
     found: dict[str, dict[Any, None]] = {column: {} for column in schema}
     if is_local(frame):
         for block in _polars(frame).collect_batches():
             for column in block:
-                found[column.name] |= dict.fromkeys(_distinct(column))
+                found[column.name] |= dict.fromkeys(distinct_values(column))
     else:
         for dtype in set(schema.values()):
             stacked = frame.unpivot([column for column in schema if schema[column] == dtype]).unique()
@@ -163,8 +163,10 @@ def distinct(frame: Frame, in_memory: bool) -> dict[str, list[Any]]:
     return {column: list(values) for column, values in found.items()}
 
 
-def _distinct(column: pl.Series) -> list[Any]:
-    if column.dtype.is_integer() and len(column) > 4096 and not column.has_nulls():
+def distinct_values(column: pl.Series) -> list[Any]:
+    if len(column) <= 1024:  # sooner than the engine could start
+        return list(dict.fromkeys(column.to_list()))
+    if column.dtype.is_integer() and not column.has_nulls():
         # Class codes soon fill their range, and the ends of a range are cheaper to find than a hash table is to fill.
         codes = column.to_numpy()
         span = range(codes.min(), int(codes.max()) + 1)
@@ -173,9 +175,9 @@ def _distinct(column: pl.Series) -> list[Any]:
     return column.unique().to_list()
 
 
-def blocks(frame: Frame, exact_in_single: bool) -> Iterator[Sums]:
-    """A local frame as matrices of a size that stays in cache."""
-    native = _polars(frame).cast(pl.Float32 if exact_in_single else pl.Float64)
-    rows = max(256, _BLOCK_CELLS // len(native.collect_schema()))
-    for block in native.collect_batches(chunk_size=rows, maintain_order=False):
-        yield block.to_numpy()
+def blocks(frame: Frame, in_memory: bool) -> Iterator[pl.DataFrame]:
+    """A local frame in pieces of a bounded size."""
+    rows = max(4096, _BLOCK_CELLS // len(frame.collect_schema()))
+    if in_memory:
+        return collect(frame, streaming=False).iter_slices(rows)
+    return _polars(frame).collect_batches(chunk_size=rows)

@@ -51,7 +51,7 @@ class Survey:
             self.joint = engine.collect(
                 engine.aggregate(self.frame.select(**keys), list(keys), {COUNT: engine.total(self.frame)})
             )
-            self.values = {column: self.joint[column].unique().to_list() for column in keys}
+            self.values = {column: engine.distinct_values(self.joint[column]) for column in keys}
         else:
             self.values = engine.distinct(self.frame.select(**keys), items.in_memory)
         if not self.values[items.outputs[0]]:
@@ -76,9 +76,11 @@ class Survey:
         decisions = self.items.outputs if is_plain_audit else []
         if not self.items.groups:
             return
-        head = engine.collect(self.frame.select(*self.items.groups, *decisions).head(_PEEK))
+        head = engine.collect(
+            self.frame.select(*self.items.groups, *decisions).head(_PEEK), streaming=not self.items.in_memory
+        )
         for column in head:
-            if column.n_unique() > MOST_GROUPS:
+            if len(column) > MOST_GROUPS and column.n_unique() > MOST_GROUPS:
                 name = self.items.names[column.name]
                 if column.name in self.items.groups:
                     read_groups(name, Counter(column), options)

@@ -1,6 +1,6 @@
 """What each kind of result shows, and in which order."""
 
-from tarazu.render.view import Block, Command, View
+from tarazu.render.view import Block, Command, Paragraph, View
 from tarazu.render.views.audit import audit_blocks, by_class_blocks
 from tarazu.render.views.changes import change_blocks
 from tarazu.render.views.check import check_blocks
@@ -14,6 +14,8 @@ from tarazu.results import Audit, AuditByClass, AuditComparison, Check, Comparis
 def view_of(result: Result, lang: str) -> View:
     say = Words(lang)
     blocks = _blocks(result, say)
+    # An overlooked cluster may overturn the finding, so that hint stands right below it.
+    blocks[1:1] = [Paragraph(say.note(note)) for note in result.notes if note.code == "cluster_hint"]
     if result.origin.command:
         blocks.append(Command(say("common.reproduce"), result.origin.command))
     return View(lang, say.script["right_to_left"], say(f"title.{result.kind}"), blocks)

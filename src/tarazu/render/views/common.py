@@ -100,7 +100,7 @@ def closing(say: Words, result: Result, assumptions: Iterable[Text]) -> Iterator
         reasons = [say(f"left_out.{reason}", count=count) for reason, count in rows.left_out.items()]
         key = "common.ledger" if reasons else "common.ledger_whole"
         yield Paragraph(say(key, read=rows.read, used=rows.used, left_out=Text.joined(" + ", reasons)))
-    yield Bullets([say.note(note) for note in result.notes])
+    yield Bullets([say.note(note) for note in result.notes if note.code != "cluster_hint"])
 
 
 def independence(say: Words, n: int, clusters: int | None) -> Text:
