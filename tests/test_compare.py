@@ -185,7 +185,7 @@ def test_flips_keep_the_other_columns_and_hold_no_formula(write, tmp_path):
 def test_flips_from_two_files(write, tmp_path):
     files = [write("old.csv", "id,y,p\n1,x,x\n2,y,x\n"), write("new.csv", "id,p,why\n2,y,sure\n1,x,sure\n")]
     tarazu.compare(files, id="id", truth="y", pred="p", flips=tmp_path / "flips.parquet")
-    want = {"flip": "fixed", "id": "2", "y": "y", "p (old)": "x", "p (new)": "y", "why (new)": "sure"}
+    want = {"flip": "fixed", "id": 2, "y": "y", "p (old)": "x", "p (new)": "y", "why (new)": "sure"}
     assert pl.read_parquet(tmp_path / "flips.parquet").to_dicts() == [want]
 
 

@@ -13,6 +13,7 @@ from tarazu.table import Frame
 from tarazu.tally import clusters, engine
 from tarazu.tally.engine import COUNT
 from tarazu.tally.items import CLUSTER, TRUTH, Items
+from tarazu.tally.labels import OTHER
 from tarazu.tally.outcomes import answer
 
 _CLASS, _COPIES = "class", "copies"
@@ -26,7 +27,7 @@ def count_classes(
 ) -> tuple[ClassSums, ...]:
     """The sums for all items, and then for each slice."""
     answers = [TRUTH, *map(answer, items.outputs)]
-    rows = rows.with_columns(nw.col(answers).cast(nw.Int32))
+    rows = rows.with_columns(nw.col(answers).cast(nw.Int32).fill_null(OTHER))  # a missing answer that counts as wrong
     found = []
     for by, among in (([], [()]), (items.groups, keys))[: 1 + bool(keys)]:
         sums = {COUNT: engine.total(rows)}

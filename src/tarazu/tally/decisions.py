@@ -39,22 +39,17 @@ def count_decisions(inputs: Inputs, options: AuditOptions) -> list[Decisions]:
         items.notes += notes
     survey.read_as(codes)
 
-    rows = survey.rows(each=weighted or CLUSTER in items.names)
+    rows = survey.rows(each=weighted)
     sums = {COUNT: engine.total(rows)}
     if weighted:
         sums |= {WEIGHT: nw.col(WEIGHT).sum(), _SQUARED: (nw.col(WEIGHT) ** 2).sum()}
     read = [*items.groups, *([TRUTH] if reference else []), *items.outputs]
-    units = clusters.per_cluster(rows, read, sums, items, options) if CLUSTER in items.names else None
-    if units is not None:
-        rows = engine.aggregate(units, read, {name: nw.col(name).sum() for name in sums})
-    elif weighted:
-        rows = engine.aggregate(rows, read, sums)
-    cells = engine.collect(rows, streaming=weighted or units is not None)
+    cells = engine.collect(engine.aggregate(rows, read, sums) if weighted else rows, streaming=weighted)
     ledger = _account(cells, survey)
 
     tallies = []
     for code, name in enumerate(classes):
-        counter = _Counter(cells, units, survey, positive=1 if name is None else code)
+        counter = _Counter(cells, survey, positive=1 if name is None else code)
         tables = [[column] for column in items.groups] + [items.groups] * (len(items.groups) > 1)
         models = tuple(items.models) if name is None else (name,)
         overall, *by_group = (counter.table(by) for by in [[], *tables])
@@ -117,7 +112,7 @@ def _account(cells: pl.DataFrame, survey: Survey) -> Ledger:
 class _Counter:
     """Sums the coded rows into each table, with one class as the positive one."""
 
-    def __init__(self, cells: pl.DataFrame, units: Frame | None, survey: Survey, positive: int) -> None:
+    def __init__(self, cells: pl.DataFrame, survey: Survey, positive: int) -> None:
         self.survey, self.items = survey, survey.items
         self.measures = MEASURES[len(self.items.models)]
         self.size = self.measures.value.shape[1]
@@ -131,7 +126,7 @@ class _Counter:
         for decision in decisions:
             self.cell = 2 * self.cell + (decision == positive)
         self.cell[np.isnan(decisions).any(axis=0)] = self.size  # one more cell, for rows without a decision
-        self.units = None if units is None else self._cluster_cells(units, positive)
+        self.units = self._cluster_cells(positive, WEIGHT in cells.columns) if CLUSTER in self.items.names else None
 
     def table(self, by: Sequence[str]) -> GroupCounts:
         rows = list(zip(*(self.codes[column].tolist() for column in by), strict=True)) if by else [()] * len(self.cell)
@@ -153,18 +148,17 @@ class _Counter:
             *(self._spread(self.units, by, keys) if self.units is not None else ()),
         )
 
-    def _cluster_cells(self, units: Frame, positive: int) -> Frame:
+    def _cluster_cells(self, positive: int, weighted: bool) -> Frame:
         """A row for each cluster and group, with a column for the weight in each cell."""
-        schema = units.collect_schema()
-        cell = (
-            engine.indicator(nw.col(TRUTH) == positive).fill_null(UNLABELLED) if TRUTH in schema else nw.lit(UNLABELLED)
-        )
+        rows, cell = self.survey.rows(each=True), nw.lit(UNLABELLED)
+        if TRUTH in self.items.names:
+            cell = engine.indicator(nw.col(TRUTH) == positive).fill_null(UNLABELLED)
         for column in self.items.outputs:
             cell = cell * 2 + engine.indicator(nw.col(column) == positive)
-        weight = nw.col(WEIGHT if WEIGHT in schema else COUNT)
-        sums = {f"{_CELL}{at}": (weight * engine.indicator(nw.col(_CELL) == at)).sum() for at in range(self.size)}
-        decided = units.with_columns(cell.alias(_CELL)).filter(~nw.col(_CELL).is_null())
-        return engine.hold(engine.aggregate(decided, [CLUSTER, *self.items.groups], sums))
+        rows = rows.with_columns(cell.alias(_CELL)).filter(~nw.col(_CELL).is_null())
+        inside = (engine.summable(rows, nw.col(_CELL) == at) for at in range(self.size))
+        sums = {f"{_CELL}{at}": (each * nw.col(WEIGHT) if weighted else each).sum() for at, each in enumerate(inside)}
+        return clusters.per_cluster(rows, self.items.groups, sums, self.items, self.survey.options)
 
     def _spread(self, units: Frame, by: Sequence[str], keys: list[tuple[int, ...]]) -> tuple[Spread, Sums | None]:
         cells = [f"{_CELL}{at}" for at in range(self.size)]

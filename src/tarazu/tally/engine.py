@@ -16,7 +16,7 @@ COUNT = "count"
 """If a frame has this column, each of its rows stands for that many."""
 
 _MOST_ROWS_TO_DRIVER = 1_000_000
-_MOST_VALUES_TO_EXECUTORS = 10_000
+_LARGE_MAPPING = 10_000
 _BLOCK_CELLS = 1 << 22
 
 
@@ -71,6 +71,11 @@ def indicator(condition: nw.Expr) -> nw.Expr:
     return condition.cast(nw.Int8)
 
 
+def summable(frame: Frame, condition: nw.Expr) -> nw.Expr:
+    """As `indicator`, for every row of a large frame: Polars sums booleans far faster than it casts them."""
+    return condition if is_local(frame) else indicator(condition)
+
+
 def with_totals(frame: Frame, by: Sequence[str], sums: Mapping[str, nw.Expr]) -> Frame:
     """Each row beside the sums of its group. A window would do this in one Spark partition."""
     totals = aggregate(frame, by, sums)
@@ -102,9 +107,18 @@ def lookup(frame: Frame, column: str, mapping: Mapping[Any, Any], dtype: IntoDTy
         values = values.cast(nw.String)
     if not mapping:
         return values if keep else nw.when(values.is_null() & ~values.is_null()).then(nw.lit(0).cast(dtype))
-    if not is_local(frame) and len(mapping) > _MOST_VALUES_TO_EXECUTORS:
-        raise _too_varied(_MOST_VALUES_TO_EXECUTORS)
+    if not is_local(frame) and len(mapping) > _LARGE_MAPPING:
+        raise _too_varied(_LARGE_MAPPING)
     return values.replace_strict(mapping, default=values if keep else None, return_dtype=dtype)
+
+
+def with_lookups(frame: Frame, lookups: Mapping[str, nw.Expr], size: int) -> Frame:
+    """Add columns that go through mappings of up to `size` values.
+
+    Streaming builds a mapping's table anew for every few thousand rows, so large ones are applied at once.
+    """
+    frame = frame.with_columns(**lookups) if lookups else frame
+    return lazy(collect(frame, streaming=False)) if size > _LARGE_MAPPING and is_local(frame) else frame
 
 
 def as_text(frame: Frame, column: str) -> nw.Expr:
@@ -116,15 +130,17 @@ def as_text(frame: Frame, column: str) -> nw.Expr:
     return nw.coalesce(whole.cast(nw.String), values.fill_nan(None).cast(nw.String))
 
 
-def try_numbers(frame: Frame, columns: Mapping[str, str]) -> Frame:
-    """Text columns as floats under new names, null where the engine sees no number."""
+def try_numbers(frame: Frame, columns: Mapping[str, str], whole: bool = False) -> Frame:
+    """Text columns as floats, or integers, under new names, null where the engine sees no number."""
     native = frame.to_native()
     if is_local(frame):
         native = native.with_columns(
-            pl.col(text).cast(float, strict=False).alias(name) for text, name in columns.items()
+            pl.col(text).cast(int if whole else float, strict=False).alias(name) for text, name in columns.items()
         )
     else:
-        native = native.withColumns({name: native[text].try_cast("double") for text, name in columns.items()})
+        native = native.withColumns(
+            {name: native[text].try_cast("bigint" if whole else "double") for text, name in columns.items()}
+        )
     parsed: Frame = nw.from_native(native)
     return parsed
 

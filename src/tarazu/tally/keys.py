@@ -25,8 +25,21 @@ def tidy_keys(frame: Frame, column: str, options: RowOptions) -> Frame:
     if missing := [raw for raw, tidy in changes.items() if tidy is None]:
         text = text.with_columns(nw.when(~key.is_in(missing)).then(key).alias(column))
     if respelt := {raw: tidy for raw, tidy in changes.items() if tidy and tidy != raw}:
-        text = text.with_columns(engine.lookup(text, column, respelt, nw.String, keep=True).alias(column))
+        text = engine.with_lookups(
+            text, {column: engine.lookup(text, column, respelt, nw.String, keep=True)}, len(respelt)
+        )
     return text
+
+
+def as_integers(frame: Frame, column: str) -> Frame:
+    """Held rows, with their text ids as integers if that loses nothing: those join several times faster."""
+    if frame.collect_schema()[column] != nw.String:
+        return frame
+    parsed = engine.try_numbers(frame, {column: "integer"}, whole=True)
+    differs = (nw.col("integer").cast(nw.String) != nw.col(column)).fill_null(True)
+    if not engine.collect(parsed.select(differs.alias("differs")).filter(nw.col("differs")).head(1)).is_empty():
+        return frame
+    return engine.hold(parsed.drop(column).rename({"integer": column}))
 
 
 def _are_numbers(keys: Frame, column: str) -> bool:

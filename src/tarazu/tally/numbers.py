@@ -109,5 +109,5 @@ def read_numbers(raw: Frame, column: str, name: str, options: RowOptions) -> Fra
     if leftover(column) in frame.collect_schema():
         values = engine.collect(frame.select(leftover(column)).unique()).to_series()
         leftovers = read_leftovers(values, raw, column, name, options)
-    numbers = completed(frame, column, leftovers).cast(nw.Float64).alias(column)
-    return frame.with_columns(numbers).drop(leftover(column), strict=False)
+    numbers = {column: completed(frame, column, leftovers).cast(nw.Float64)}
+    return engine.with_lookups(frame, numbers, len(leftovers)).drop(leftover(column), strict=False)

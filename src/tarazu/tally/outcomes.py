@@ -36,7 +36,8 @@ class Outcomes:
         self.binary = self._read_scores() if items.scored else self._read_labels()
         self._each = not self.binary or CLUSTER in items.names or items.repeated
         self.binary &= not items.repeated
-        self._account(self._scored(self._each))
+        if self.survey.has_missing or self._strange or items.repeated:
+            self._account(self._scored(self._each))
 
     def rows(self, each: bool = False) -> Frame:
         """The items that are used. Unless `each` is needed, one row may stand for all that are alike."""
@@ -46,9 +47,8 @@ class Outcomes:
         if self.left_out.get("missing_prediction"):
             frame = frame.filter(~lacks_output(self.items.outputs))
         if self.options.missing == "wrong" and self._wrong is not None:
-            frame = frame.with_columns(nw.col(self.items.outputs).fill_null(self._wrong))
-            if not self.items.scored and not self.items.repeated:
-                frame = frame.with_columns(nw.col(*map(answer, self.items.outputs)).fill_null(labels.OTHER))
+            scores = nw.col(self.items.outputs).cast(nw.Int8 if self.binary else nw.Float64)
+            frame = frame.with_columns(scores.fill_null(self._wrong))
         return frame
 
     def _read_scores(self) -> bool:
@@ -80,6 +80,9 @@ class Outcomes:
             codes = labels.class_codes(reference, predictions, options)
             if isinstance(options, CompareOptions):
                 codes = self._for_metric(codes, reference, options)
+            if survey.is_free_text:
+                survey.read_as_text([reference, *predictions])
+                return True
             if len(reference.distinct) <= MOST_CLASSES:
                 strange = zip(self.items.outputs, predictions, codes[1:], strict=True)
                 self._strange = [_Strange(*each) for each in strange if labels.OTHER in each[2].values()]
@@ -103,10 +106,9 @@ class Outcomes:
     def _scored(self, each: bool) -> Frame:
         frame, outputs = self.survey.rows(each), self.items.outputs
         if not self.items.scored:
-            frame = frame.with_columns(
-                *(nw.col(column).alias(answer(column)) for column in outputs),
-                *(engine.indicator(nw.col(column) == nw.col(TRUTH)).alias(column) for column in outputs),
-            )
+            truth = nw.col(TRUTH)
+            right = {column: engine.summable(frame, nw.col(answer(column)) == truth) for column in outputs}
+            frame = frame.rename({column: answer(column) for column in outputs}).with_columns(**right)
         return self._averaged(frame) if self.items.repeated else frame
 
     def _averaged(self, runs: Frame) -> Frame:
@@ -129,15 +131,13 @@ class Outcomes:
 
     def _account(self, frame: Frame) -> None:
         items, policy = self.items, self.options.missing
-        if not (self.survey.has_missing or self._strange or items.repeated):
-            return
         labelled = nw.col(items.outputs[0]).is_null() | True if items.scored else ~nw.col(TRUTH).is_null()
         conditions = {"unlabelled": ~labelled, "lacking": labelled & lacks_output(items.outputs)}
         conditions |= {column: labelled & nw.col(column).is_null() for column in items.outputs}
         counted = labelled & ~conditions["lacking"] if policy == "drop" else labelled
         strange = [] if items.repeated else self._strange
         conditions |= {answer(each.output): counted & (nw.col(answer(each.output)) == labels.OTHER) for each in strange}
-        sums = {name: engine.total(frame, engine.indicator(condition)) for name, condition in conditions.items()}
+        sums = {name: engine.total(frame, engine.summable(frame, condition)) for name, condition in conditions.items()}
         if items.repeated:
             failed = nw.sum_horizontal(*(f"{column}_failed" for column in items.outputs))
             sums["failed"] = (failed * engine.indicator(labelled)).sum()

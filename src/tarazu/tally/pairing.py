@@ -11,7 +11,7 @@ from tarazu.options import RowOptions
 from tarazu.table import Frame
 from tarazu.tally import engine
 from tarazu.tally.items import CLUSTER, ID, TRUTH, ran
-from tarazu.tally.keys import require_keys, tidy_keys
+from tarazu.tally.keys import as_integers, require_keys, tidy_keys
 
 _RUN = "run"
 _NO = spelling.NO - {"-1"}  # −1 may be a third class
@@ -31,7 +31,7 @@ def pair(
 
     `attributes` are the columns that describe the item rather than a model's answer, with the user's names for them.
     """
-    frames = _alike([tidy_keys(engine.hold(part.frame), ID, options) for part in parts], ID)
+    frames = _alike([_with_tidy_ids(part.frame, options) for part in parts], ID)
     repeated = False
     for part, frame in zip(parts, frames, strict=True):
         if twice := _repeated_ids(frame, id_name):
@@ -90,7 +90,7 @@ def join_side(frame: Frame, side: Part, options: RowOptions) -> Frame:
     """Add the side table's columns. Its rows for other ids are ignored, whatever they hold."""
     if engine.is_local(frame) != engine.is_local(side.frame):
         raise InputError("Either both the data and --with are Spark tables, or neither is.")
-    frame, extra = _alike([frame, tidy_keys(engine.hold(side.frame), ID, options)], ID)
+    frame, extra = _alike([frame, _with_tidy_ids(side.frame, options)], ID)
     extra = engine.hold(extra.join(frame.select(ID), on=ID, how="semi").unique())
     if twice := _repeated_ids(extra, ID):
         raise InputError(
@@ -102,6 +102,10 @@ def join_side(frame: Frame, side: Part, options: RowOptions) -> Frame:
             f"{quoted(side.name, 200)} (--with) has none of the data's ids: it has {theirs}, and the data {ours}."
         )
     return engine.hold(frame.join(extra, on=ID, how="left"))
+
+
+def _with_tidy_ids(frame: Frame, options: RowOptions) -> Frame:
+    return tidy_keys(as_integers(engine.hold(frame), ID), ID, options)
 
 
 def _require_shared_ids(joined: Frame, left: Frame, right: Frame) -> None:

@@ -37,7 +37,7 @@ def pair_sums(
     sums = dict(others)
     for first, second in () if in_blocks else combinations(columns, 2):
         d = nw.col(second) - nw.col(first)
-        square = engine.indicator(nw.col(second) != nw.col(first)) if kind == "bits" else d * d
+        square = engine.summable(frame, nw.col(second) != nw.col(first)) if kind == "bits" else d * d
         sums[f"{first}_{second}_squared"] = (square * nw.col(weight) if weight else square).sum()
         if kind == "scores":
             sums |= {f"{first}_{second}_sum": d.sum(), f"{first}_{second}_largest": d.abs().max()}
@@ -60,7 +60,7 @@ def _of_bits(blocks: Iterable[pl.DataFrame], size: int) -> Sums:
     """Disagreements, 64 items at a time."""
     sums = np.zeros((1, size, size))
     for block in blocks:
-        packed = np.array([np.packbits(column.to_numpy() != 0) for column in block])
+        packed = np.array([np.packbits(column.to_numpy().astype(bool, copy=False)) for column in block])
         words = np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64)
         for model in range(size - 1):
             sums[0, model, model + 1 :] += np.bitwise_count(words[model + 1 :] ^ words[model]).sum(

@@ -14,7 +14,7 @@ from tarazu.errors import InputError, quoted
 from tarazu.notes import note
 from tarazu.options import AuditOptions, RowOptions
 from tarazu.table import Frame
-from tarazu.tally import engine, labels, numbers
+from tarazu.tally import engine, free_text, labels, numbers
 from tarazu.tally.engine import COUNT
 from tarazu.tally.groups import NO_GROUP, Grouping, read_groups
 from tarazu.tally.items import TRUTH, Items
@@ -37,34 +37,44 @@ class Survey:
             self._apply_threshold()
         elif items.scored:
             self.frame = numbers.split_numbers(self.frame, items.outputs, options)
-        self._schema = schema = self.frame.collect_schema()
-        read = [TRUTH, *items.outputs, *map(numbers.leftover, items.outputs), *items.groups]
-        keys = {column: self._key(column) for column in read if column in schema}
+        self._schema = self.frame.collect_schema()
         self._refuse_early()
-
-        # Joint patterns of many models are not few, and codes in memory are compared faster than they are grouped.
-        are_codes = items.in_memory and all(
-            schema[column].is_numeric() or schema[column] == nw.Boolean for column in keys
-        )
+        read = [TRUTH, *items.outputs, *map(numbers.leftover, items.outputs)]
+        columns = [column for column in read if column in self._schema]
         self.joint: pl.DataFrame | None = None
-        if items.groups or (len(items.models) <= 2 and not are_codes):
-            self.joint = engine.collect(
-                engine.aggregate(self.frame.select(**keys), list(keys), {COUNT: engine.total(self.frame)})
-            )
-            self.values = {column: engine.distinct_values(self.joint[column]) for column in keys}
+        self.is_free_text = free_text.is_free_text(items, options)
+        if self.is_free_text:
+            self.frame = free_text.with_marks(self.frame, columns, options)
+            self.values = self._distinct([]) | free_text.values(self.frame, columns, options)
         else:
-            self.values = engine.distinct(self.frame.select(**keys), items.in_memory)
+            self.values = self._distinct(columns)
         if not self.values[items.outputs[0]]:
             raise InputError("The data has no rows.")
         self.groupings = [self._read_groups(column) for column in items.groups]
 
-    def _key(self, column: str) -> nw.Expr:
+    def _distinct(self, columns: list[str]) -> dict[str, list[Any]]:
+        """The values of these columns and of the groups."""
+        items, keys = self.items, [*columns, *self.items.groups]
+        if not keys:
+            return {}
+        coarse = {column: key for column in items.outputs if (key := self._coarse(column)) is not None}
+        frame = (self.frame.with_columns(**coarse) if coarse else self.frame).select(keys)
+        # Joint patterns of many models are not few, and codes in memory are compared faster than they are grouped.
+        are_codes = items.in_memory and all(
+            self._schema[key].is_numeric() or self._schema[key] == nw.Boolean for key in keys
+        )
+        if not items.groups and (len(items.models) > 2 or are_codes):
+            return engine.distinct(frame, items.in_memory)
+        self.joint = engine.collect(engine.aggregate(frame, keys, {COUNT: engine.total(frame)}))
+        return {key: engine.distinct_values(self.joint[key]) for key in keys}
+
+    def _coarse(self, column: str) -> nw.Expr | None:
         """Scores are surveyed coarsely: −1, 0 and 1 as they are, and the rest by the stretch in which they lie."""
+        if not self.items.scored or column in self._cuts:
+            return None
         values = nw.col(column)
-        if not self.items.scored or column not in self.items.outputs or column in self._cuts:
-            return values
         if self._schema[column].is_integer():
-            return values if self.items.in_memory and not self.items.groups else values.cast(nw.Int64).clip(-2, 2)
+            return None if self.items.in_memory and not self.items.groups else values.cast(nw.Int64).clip(-2, 2)
         return (values.clip(-2, 2).floor() + values.clip(-2, 2).ceil()) / 2
 
     def _refuse_early(self) -> None:
@@ -148,6 +158,14 @@ class Survey:
         for column in self._cuts:
             self.read_scores(column)
 
+    def read_as_text(self, vocabularies: list[labels.Vocabulary]) -> None:
+        """Free text keeps its labels, since codes for them would be as many."""
+        for column, vocabulary in zip((TRUTH, *self.items.outputs), vocabularies, strict=True):
+            self.has_missing |= len(vocabulary.labels) < len(self.values[column])
+            self.readings[column] = free_text.label(self.frame, column, vocabulary, self.options)
+        references = engine.with_lookups(self.frame, {"label": self.readings[TRUTH]}, len(self.values[TRUTH]))
+        free_text.require_one_spelling(references, vocabularies[0].name, self.options)
+
     def read_scores(self, column: str, advice: str = "") -> set[float]:
         """Fill in a numeric column's leftovers. Returns its values, coarsely."""
         found = {value for value in self.values[column] if value is not None}
@@ -164,5 +182,5 @@ class Survey:
 
     def rows(self, each: bool) -> Frame:
         """The rows as read. Unless `each` row is needed, one row may stand for all that are alike."""
-        frame = self.frame if each or self.joint is None else engine.lazy(self.joint)
-        return frame.with_columns(**self.readings) if self.readings else frame
+        frame = self.frame if each or self.joint is None or self.is_free_text else engine.lazy(self.joint)
+        return engine.with_lookups(frame, self.readings, max(map(len, self.values.values())))
