@@ -56,6 +56,8 @@ def scores() -> Iterator[Design]:
     yield from _designs("Pass rates", _pass_rates, [rows(20), rows(100), even(30, 10, 0.3), even(8, 20, 0.3)])
     sparse = [rows(30), rows(100), rows(500), even(30, 10, 0.1), even(30, 10, 0.5), uneven(30, 10, 0.3)]
     yield from _designs("10% differ", partial(_sparse, 0.1), [*sparse, uneven(100, 5, 0.3), even(10, 20, 0.3)])
+    yield from _designs("25% differ", partial(_sparse, 0.25), [uneven(30, 10, 0.5), even(60, 5, 0.7)])
+    yield from _designs("4% differ", partial(_sparse, 0.04), [uneven(60, 8, 0.2)])
     yield from _designs("2% differ", partial(_sparse, 0.02), [rows(100), rows(500), even(50, 10, 0.3)])
 
 

@@ -26,10 +26,23 @@ def test_variances_and_degrees_of_freedom_against_clubsandwich(case):
     rows, n = paired_rows(*case["clusters"]), case["n"]
     result, cr2 = tarazu.compare(scored=True, method="t", **rows), case["cr2"]
     reach = stats.t.ppf(0.975, cr2["df"]) * np.sqrt(cr2["se"] ** 2 + 2 / (n * (n - 1)))
-    assert limits(result.difference) == approx((cr2["estimate"] - reach, cr2["estimate"] + reach))
+    toward_zero, away = limits(result.difference)[:: 1 if cr2["estimate"] > 0 else -1]
+    assert abs(toward_zero - cr2["estimate"]) == approx(reach)
+    assert abs(away - cr2["estimate"]) > reach * (1 - 1e-9)
     if 6 <= len(case["clusters"]) < n:
         effect = case["se_cr3"] ** 2 / (np.var(rows["b"] - rows["a"]) / n)
         assert tarazu.compare(scored=True, **rows).clusters.design_effect == approx(max(1, effect))
+
+
+@pytest.mark.parametrize("differing", [0.1, 0.7])
+def test_sparse_differences_move_only_the_limit_away_from_zero(differing):
+    rng = np.random.default_rng(2)
+    d = rng.random(400) * (np.arange(400) % 10 < 10 * differing)
+    error = np.sqrt(stats.sem(d.reshape(40, 10).mean(axis=1)) ** 2 + 2 * d.max() ** 2 / (400 * 399))
+    low, high = limits(tarazu.compare(a=0 * d, b=d, scored=True, cluster=np.arange(400) // 10).difference)
+    t, slope = stats.t.ppf(0.975, 39), 2 * max(0, 1 - 2 * differing) * error**2 * d.mean() / (d.mean() ** 2 + error**2)
+    assert low == approx(d.mean() - t * error)
+    assert (high - d.mean()) / np.sqrt(error**2 + slope * (high - d.mean())) == approx(t)
 
 
 def test_an_accuracy_allows_for_clusters():

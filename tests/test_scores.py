@@ -88,7 +88,13 @@ def test_the_jackknife_against_leaving_each_unit_out(metric, clustered):
         / len(classes) ** 2
     )
     result = tarazu.compare(truth=y, a=a, b=b, metric=metric, cluster=unit if clustered else None)
-    assert limits(result.difference) == approx(stats.t.interval(0.95, units - 1, whole, np.sqrt(variance + pad)))
+    fixed, broke = ((b == y) & (a != y)).sum(), ((a == y) & (b != y)).sum()
+    variance, t = variance + pad, stats.t.ppf(0.975, units - 1)
+    slope = clustered * max(0, 2 * (fixed - broke) / (fixed + broke) - 1) * variance * whole / (whole**2 + variance)
+    low, high = limits(result.difference)
+    assert (low, high - whole) == approx(
+        (whole - t * np.sqrt(variance), t * np.sqrt(variance + slope * (high - whole)))
+    )
 
 
 def test_a_macro_average_runs_over_the_references_classes():

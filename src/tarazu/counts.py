@@ -49,6 +49,7 @@ class ScoreSums:
     difference: Sums  # Σd
     squared: Sums  # Σd²
     largest: Sums  # max |d|
+    differing: Sums  # how many d are not zero
     variance: Sums  # of each model's scores
     reach: Sums  # the largest distance of a model's score from its mean
     spread: Spread | None = None  # of each model's mean
@@ -61,21 +62,20 @@ class ScoreSums:
         mean = total / n[:, None]
         variance = total * (1 - mean) / np.maximum(n - 1, 1)[:, None]
         reach = np.maximum(mean, 1 - mean) * (variance > 0)
-        return cls(
-            n, total, total[:, second] - total[:, first], disagreements, disagreements.clip(0, 1), variance, reach
-        )
+        lead = total[:, second] - total[:, first]
+        return cls(n, total, lead, disagreements, disagreements.clip(0, 1), disagreements, variance, reach)
 
 
 @dataclass(frozen=True)
 class ClassSums:
     """One slice's counts for F1 and the like. Models run over the first axis and classes over the last."""
 
-    n: int
     units: int  # clusters, or items
     reference: Sums
     predicted: Sums
     hits: Sums
     jackknife: Sums  # Σ(θ without a unit − θ)², for A, B and B − A
+    shares: Sums  # with clusters, the first four sums of a `Spread` of the metric's denominators, for the same three
 
 
 @dataclass(frozen=True)

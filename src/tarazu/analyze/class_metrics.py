@@ -12,7 +12,7 @@ from tarazu.results.base import Estimate
 from tarazu.stats import Floats
 from tarazu.stats.design import Clustering, bell_mccaffrey_df, mean_ratio_size, rate_design, weighted_size
 from tarazu.stats.rates import Limits, clopper_pearson
-from tarazu.stats.student import class_pad
+from tarazu.stats.student import class_pad, one_way_growth
 
 _CROWDED = 3
 
@@ -29,25 +29,26 @@ def class_tests(
         weight, top, bottom = np.broadcast_arrays(*class_terms(metric, counts.reference, counts.predicted, counts.hits))
         a, b = (_weighted_mean(weight[model], top[model], bottom[model]) for model in (0, 1))
         exact += [a, b, None if a is None or b is None else b - a]
-        variance[place] = counts.jackknife[0] * (1 - 1 / counts.units) if counts.units > 1 else np.nan
+        variance[place] = counts.jackknife * (1 - 1 / counts.units) if counts.units > 1 else np.nan
         variance[place, 2] += class_pad(weight.mean(axis=0), bottom.mean(axis=0), is_f1, design_effect[place])
         items = bottom - is_f1 * counts.hits  # F1's denominator counts a hit twice
         sizes[place, :2] = [mean_ratio_size(weight[model], items[model]) for model in (0, 1)]
     values = np.array([np.nan if each is None else float(each) for each in exact]).reshape(-1, 3)
     variance[np.isnan(values)] = np.nan
 
-    df, counted = np.maximum(sums.n - 1, 1), None
+    df, counted, growth = np.maximum(sums.n - 1, 1), None, np.zeros_like(sums.n)
     if clusters := clustering(sums.pair_spread):
-        shares = np.array([counts.jackknife[1:] for counts in slices]).swapaxes(0, 1)
+        shares = np.array([counts.shares for counts in slices]).swapaxes(0, 1)
         counted = Clustering(shares[0], shares[1], bell_mccaffrey_df(*shares), variance)
         # Where the items that the metric counts crowd into a few of the clusters, those few set the degrees of freedom.
         crowded = (counted.df[:, 2] * _CROWDED < clusters.df[:, 0]) & (clusters.number[:, 0] < sums.n)
         df = np.where(crowded, counted.df[:, 2], clusters.df[:, 0])
+        growth = one_way_growth(sums.difference[:, 0], sums.squared[:, 0]) * is_f1 * (clusters.number[:, 0] < sums.n)
         n = np.where(clusters.number == n, counted.number, n)  # single-row clusters, as `rate_design` knows them
 
     limits = Limits(*(each[:, :2].ravel() for each in _score_limits(values, variance, sizes, n, counted, alpha)))
     scores = [np.nan if each is None else each for place, each in enumerate(exact) if place % 3 < 2]
-    return Student(values[:, 2], variance[:, 2], df, tuple(exact[2::3])), estimates(scores, limits)
+    return Student(values[:, 2], variance[:, 2], df, tuple(exact[2::3]), growth), estimates(scores, limits)
 
 
 def _score_limits(

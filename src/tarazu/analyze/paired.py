@@ -1,7 +1,7 @@
 """The two-model test, for any number of pairs or slices at once. d is B's score minus A's."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
@@ -80,6 +80,7 @@ class Student:
     variance: Floats
     df: Floats
     exact: tuple[Fraction | None, ...] | None = None
+    growth: Floats | float = 0.0
 
     def log_tail(self, upward: bool) -> Floats:
         return student.t_log_tail(self.estimate if upward else -self.estimate, self.variance, self.df)
@@ -88,7 +89,7 @@ class Student:
         return None
 
     def limits(self, tail: float) -> Limits:
-        return student.t_limits(self.estimate, self.variance, self.df, tail)
+        return student.t_limits(self.estimate, self.variance, self.df, tail, self.growth)
 
     def values(self) -> list[float | Fraction]:
         exact = self.exact or (None,) * len(self.estimate)
@@ -118,7 +119,9 @@ def pair_tests(sums: ScoreSums, method: str, binary: bool) -> Discordant | Stude
     total, squared, spread = sums.difference.ravel(), sums.squared.ravel(), _flat(sums.pair_spread)
     row_variance = np.maximum(squared * n - total * total, 0) / (n * n)
     if method == "t":
-        return _mean_test(total, n, row_variance * n / np.maximum(n - 1, 1), sums.largest.ravel(), spread, binary)
+        tests = _mean_test(total, n, row_variance * n / np.maximum(n - 1, 1), sums.largest.ravel(), spread, binary)
+        growth = student.sparse_growth(sums.differing.ravel() / n) * (spread.number < n) if spread else 0.0
+        return replace(tests, growth=growth)
     design = paired_design(row_variance, n, n, n, clustering(spread))
     return Discordant((squared + total) / 2, (squared - total) / 2, n, design, method)
 

@@ -65,6 +65,7 @@ def _reordered(sums: ScoreSums, order: NDArray[np.intp]) -> ScoreSums:
         difference=sums.difference[pairs] * np.sign(order[second] - order[first]),
         squared=sums.squared[pairs],
         largest=sums.largest[pairs],
+        differing=sums.differing[pairs],
         variance=sums.variance[models],
         reach=sums.reach[models],
         spread=sums.spread and sums.spread.at(models),

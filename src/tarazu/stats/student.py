@@ -16,9 +16,26 @@ def padded_variance(variance: Floats, largest: Floats, n: Floats) -> Floats:
         return np.where((largest > 0) & (n > 1), variance + 2 * largest**2 / (n * (n - 1)), np.nan)
 
 
-def t_limits(estimate: Floats, variance: Floats, df: Floats, tail: float) -> Limits:
-    reach = deviate(tail, df) * np.sqrt(variance)
-    return Limits(estimate, estimate - reach, estimate + reach)
+def t_limits(estimate: Floats, variance: Floats, df: Floats, tail: float, growth: Floats | float = 0.0) -> Limits:
+    """With `growth`, the limit away from zero is a score limit for a variance that grows with the effect.
+
+    The limit toward zero stays, so p does too.
+    """
+    t = deviate(tail, df)
+    shift = t * t * growth * variance * estimate / (estimate**2 + variance) / 2
+    down, up = (each + np.sqrt(t * t * variance + each**2) for each in (np.maximum(-shift, 0), np.maximum(shift, 0)))
+    return Limits(estimate, estimate - down, estimate + up)
+
+
+def sparse_growth(differing: Floats) -> Floats:
+    """Where a minority of items differ, a few clusters hold the effect, and a sample short of those looks too sure."""
+    return 2 * np.maximum(1 - 2 * differing, 0)
+
+
+def one_way_growth(lead: Floats, disagreements: Floats) -> Floats:
+    """The same for F1, whose pad suffices until over three in four disagreements go one way."""
+    growth: Floats = np.maximum(2 * np.abs(lead) / np.maximum(disagreements, 1) - 1, 0)
+    return growth
 
 
 def t_log_tail(estimate: Floats, variance: Floats, df: Floats) -> Floats:

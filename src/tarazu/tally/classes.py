@@ -49,7 +49,7 @@ def _class_sums(
 ) -> list[ClassSums]:
     count, copies = nw.col(COUNT), nw.col(_COPIES)
     units = engine.aggregate(cells, [*unit, _COPIES], {COUNT: count.sum()})
-    sizes = engine.collect(engine.aggregate(units, by, {"n": (count * copies).sum(), "units": copies.sum()}))
+    sizes = engine.collect(engine.aggregate(units, by, {"units": copies.sum()}))
 
     # A row for each unit and class that it touches.
     hits = [count * engine.indicator(nw.col(column) == nw.col(TRUTH)) for column in answers[1:]]
@@ -67,20 +67,19 @@ def _class_sums(
 
     table = engine.collect(totals).sort(_CLASS)
     tables: dict[Any, pl.DataFrame] = table.partition_by(by, as_dict=True) if by else {(): table}
-    n, unit_counts = engine.as_array(sizes, by, keys, ["n", "units"]).T
+    unit_counts = engine.as_array(sizes, by, keys, ["units"])[:, 0]
     jackknife = engine.as_array(engine.collect(moves), by, keys, [*_ESTIMATES, "undefined0", "undefined1"])
     jackknife[jackknife[:, 3] > 0, 0:3:2] = jackknife[jackknife[:, 4] > 0, 1:3] = np.nan
-    jackknife = jackknife[:, None, :3]
+    shares = np.empty((len(keys), 0, 3))
     if CLUSTER in unit:
-        shares = engine.collect(_shares(parts, totals, by, metric))
-        evenness = engine.as_array(shares, by, keys, [name + each for name in _SHARE_SUMS for each in _ESTIMATES])
-        jackknife = np.concatenate([jackknife, evenness.reshape(len(keys), -1, 3)], axis=1)
+        names = [name + each for name in _SHARE_SUMS for each in _ESTIMATES]
+        found = engine.as_array(engine.collect(_shares(parts, totals, by, metric)), by, keys, names)
+        shares = engine.steady(found).reshape(len(keys), -1, 3)
     sums = []
     for place, key in enumerate(keys):
         counts = tables.get(key, table.clear()).select(f"all_{name}" for name in _COUNTS).to_numpy().T.astype(float)
-        sums.append(
-            ClassSums(int(n[place]), int(unit_counts[place]), counts[0], counts[1:3], counts[3:], jackknife[place])
-        )
+        moved = engine.steady(jackknife[place, :3])
+        sums.append(ClassSums(int(unit_counts[place]), counts[0], counts[1:3], counts[3:], moved, shares[place]))
     return sums
 
 

@@ -13,9 +13,10 @@ from tarazu.table import Frame
 from tarazu.tally import engine
 
 Kind = Literal["bits", "scores", "residuals"]
-"""Bits and residuals need the weighted Σd². Scores need Σd², Σd and max |d|."""
+"""Bits and residuals need the weighted Σd². Scores need Σd², Σd, max |d| and the number of d that are not zero."""
 
 _MOST_SUMS_IN_A_QUERY = 1500
+_NOISE = 1e-12
 _CACHED_CELLS = 1 << 16
 
 
@@ -40,7 +41,8 @@ def pair_sums(
         square = engine.summable(frame, nw.col(second) != nw.col(first)) if kind == "bits" else d * d
         sums[f"{first}_{second}_squared"] = (square * nw.col(weight) if weight else square).sum()
         if kind == "scores":
-            sums |= {f"{first}_{second}_sum": d.sum(), f"{first}_{second}_largest": d.abs().max()}
+            details = d.sum(), d.abs().max(), engine.summable(frame, d.abs() > _NOISE).sum()
+            sums |= {f"{first}_{second}_{at}": each for at, each in enumerate(details)}
     found = [np.empty((len(keys), 0))]
     for start in range(0, len(sums), _MOST_SUMS_IN_A_QUERY):
         some = dict(list(sums.items())[start : start + _MOST_SUMS_IN_A_QUERY])
@@ -49,7 +51,7 @@ def pair_sums(
     values = np.concatenate(found, axis=1)
     own, pairs = values[:, : len(others)], values[:, len(others) :]
     if not in_blocks:
-        return pairs.reshape(len(keys), -1, 3 if kind == "scores" else 1).transpose(2, 0, 1), own
+        return pairs.reshape(len(keys), -1, 4 if kind == "scores" else 1).transpose(2, 0, 1), own
     # A query with a sum for each of thousands of pairs is slow to plan, so many models go through NumPy in blocks.
     blocks = engine.blocks(frame.select(*columns, *filter(None, [weight])), in_memory)
     matrices = {"bits": _of_bits, "scores": _of_scores, "residuals": _of_residuals}[kind](blocks, len(columns))
@@ -70,15 +72,16 @@ def _of_bits(blocks: Iterable[pl.DataFrame], size: int) -> Sums:
 
 
 def _of_scores(blocks: Iterable[pl.DataFrame], size: int) -> Sums:
-    sums = np.zeros((3, size, size))
+    sums = np.zeros((4, size, size))
     for piece in (piece for block in blocks for piece in block.iter_slices(max(1024, _CACHED_CELLS // size))):
         scores = np.ascontiguousarray(piece.to_numpy().T)
         for model in range(size - 1):
             d = scores[model + 1 :] - scores[model]
-            squared, total, largest = sums[:, model, model + 1 :]
+            squared, total, largest, differing = sums[:, model, model + 1 :]
             squared += np.einsum("ij,ij->i", d, d)
             total += d.sum(axis=1)
             np.maximum(largest, np.abs(d, out=d).max(axis=1), out=largest)
+            differing += (d > _NOISE).sum(axis=1, dtype=np.uint32)
     return sums
 
 

@@ -64,8 +64,10 @@ def _sums(rows: Sliced, outcomes: Outcomes) -> ScoreSums:
         reach = np.maximum(most - mean, mean - least) * (most > least)
         # Differences at the level of rounding, such as 0.1 + 0.2 against 0.3, are none.
         scale = np.maximum(np.abs(least), np.abs(most))
-        squared, difference, largest = pairs * (pairs[2] > 1e-13 * np.maximum(scale[:, first], scale[:, second]))
-        sums = ScoreSums(n, total, difference, squared, largest, variance, reach)
+        squared, difference, largest, differing = pairs * (
+            pairs[2] > 1e-13 * np.maximum(scale[:, first], scale[:, second])
+        )
+        sums = ScoreSums(n, total, difference, squared, largest, differing, variance, reach)
     if CLUSTER not in items.names:
         return sums
     spread, pair_spread = _spreads(rows, totals, outcomes)
