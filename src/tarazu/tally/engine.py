@@ -161,6 +161,14 @@ def split(frame: Frame, column: str, count: int) -> list[Frame]:
     return [lazy(parts[code,]) for code in range(count)]
 
 
+def variety(frame: Frame, columns: Sequence[str], rows: int, in_memory: bool = False) -> tuple[int, ...]:
+    """How many distinct values each column has among the first rows."""
+    head = frame.select(columns).head(rows)
+    if is_local(frame):
+        return tuple(column.n_unique() for column in collect(head, streaming=not in_memory))
+    return collect(head.select(nw.all().n_unique())).row(0)
+
+
 def distinct(frame: Frame, in_memory: bool) -> dict[str, list[Any]]:
     """Each column's distinct values."""
     if in_memory:

@@ -23,8 +23,7 @@ def is_free_text(items: Items, options: RowOptions) -> bool:
     schema = items.frame.collect_schema()
     if any(schema[column] != nw.String for column in (TRUTH, *items.outputs)):
         return False
-    distinct = items.frame.select(TRUTH).head(_SAMPLE).select(nw.col(TRUTH).n_unique())
-    return bool(engine.collect(distinct, streaming=not items.in_memory).item() > _SAMPLE / 2)
+    return engine.variety(items.frame, [TRUTH], _SAMPLE, items.in_memory)[0] > _SAMPLE / 2
 
 
 def _plain_label(column: str, options: RowOptions) -> nw.Expr:

@@ -18,6 +18,9 @@ def tidy_keys(frame: Frame, column: str, options: RowOptions) -> Frame:
     text = frame if dtype == nw.String else frame.with_columns(engine.as_text(frame, column).alias(column))
     key = nw.col(column)
     suspect = key.str.contains(spelling.UNTIDY_KEY) | key.is_in(sorted(markers | spelling.NO_NUMBER))
+    if engine.collect(text.select(key).filter(suspect).head(1)).is_empty():
+        return text
+    text = text.with_columns(key.str.strip_chars())
     found = {raw: spelling.key(raw) for raw in engine.collect(text.select(key).filter(suspect).unique())[column]}
     if not spelling.NO_NUMBER.isdisjoint(found.values()) and _are_numbers(text.select(key).filter(~suspect), column):
         markers |= spelling.NO_NUMBER

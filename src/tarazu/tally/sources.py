@@ -81,7 +81,7 @@ def _output_column(table: Table, options: RowOptions) -> object:
 def _by_model(frame: Frame, column: str) -> dict[str, Frame]:
     """A long table's rows for each model, in the order in which the models first appear."""
     source = f"The column {quoted(column)}"
-    models.require_few(engine.collect(frame.select(_MODEL).head(8 * MOST_MODELS))[_MODEL].n_unique(), source)
+    models.require_few(engine.variety(frame, [_MODEL], 8 * MOST_MODELS)[0], source)
     frame = engine.hold(frame)
     found = engine.collect(
         frame.select(_MODEL) if engine.is_local(frame) else frame.select(_MODEL).unique().sort(_MODEL)

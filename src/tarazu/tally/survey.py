@@ -79,23 +79,16 @@ class Survey:
 
     def _refuse_early(self) -> None:
         """An id given as a group, or scores given as decisions, would fill memory before the survey ended."""
-        options = self.options
-        is_plain_audit = isinstance(options, AuditOptions) and not (
-            options.positive or options.each_class or self._cuts
-        )
-        decisions = self.items.outputs if is_plain_audit else []
-        if not self.items.groups:
-            return
-        head = engine.collect(
-            self.frame.select(*self.items.groups, *decisions).head(_PEEK), streaming=not self.items.in_memory
-        )
-        for column in head:
-            if len(column) > MOST_GROUPS and column.n_unique() > MOST_GROUPS:
-                name = self.items.names[column.name]
-                if column.name in self.items.groups:
-                    read_groups(name, Counter(column), options)
-                elif isinstance(options, AuditOptions):
-                    positive_codes(None, [labels.read_vocabulary(name, column.unique(), options)], options)
+        items, options = self.items, self.options
+        are_decisions = isinstance(options, AuditOptions) and not (options.positive or options.each_class or self._cuts)
+        columns = items.groups + items.outputs * are_decisions
+        counts = engine.variety(self.frame, columns, _PEEK, items.in_memory) if columns else ()
+        for column in (column for column, count in zip(columns, counts, strict=True) if count > MOST_GROUPS):
+            name, values = items.names[column], Counter(engine.collect(self.frame.select(column).head(_PEEK))[column])
+            if column in items.groups:
+                read_groups(name, values, options)
+            elif isinstance(options, AuditOptions):
+                positive_codes(None, [labels.read_vocabulary(name, values, options)], options)
 
     def _apply_threshold(self) -> None:
         """Turn the plain numbers into decisions at once, so that the survey sees two values and not millions."""
