@@ -189,6 +189,21 @@ def test_each_class_is_an_audit_against_the_rest(options):
         assert each.overall.counts == alone.overall.counts
 
 
+def test_the_finding_allows_for_the_number_of_classes_searched():
+    results = [
+        tarazu.audit(predictions(seed, n=3000, classes=12, groups=2), truth="y", pred="a", by="g", each_class=True)
+        for seed in range(20)
+    ]
+    some_gap_clears_zero = sum(any(each.tables[0].gaps.demographic_parity.low for each in r.classes) for r in results)
+    assert sum(str(result).startswith("The groups differ") for result in results) <= 2 < some_gap_clears_zero
+
+
+def test_a_gap_among_the_defined_groups_is_still_a_finding():
+    result = tarazu.audit_counts(selections(a=(90, 100), b=(10, 100), empty=(0, 0)))
+    assert (result.groups_differ, result.tables[0].gaps.demographic_parity.value) == (True, None)
+    assert "among the groups that have the rate, is 80.0 points" in " ".join(str(result).split())
+
+
 def test_each_groups_rows_are_accounted_for():
     result = tarazu.audit(
         truth=[1, None, 1, 0, 1], pred=[1, 1, None, 0, 1], by=["A", "A", "B", "B", None], missing="drop"

@@ -88,6 +88,18 @@ def test_the_advised_sample_settles_an_inconclusive_rule(plan):
     assert tarazu.check(plan(rule, [count * advice.details.needed // 400 for count in table])).outcome == "pass"
 
 
+def test_the_advised_sample_settles_a_gap_whose_interval_reaches_zero(plan):
+    rule, groups = AUDIT + "max_gap = { demographic_parity = 0.05 }", {"A": (56, 0, 44, 0), "B": (48, 0, 52, 0)}
+    needed = tarazu.check(plan(rule, groups=groups)).rules[0].conditions[0].advice.details.needed
+    larger = {name: [count * needed // 200 for count in counts] for name, counts in groups.items()}
+    assert tarazu.check(plan(rule, groups=larger)).outcome == "fail"
+
+
+def test_a_one_sided_rule_is_not_told_that_more_data_would_fail_it(plan):
+    result = tarazu.check(plan(COMPARE + 'require = "better"\nalternative = "b-better"', (10, 30, 1, 2)))
+    assert result.rules[0].conditions[0].advice.code == "settle_one_sided"
+
+
 def test_a_failed_assertion_says_why(plan):
     with pytest.raises(AssertionError, match=r"inconclusive. 'rule': The interval spans the limit: 0.30 \[-0.02, "):
         assert tarazu.check(plan(COMPARE + 'require = "better"'))

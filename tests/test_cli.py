@@ -60,7 +60,7 @@ def test_help_has_examples_and_fits_the_terminal(run, capsys, verb):
         ([*COMPARE, "--counts", "1,2,3,4"], "not both"),
         (["compare", "--counts", "1,2,3"], "BOTH,A,B,NEITHER"),
         (["compare", "--counts", "-1,2,3,4"], "negative"),
-        (["compare", "--counts", "1,2,3,4", "--cluster", "c"], "no option 'cluster'"),
+        (["compare", "--counts", "1,2,3,4", "--cluster", "c"], "--cluster needs the rows"),
     ],
 )
 def test_bad_usage(run, words, message):

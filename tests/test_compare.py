@@ -217,6 +217,7 @@ def test_results_are_frozen_and_can_be_pickled():
         ((10, -1, 5, 10), {}, "negative"),
         ((10, 1.5, 5, 10), {}, "whole number"),
         ((0, 0, 0, 0), {}, "nothing to compare"),
+        ((1, 2, 3, 4), {"margin": 1}, "One point is 0.01"),
         ((1, 2, 3, 4), {"alpha": 5}, "--alpha must be"),
         ((1, 2, 3, 4), {"method": "exat"}, "Did you mean 'exact'"),
         ((1, 2, 3, 4), {"margins": 0.1}, "Did you mean 'margin'"),

@@ -50,6 +50,7 @@ def test_lower_is_better_turns_the_verdict_and_the_margin_but_not_the_difference
     ("options", "message"),
     [
         ({"b": [0.1, np.inf]}, "infinite"),
+        ({"b": [0.1, 1e200]}, "absurdly large"),
         ({"method": "exact"}, "--method t"),
         ({"metric": "f1"}, "--truth"),
         ({"b": [0.1, None], "missing": "wrong", "lower_is_better": True}, "no worst value"),
@@ -103,10 +104,19 @@ def test_a_macro_average_runs_over_the_references_classes():
     assert result.b.score.value == approx(metrics.f1_score(y, b, average="macro", labels=list("abc")))
 
 
+@pytest.mark.parametrize("failure", [None, "no idea"])
+def test_a_failure_on_a_negative_is_a_false_positive(failure):
+    result = tarazu.compare(
+        truth=[1, 1, 0, 0], a=[1, 1, 1, 0], b=[1, 1, failure, failure], metric="f1", missing="wrong"
+    )
+    assert result.b.score.value == approx(metrics.f1_score([1, 1, 0, 0], [1, 1, 1, 1]))
+
+
 def test_precision_without_a_selection_is_undefined():
     result = tarazu.compare(truth=[1, 0, 1, 0], a=[0, 0, 0, 0], b=[1, 0, 1, 1], metric="precision")
     assert (result.a.score.value, result.difference.value, result.verdict) == (None, None, "inconclusive")
-    assert "undefined" in str(result)
+    assert "predicts no positives" in " ".join(str(result).split())
+    assert "p = " not in str(result)
 
 
 @pytest.mark.parametrize(("positive", "classes"), [(0, 2), (2, 4)])

@@ -156,6 +156,8 @@ def _call(name: str, arguments: dict[str, Any]) -> "tarazu.results.Result":
     if not counts:
         result: tarazu.results.Result = verb(*([data] if data else []), **arguments)
         return result
+    for option in arguments.keys() - declared(verbs.PairOptions if name == "compare" else verbs.GroupOptions).keys():
+        raise OptionError(f"{flag(option)} needs the rows themselves. Give a file in place of --counts.")
     groups = [text.rpartition("=") for text in counts]
     cells = {group: numbers.replace("،", ",").split(",") for group, _, numbers in groups}
     well_formed = len(cells) == len(groups) and all(len(each) == 4 for each in cells.values())

@@ -80,7 +80,7 @@ def choice(*choices: str) -> Kind:
 
 def several(kind: Kind) -> Kind:
     def read(value: Any) -> tuple[Any, ...]:
-        return tuple(map(kind.read, value if isinstance(value, list | tuple | set | frozenset) else [value]))
+        return tuple(map(kind.read, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
 
     schema = {"anyOf": [kind.schema, {"type": "array", "items": kind.schema}]}
     return Kind(read, f"{kind.expected}, or a list of them", schema, kind.metavar, repeatable=True)
@@ -96,7 +96,7 @@ def _column(value: Any) -> Any:
 
 def _columns(value: Any) -> tuple[Any, ...]:
     """Names, or values. A flat list may be either; the reader, which knows whether there is a table, decides."""
-    return tuple(value) if isinstance(value, list | tuple) else (_column(value),)
+    return tuple(value) if isinstance(value, list | tuple | set) else (_column(value),)
 
 
 def _baseline(value: Any) -> tuple[str, ...]:

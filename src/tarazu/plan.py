@@ -76,7 +76,7 @@ class _Rule:
 
 def check(plan: PathLike, *, lang: str = "en") -> Check:
     """Do the results meet the rules that were written down beforehand? The result is true only if all pass."""
-    path, shown = Path(plan), Options(lang=lang)  # type: ignore[arg-type]
+    path, shown = Path(PATH.checked("plan", plan)), Options(lang=lang)  # type: ignore[arg-type]
     try:
         content = path.read_bytes()
         document = tomllib.loads(content.decode("utf-8-sig"))

@@ -7,14 +7,26 @@ from typing import NamedTuple
 import numpy as np
 
 from tarazu.analyze.estimates import estimate, rows, undefined
-from tarazu.analyze.gaps import Groups, gaps_and_ratios
+from tarazu.analyze.gaps import Groups, gap_and_ratio, gaps_and_ratios
 from tarazu.analyze.impact import impacts
 from tarazu.analyze.rates import Rates
 from tarazu.counts import RATES, UNLABELLED, Decisions, GroupCounts
 from tarazu.errors import InputError, OptionError, examples, nearest, quoted
 from tarazu.notes import Note, note
 from tarazu.options import GroupOptions
-from tarazu.results.audit import Audit, AuditByClass, ByRate, Contrast, Counts, Group, GroupTable, Impact
+from tarazu.results.audit import (
+    GAP_RATES,
+    HEADLINE_GAPS,
+    Audit,
+    AuditByClass,
+    ByRate,
+    Contrast,
+    Counts,
+    Gap,
+    Group,
+    GroupTable,
+    Impact,
+)
 from tarazu.results.base import Estimate
 from tarazu.spelling import column_key, fold, tidy
 from tarazu.stats.design import FEW_CLUSTERS
@@ -77,16 +89,27 @@ def is_independent(tally: Decisions) -> bool:
     return not tally.overall.weights and cluster_count(tally) in (None, tally.overall.rows.sum())
 
 
-def audit(tally: Decisions, options: GroupOptions) -> Audit:
-    return audit_model(tally, 0, Rates(tally.overall, tally), standings(tally, options), options)
+def audit(tally: Decisions, options: GroupOptions, classes: int = 1) -> Audit:
+    return audit_model(tally, 0, Rates(tally.overall, tally), standings(tally, options), options, classes)
 
 
 def audit_classes(tallies: list[Decisions], options: GroupOptions) -> AuditByClass:
-    classes = tuple(audit(tally, options) for tally in tallies)
+    classes = tuple(audit(tally, options, len(tallies)) for tally in tallies)
     return AuditByClass(settings=classes[0].settings, rows=classes[0].rows, notes=classes[0].notes, classes=classes)
 
 
-def audit_model(tally: Decisions, model: int, overall: Rates, tables: list[Standing], options: GroupOptions) -> Audit:
+def audit_model(
+    tally: Decisions, model: int, overall: Rates, tables: list[Standing], options: GroupOptions, classes: int = 1
+) -> Audit:
+    found = tuple(_table(standing, model, is_independent(tally), options) for standing in tables)
+    searched = len(tables) * classes
+
+    def holds(standing: Standing, name: str) -> bool:
+        rates, included, _ = standing
+        return searched == 1 or _is_clear(
+            gap_and_ratio(rates, model, included, GAP_RATES[name], options.alpha / searched)[0]
+        )
+
     return Audit(
         settings=options.settings(),
         rows=rows(tally.ledger),
@@ -94,8 +117,17 @@ def audit_model(tally: Decisions, model: int, overall: Rates, tables: list[Stand
         name=tally.models[model],
         cluster_count=cluster_count(tally),
         overall=_groups(Standing(overall, np.arange(1), None), model, options.alpha)[0],
-        tables=tuple(_table(standing, model, is_independent(tally), options) for standing in tables),
+        groups_differ=any(
+            _is_clear(getattr(table.gaps, name)) and holds(standing, name)
+            for standing, table in zip(tables, found, strict=True)
+            for name in HEADLINE_GAPS
+        ),
+        tables=found,
     )
+
+
+def _is_clear(gap: Gap) -> bool:
+    return bool((gap.among_defined or gap).low)
 
 
 def _table(standing: Standing, model: int, independent: bool, options: GroupOptions) -> GroupTable:

@@ -140,12 +140,13 @@ def _accuracy(overall: Rates, a: Audit, b: Audit, tally: Decisions) -> Compariso
             int(tally.overall.spread.number[0, measure]), n / size, finite(float(tests.design.df[0])), size
         )
     unlabelled = {"missing_reference": a.overall.n - n} if a.overall.n > n else {}
+    weight = a.settings.weight if tally.overall.weights else None
     return conclude(
         Evidence(tests, alpha, "two-sided", False, 1),
         (first, second),
         n,
         PairedTable(both, only_a, only_b, neither),
         clusters,
-        Record({"alpha": alpha, "alternative": "two-sided", "method": "exact", "metric": "accuracy"}),
+        Record({"alpha": alpha, "alternative": "two-sided", "method": "exact", "metric": "accuracy", "weight": weight}),
         tally.ledger and Ledger(n, tally.ledger.left_out | unlabelled),
     )

@@ -15,6 +15,7 @@ from tarazu.stats.rates import Limits, clopper_pearson
 from tarazu.stats.student import class_pad, one_way_growth
 
 _CROWDED = 3
+_EMPTY = {"precision": "no_predicted_positives", "f1": "no_positives_at_all"}
 
 
 def class_tests(
@@ -48,7 +49,9 @@ def class_tests(
 
     limits = Limits(*(each[:, :2].ravel() for each in _score_limits(values, variance, sizes, n, counted, alpha)))
     scores = [np.nan if each is None else each for place, each in enumerate(exact) if place % 3 < 2]
-    return Student(values[:, 2], variance[:, 2], df, tuple(exact[2::3]), growth), estimates(scores, limits)
+    return Student(values[:, 2], variance[:, 2], df, tuple(exact[2::3]), growth), estimates(
+        scores, limits, _EMPTY.get(metric, "no_positives")
+    )
 
 
 def _score_limits(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from tarazu.analyze.estimates import estimate, finite, p_value, rows, undefined
 from tarazu.analyze.paired import Discordant, Evidence, model_scores, pair_tests, resolve_method
 from tarazu.counts import ClassSums, Ledger, Scores, ScoreSums
 from tarazu.notes import Note, Record, note
-from tarazu.options import PairOptions
+from tarazu.options import PairOptions, refuse
 from tarazu.results.base import Estimate
 from tarazu.results.comparison import Clusters, Comparison, Margin, Model, PairedTable, Slice
 from tarazu.stats.design import FEW_CLUSTERS
@@ -21,6 +20,11 @@ from tarazu.stats.multiplicity import adjust
 
 def compare(scores: Scores, options: PairOptions) -> Comparison:
     method, metric = resolve_method(options.method, scores), getattr(options, "metric", "accuracy")
+
+    refuse(
+        scores.binary and (options.margin or 0) >= 1,
+        f"--margin is a share, so {options.margin} would allow any difference. One point is 0.01.",
+    )
 
     def weigh(sums: ScoreSums, classes: Sequence[ClassSums]) -> tuple[Evidence, list[Estimate]]:
         if classes:
@@ -61,7 +65,7 @@ def conclude(
 ) -> Comparison:
     (difference,), (p,), (verdict,) = evidence.differences(), evidence.p_values(), evidence.verdicts(evidence.log_p)
     margin = settings.get("margin") and _margin(difference, settings.margin, evidence.lower_is_better)
-    detectable = partial(evidence.tests.detectable, evidence.tail, evidence.alternative == "two-sided")
+    detectable = evidence.detectable
     return Comparison(
         settings=settings,
         rows=rows(ledger),

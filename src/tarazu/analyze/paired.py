@@ -148,9 +148,11 @@ def model_scores(sums: ScoreSums, binary: bool, alpha: float) -> list[Estimate]:
     return estimates(exact, clopper_pearson(total / n, design.size, alpha / 2, design.df))
 
 
-def estimates(values: list[float | Fraction], limits: Limits) -> list[Estimate]:
+def estimates(
+    values: list[float | Fraction], limits: Limits, why_undefined: str = "metric_undefined"
+) -> list[Estimate]:
     return [
-        estimate(value, low, high) if value == value else undefined(note("empty_denominator"))
+        estimate(value, low, high) if value == value else undefined(note(why_undefined))
         for value, low, high in zip(values, limits.low.tolist(), limits.high.tolist(), strict=True)
     ]
 
@@ -198,6 +200,10 @@ class Evidence:
     def verdicts(self, log_p: Floats) -> list[Verdict]:
         names: tuple[Verdict, ...] = ("inconclusive", "b_better", "a_better")
         return [names[int(winner)] for winner in self.winners(log_p).tolist()]
+
+    def detectable(self) -> float | None:
+        found = self.tests.detectable(self.tail, self.alternative == "two-sided")
+        return found if found and found <= self.bound else None
 
     def differences(self) -> list[Estimate]:
         value, low, high = self.tests.limits(self.tail)

@@ -99,6 +99,8 @@ def _study(options: PowerOptions, pilot: Mapping[str, Any] | None) -> _Study:
             raise InputError(
                 "--pilot needs the JSON of a comparison of right/wrong outcomes: tarazu compare … -o pilot.json"
             )
+        if pilot.get("settings", {}).get("metric", "accuracy") != "accuracy":
+            raise InputError("Power is for accuracy, and the --pilot compared another metric. Run it without --metric.")
         if disagreement is None:
             disagreement = (pilot["table"]["only_a_right"] + pilot["table"]["only_b_right"]) / pilot["n"]
         if clusters := pilot.get("clusters"):

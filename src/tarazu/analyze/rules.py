@@ -88,9 +88,14 @@ def _advice(value: Estimate, least: float, most: float, units: tuple[str, int]) 
     inside = least < value.value < most
     limit = min((least, most), key=lambda end: abs(end - (value.value or 0)))
     end = value.low if limit < value.value else value.high
-    if end is None or math.isclose(value.value, limit, abs_tol=1e-12):
+    if math.isclose(value.value, limit, abs_tol=1e-12):
         return note("settle_at_limit")
-    needed = units[1] * _SAFETY * max(1, ((end - value.value) / (limit - value.value)) ** 2)
+    if not isinstance(value, Gap) and (end is None or (abs(end) == 1 and not inside)):
+        return note("settle_one_sided")
+    # A gap's limit stops at 0, and a ratio's at 1, so the other side may be the one that shows the uncertainty.
+    ends = (value.low, value.high) if isinstance(value, Gap) else (end,)
+    reach = max(abs(each - value.value) for each in ends if each is not None)
+    needed = units[1] * _SAFETY * max(1, (reach / (limit - value.value)) ** 2)
     rounded = int(float(f"{needed:.2g}"))
     return note(f"settle_{'pass' if inside else 'fail'}_{units[0]}", needed=rounded, count=units[1])
 

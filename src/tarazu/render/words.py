@@ -144,9 +144,7 @@ def _digits(estimate: Estimate | None, unit: Unit) -> int:
     factor, least = (100, 1) if unit in ("share", "points", "gap") else (1, 2 if unit == "ratio" else 0)
     if estimate is None or estimate.value is None:
         return least if least else 3
-    ends = [
-        abs(end - estimate.value) for end in (estimate.low, estimate.high) if end is not None and end != estimate.value
-    ]
+    ends = [abs(end - estimate.value) for end in (estimate.low, estimate.high) if end is not None and abs(end) != 1]
     reach = factor * max(ends, default=0) or abs(estimate.value) * factor / 10 or 1
     return min(12, max(least, math.ceil(-math.log10(reach)) + (not least)))
 
@@ -155,6 +153,5 @@ def _fixed(value: float, unit: Unit, digits: int) -> str:
     """Never rounded onto 0, 100% or a ratio of 1 or 4/5, from which it differs."""
     landmarks = {"share": (0, 100), "ratio": (0, 0.8, 1)}.get(unit, (0,))
     value = 100 * value if unit in ("share", "points", "gap") else value
-    while digits < 6 and any(round(value, digits) == mark and abs(value - mark) > 1e-12 for mark in landmarks):
-        digits += 1
+    digits = next((more for more in range(digits, digits + 4) if round(value, more) not in landmarks), digits)
     return f"{value + 0.0:{'+' if value and unit in ('points', 'change') else ''},.{digits}f}"

@@ -16,6 +16,7 @@ GAP_RATES = {
     "predictive_parity": ("ppv",),
     "accuracy_parity": ("accuracy",),
 }
+HEADLINE_GAPS = ("demographic_parity", "equalized_odds")
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +124,7 @@ class Audit(Result):
 
     name: str
     cluster_count: int | None
+    groups_differ: bool  # a parity or odds gap is above zero, allowing for the number of tables and classes
     overall: Group
     tables: tuple[GroupTable, ...]
 

@@ -28,6 +28,11 @@ def count_classes(
     """The sums for all items, and then for each slice."""
     answers = [TRUTH, *map(answer, items.outputs)]
     rows = rows.with_columns(nw.col(answers).cast(nw.Int32).fill_null(OTHER))  # a missing answer that counts as wrong
+    if options.metric in BINARY_METRICS:  # of two classes, a wrong answer is the other one
+        wrong = 1 - nw.col(TRUTH)
+        rows = rows.with_columns(
+            nw.when(nw.col(each) == OTHER).then(wrong).otherwise(each).alias(each) for each in answers[1:]
+        )
     found = []
     for by, among in (([], [()]), (items.groups, keys))[: 1 + bool(keys)]:
         sums = {COUNT: engine.total(rows)}

@@ -52,15 +52,17 @@ def _sums(rows: Sliced, outcomes: Outcomes) -> ScoreSums:
     pairs, values = pair_sums(rows, outputs, "bits" if binary else "scores", weight, own)
     n, total = values[:, 0], values[:, 1 : size + 1]
     require_rows(int(n.sum()), outcomes.left_out)
-    if not np.isfinite(total).all():
-        name = items.models[np.nonzero(~np.isfinite(total))[1][0]]
-        raise InputError(f"{quoted(name)} has infinite scores, which have no mean. Correct or --na those cells.")
 
     if binary:
         sums = ScoreSums.of_bits(n, total, pairs[0])
     else:
         mean, (first, second) = total / n[:, None], pairs_of(size)
         variance, least, most = np.nan_to_num(values[:, size + 1 :]).reshape(len(n), 3, size).swapaxes(0, 1)
+        # Past this, squares and cubes overflow.
+        for model in np.nonzero(np.maximum(-least, most) > 1e100)[1]:
+            raise InputError(
+                f"{quoted(items.models[model])} has infinite or absurdly large scores. Correct those cells."
+            )
         reach = np.maximum(most - mean, mean - least) * (most > least)
         # Differences at the level of rounding, such as 0.1 + 0.2 against 0.3, are none.
         scale = np.maximum(np.abs(least), np.abs(most))

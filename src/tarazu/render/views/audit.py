@@ -7,10 +7,9 @@ from tarazu.render.views import common
 from tarazu.render.views.common import figures, intervals, table, with_interval, words
 from tarazu.render.views.groups import group_blocks
 from tarazu.render.words import Words
-from tarazu.results import Audit, AuditByClass
-from tarazu.results.audit import GAP_RATES, Gap, GroupTable
+from tarazu.results import Audit, AuditByClass, Result
+from tarazu.results.audit import GAP_RATES, HEADLINE_GAPS, Gap, GroupTable
 
-HEADLINE_GAPS = ("demographic_parity", "equalized_odds")
 _MOST_PAIRS = 3
 
 
@@ -18,6 +17,11 @@ def gap_names(audit: Audit) -> Sequence[str]:
     """Without a reference there are only selection rates."""
     reason = audit.overall.rates.tpr.undefined
     return HEADLINE_GAPS[:1] if reason and reason.code == "no_reference" else tuple(GAP_RATES)
+
+
+def in_full(result: Result) -> bool:
+    """Whether the user asked for something that only the audit of each class or model shows."""
+    return bool(result.settings.explain or result.settings.impact or result.settings.baseline)
 
 
 def audit_blocks(result: Audit, say: Words) -> Iterator[Block]:
@@ -47,7 +51,7 @@ def by_class_blocks(result: AuditByClass, say: Words) -> Iterator[Block]:
         )
         yield common.undefined_reasons(say, (pair for each in gaps.values() for pair in zip(names, each, strict=True)))
     for each in classes:
-        yield Folded(say("audit.class_detail", name=each.name), list(table_blocks(each, say)), result.settings.explain)
+        yield Folded(say("audit.class_detail", name=each.name), list(table_blocks(each, say)), in_full(result))
     yield from common.closing(say, result, [say("audit.one_against_rest"), *assumptions(classes, say)])
 
 
@@ -59,22 +63,29 @@ def _finding(audits: Sequence[Audit], say: Words, by_class: bool) -> Finding:
         for table in audit.tables
         for name in gap_names(audit)[:2]
     ]
-    defined = [each for each in gaps if each[0].value is not None]
+    # An undefined gap is still a finding if the groups that have the rate differ.
+    defined = [each for each in gaps if each[0].value is not None or (each[0].among_defined or each[0]).low]
     if not defined:
         return Finding(say("audit.no_gap", why=gaps[0][0].undefined), "unsure")
-    gap, name, table, audit = max(
-        defined,
-        key=lambda each: (bool(each[0].low), -len(each[2].by), each[0].low, each[0].value),
+
+    def weight(entry: tuple[Gap, str, GroupTable, Audit]) -> tuple[object, ...]:
+        gap = entry[0].among_defined or entry[0]
+        return entry[3].groups_differ, bool(gap.low), -len(entry[2].by), gap.low, gap.value
+
+    whole, name, table, audit = max(defined, key=weight)
+    gap, named = (
+        whole.among_defined or whole,
+        {"gap": say(f"gap.{name}"), "by": say.crossed(table.by), "name": audit.name},
     )
-    subject = {"gap": say(f"gap.{name}"), "by": say.crossed(table.by), "name": audit.name}
-    amounts = {key: say.amount(getattr(gap, key), "gap", gap) for key in ("value", "low", "high")}
+    subject = say("note.subject_gap_of_class" if by_class else "note.subject_gap", **named)
     text = say(
-        "audit.differ" if gap.low else "audit.unsure",
-        subject=say("note.subject_gap_of_class" if by_class else "note.subject_gap", **subject),
+        "audit.differ" if audit.groups_differ else "audit.by_chance" if gap.low else "audit.unsure",
+        subject=subject if gap is whole else say("audit.where_defined", subject=subject),
         level=common.level(say, audit),
-        **amounts,
+        tables=sum(len(each.tables) for each in audits),
+        **{key: say.amount(getattr(gap, key), "gap", gap) for key in ("value", "low", "high")},
     )
-    return Finding(text, "plain" if gap.low else "unsure")
+    return Finding(text, "plain" if audit.groups_differ else "unsure")
 
 
 def sample(audit: Audit, say: Words) -> Text:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph, Text
 from tarazu.render.views import common, comparison
-from tarazu.render.views.audit import HEADLINE_GAPS, assumptions, gap_names, sample, table_blocks
+from tarazu.render.views.audit import assumptions, gap_names, in_full, sample, table_blocks
 from tarazu.render.views.common import intervals, table, with_interval, words
 from tarazu.render.views.groups import group_names
 from tarazu.render.words import Words
 from tarazu.results import AuditComparison, Estimate
-from tarazu.results.audit import ChangeTable, GroupTable
+from tarazu.results.audit import HEADLINE_GAPS, ChangeTable, GroupTable
 
 
 def change_blocks(result: AuditComparison, say: Words) -> Iterator[Block]:
@@ -25,9 +25,7 @@ def change_blocks(result: AuditComparison, say: Words) -> Iterator[Block]:
         yield from comparison.effect(result.accuracy, say)
     for audit in (result.a, result.b):
         blocks = [Paragraph(sample(audit, say)), *table_blocks(audit, say)]
-        yield Folded(
-            say("change.audit_of", name=audit.name), blocks, in_text=result.settings.explain or result.settings.impact
-        )
+        yield Folded(say("change.audit_of", name=audit.name), blocks, in_full(result))
     yield from common.closing(say, result, [*assumptions([result.a], say), say("change.method")])
 
 

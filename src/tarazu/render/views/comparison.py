@@ -32,8 +32,9 @@ def comparison_blocks(result: Comparison, say: Words) -> Iterator[Block]:
     yield Paragraph(_sample(result, say))
     if result.table:
         yield _paired_table(result.table, say)
-    yield Heading(say("compare.evidence"))
-    yield from _evidence(result, say)
+    if not result.difference.undefined:
+        yield Heading(say("compare.evidence"))
+        yield from _evidence(result, say)
     if result.slices:
         yield from _slices(result, say)
     yield from common.closing(say, result, _assumptions(result, say))
@@ -41,6 +42,11 @@ def comparison_blocks(result: Comparison, say: Words) -> Iterator[Block]:
 
 def finding(result: Comparison, say: Words) -> Finding:
     unit, _, metric = units(result, result.table is not None)
+    for model in (result.a, result.b):
+        if model.score.undefined:
+            return Finding(
+                say("compare.undefined", metric=say(metric), name=model.name, why=model.score.undefined), "unsure"
+            )
     if result.verdict == "inconclusive":
         alternative = result.settings.alternative
         a, b = (result.b, result.a) if alternative == "a-better" else (result.a, result.b)
@@ -73,6 +79,8 @@ def _margin(result: Comparison, margin: Margin, say: Words) -> Text:
         if margin.worse
         else "cannot_tell"
     )
+    if key == "cannot_tell" and result.settings.alternative == "a-better":
+        key = "cannot_tell_one_sided"
     return say(f"compare.{key}", a=result.a.name, b=result.b.name, margin=_amount(result, margin.value, say))
 
 
@@ -101,7 +109,13 @@ def _sample(result: Comparison, say: Words) -> Text:
     if not result.clusters:
         return say("compare.items", count=result.n)
     effect, size = round(result.clusters.design_effect, 2), result.clusters.effective_n
-    return say("compare.clusters", n=result.n, count=result.clusters.count, effect=effect, size=round(size, size < 10))
+    return say(
+        "compare.clusters_of_metric" if result.settings.method == "jackknife" else "compare.clusters",
+        n=result.n,
+        count=result.clusters.count,
+        effect=effect,
+        size=round(size, size < 10),
+    )
 
 
 def _paired_table(cells: PairedTable, say: Words) -> Table:
@@ -124,7 +138,7 @@ def evidence_line(result: Comparison, say: Words) -> Text:
     p = say("compare.p_exactly", p=say.p(result.p), exact=exact) if exact and result.p.value < 1 else say.p(result.p)
     return say(
         "compare.test" if result.verdict == "inconclusive" else "compare.test_rejects",
-        test=say(f"test.{settings.method}").capitalized(),
+        test=say("test.weighted" if settings.get("weight") else f"test.{settings.method}").capitalized(),
         sides=say(f"sides.{settings.alternative}"),
         p=p,
         alpha=settings.alpha,
@@ -139,7 +153,7 @@ def _evidence(result: Comparison, say: Words) -> Iterator[Block]:
         lines.append(say("compare.odds_ratio", ratio=say.estimate(odds, "ratio")))
     if result.detectable is not None:
         lines.append(say("compare.detectable", amount=_amount(result, result.detectable, say)))
-    elif result.verdict == "inconclusive" and result.odds_ratio:
+    elif result.verdict == "inconclusive" and result.table:
         lines.append(say("compare.nothing_detectable"))
     yield Paragraph(Text.joined(" ", lines))
     if result.settings.get("explain"):
