@@ -12,7 +12,7 @@ import numpy as np
 
 from tarazu import api
 from tarazu.errors import InputError
-from tarazu.options import choice
+from tarazu.kinds import choice
 from tarazu.results import Audit, Estimate
 from tarazu.results.audit import GAP_RATES
 from tarazu.stats.tails import log_chi2_sf

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from importlib.util import find_spec
 from typing import Any
 
 import narwhals as nw
@@ -45,6 +46,8 @@ def in_memory(data: Any, name: str) -> Table:
     if isinstance(data, nw.DataFrame | nw.LazyFrame):
         data = data.to_native()
     if kinds.is_duckdb_relation(data):
+        if not find_spec("pyarrow"):
+            raise InputError("DuckDB hands its rows over through PyArrow. Install that: pip install pyarrow")
         data = data.pl(lazy=True)
     if isinstance(data, pl.LazyFrame):
         return lazy_table(name, data)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tarazu.files import replacing, without_formulas
-from tarazu.options import FORMATS, Options, choice, format_of
+from tarazu.kinds import choice
+from tarazu.options import FORMATS, Options, format_of
 from tarazu.results import Result
 
 if TYPE_CHECKING:
