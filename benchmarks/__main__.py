@@ -4,6 +4,7 @@ python -m benchmarks              everything: about a quarter of an hour, and 5 
 python -m benchmarks NAME...      some jobs, or the parts named growth and sweep
 """
 
+import compileall
 import json
 import subprocess
 import sys
@@ -114,6 +115,7 @@ def main(names):
     if not set(names) <= set(known):
         sys.exit(f"{__doc__}\nNames: {', '.join(known)}")
     names = names or known
+    compileall.compile_dir(Path(tarazu.__file__).parent, quiet=1)  # as pip has done for the peers
     with tempfile.TemporaryDirectory() as scratch:
         if set(names) - {"growth", "sweep"}:
             peers(names, Path(scratch))

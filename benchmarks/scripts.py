@@ -20,7 +20,7 @@ print(rates.max() - rates.min())
 _MCNEMAR = """
 from statsmodels.stats.contingency_tables import mcnemar
 table = pd.crosstab(rows["a"] == rows["y"], rows["b"] == rows["y"])
-print([int(table.iloc[0, 1]), mcnemar(table).pvalue])
+print([int(table.iloc[0, 1]), float(mcnemar(table).pvalue)])
 """
 _READ = "rows = pd.read_csv(sys.argv[1])"
 _FOLD = ".apply(lambda column: column.str.strip().str.lower())"

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import os
 import re
 import signal
@@ -234,6 +235,9 @@ def run() -> NoReturn:
     """The entry point. It skips the interpreter's teardown, which takes longer than a small job."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    # Idle BLAS threads and frequent garbage collection would add a tenth of a second to the imports.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()

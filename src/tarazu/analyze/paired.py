@@ -141,6 +141,8 @@ def model_scores(sums: ScoreSums, binary: bool, alpha: float) -> list[Estimate]:
     """Each slice's models, flattened."""
     n, total, spread = np.repeat(sums.n, sums.total.shape[1]), sums.total.ravel(), _flat(sums.spread)
     if not binary:
+        # A model's scores are more alike within a cluster than differences are, and CR2 is then too small.
+        spread = spread and spread._replace(cr2=np.where(spread.number < n, spread.cr3, spread.cr2))
         test = _mean_test(total, n, sums.variance.ravel(), sums.reach.ravel(), spread, whole=False)
         return estimates(test.values(), test.limits(alpha / 2))
     design = rate_design(total / n, n, n, n, clustering(spread))

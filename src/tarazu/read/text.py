@@ -4,6 +4,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from tarazu.errors import InputError, quoted
 from tarazu.read.request import Request
 
@@ -20,9 +22,9 @@ def chunks(path: Path) -> Iterator[bytes]:
 
 def as_utf8(path: Path, name: str, request: Request) -> Path:
     """The file itself if it is UTF-8, or else a copy that is."""
-    sample = next((chunk for chunk in chunks(path) if not chunk.isascii()), None)
-    if sample is None:
+    if not path.stat().st_size or np.memmap(path, mode="r").max() < 128:
         return path
+    sample = next(chunk for chunk in chunks(path) if not chunk.isascii())
     from chardet import detect
 
     encoding = detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"]

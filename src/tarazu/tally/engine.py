@@ -190,12 +190,12 @@ def distinct(frame: Frame, in_memory: bool) -> dict[str, list[Any]]:
 def distinct_values(column: pl.Series) -> list[Any]:
     if len(column) <= 1024:  # sooner than the engine could start
         return list(dict.fromkeys(column.to_list()))
-    if column.dtype.is_integer() and not column.has_nulls():
-        # Class codes soon fill their range, and the ends of a range are cheaper to find than a hash table is to fill.
+    if column.dtype in (pl.Int64, pl.Int32) and not column.has_nulls():
+        # Class codes from 0 soon fill their range, whose end is cheaper to find than a hash table is to fill.
         codes = column.to_numpy()
-        span = range(codes.min(), int(codes.max()) + 1)
-        if span.stop - span.start <= 2 or len(set(codes[:1024].tolist())) == span.stop - span.start:
-            return list(span)
+        seen = set(codes[:512].tolist())
+        if len(seen) < 256 and codes.view(f"u{codes.itemsize}").max() == len(seen) - 1:
+            return list(seen)
     return column.unique().to_list()
 
 
