@@ -161,7 +161,9 @@ def test_an_accuracy_is_the_same_rate_in_an_audit_and_a_comparison():
     )
 
 
-def test_groups_that_move_apart_within_clusters_widen_their_difference():
+@pytest.mark.parametrize("dense", [0, 10], ids=["listed pairs", "matrix"])
+def test_groups_that_move_apart_within_clusters_widen_their_difference(monkeypatch, dense):
+    monkeypatch.setattr("tarazu.tally.clusters._DENSE", dense)
     rng = np.random.default_rng(4)
     cluster, group = np.repeat(np.arange(40), 20), np.tile([0, 1], 400)
     pred = rng.random(800) < 0.5 + rng.uniform(-0.45, 0.45, 40)[cluster] * (2 * group - 1)

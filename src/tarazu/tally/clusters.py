@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import narwhals as nw
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
 from tarazu.counts import Spread, Sums
 from tarazu.options import RowOptions
@@ -11,6 +13,8 @@ from tarazu.table import Frame
 from tarazu.tally import engine
 from tarazu.tally.items import CLUSTER, Items
 from tarazu.tally.keys import require_keys, tidy_keys
+
+_DENSE = 10  # cells of a matrix for each one that is filled
 
 Means = Sequence[tuple[str, str]]
 """For each mean, the columns that hold a cluster's numerator and denominator."""
@@ -89,14 +93,27 @@ def shared(residuals: Frame, by: Sequence[str], keys: Sequence[tuple[int, ...]],
         *(nw.col(column).cast(nw.Int64) * radix for column, radix in zip(by, radices, strict=False))
     )
     units = residuals.select(CLUSTER, *columns, key=number)
-    pairs = units.join(units, on=CLUSTER).filter(nw.col("key") < nw.col("key_right"))
-    products = {column: (nw.col(column) * nw.col(f"{column}_right")).sum() for column in columns}
-    table = engine.collect(engine.aggregate(pairs, ["key", "key_right"], products))
-    if table.is_empty():
-        return None
     numbers = np.array(keys) @ radices[:-1]
     order = np.argsort(numbers)
-    first, second = (order[np.searchsorted(numbers, table[name], sorter=order)] for name in ("key", "key_right"))
+
+    def places(column: pl.Series) -> NDArray[np.intp]:
+        return order[np.searchsorted(numbers, column, sorter=order)]
+
     sums = np.zeros((means, len(keys), len(keys)))
-    sums[:, first, second] = sums[:, second, first] = engine.steady(table.select(columns).to_numpy().T)
-    return sums
+    rows, count = engine.collect(units.select(nw.len(), nw.col(CLUSTER).n_unique())).row(0)
+    if rows == count:
+        return None
+    if engine.is_local(units) and count * len(keys) <= _DENSE * rows:
+        # Where clusters span most groups, their pairs are too many to list, and a matrix has few empty cells.
+        table = engine.collect(units.with_columns(nw.col(CLUSTER).rank("dense") - 1), streaming=False)
+        matrix, at = np.zeros((count, len(keys))), (table[CLUSTER].to_numpy(), places(table["key"]))
+        for mean, column in enumerate(columns):
+            matrix[at] = table[column].to_numpy()
+            sums[mean] = matrix.T @ matrix * (1 - np.eye(len(keys)))
+    else:
+        pairs = units.join(units, on=CLUSTER).filter(nw.col("key") < nw.col("key_right"))
+        products = {column: (nw.col(column) * nw.col(f"{column}_right")).sum() for column in columns}
+        table = engine.collect(engine.aggregate(pairs, ["key", "key_right"], products))
+        first, second = places(table["key"]), places(table["key_right"])
+        sums[:, first, second] = sums[:, second, first] = table.select(columns).to_numpy().T
+    return engine.steady(sums)

@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from functools import reduce
 from operator import add
+from typing import NamedTuple
 
 import narwhals as nw
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from tarazu.counts import MEASURES, MOST_CLASSES, UNLABELLED, Decisions, GroupCounts, Ledger, Spread, Sums
+from tarazu.counts import MEASURES, MOST_CLASSES, UNLABELLED, Decisions, GroupCounts, Key, Ledger, Spread, Sums
 from tarazu.errors import InputError, LimitError, quoted
 from tarazu.notes import note
 from tarazu.options import AuditOptions
 from tarazu.table import Frame, Inputs
 from tarazu.tally import clusters, engine, labels, numbers
 from tarazu.tally.engine import COUNT
-from tarazu.tally.groups import NO_GROUP, require_few_groups
+from tarazu.tally.groups import NO_GROUP
 from tarazu.tally.items import CLUSTER, TRUTH, WEIGHT, Items
 from tarazu.tally.ledger import missing_error, require_rows
 from tarazu.tally.positives import positive_codes
@@ -47,12 +49,12 @@ def count_decisions(inputs: Inputs, options: AuditOptions) -> list[Decisions]:
     cells = engine.collect(engine.aggregate(rows, read, sums) if weighted else rows, streaming=weighted)
     ledger = _account(cells, survey)
 
+    tables = [[], *([column] for column in items.groups)] + [items.groups] * (len(items.groups) > 1)
+    layouts = [_layout(cells, by, survey) for by in tables]
     tallies = []
     for code, name in enumerate(classes):
-        counter = _Counter(cells, survey, positive=1 if name is None else code)
-        tables = [[column] for column in items.groups] + [items.groups] * (len(items.groups) > 1)
+        overall, *by_group = map(_Counter(cells, survey, positive=1 if name is None else code).table, layouts)
         models = tuple(items.models) if name is None else (name,)
-        overall, *by_group = (counter.table(by) for by in [[], *tables])
         tallies.append(Decisions(models, reference is not None, overall, tuple(by_group), ledger, tuple(items.notes)))
     return tallies
 
@@ -109,6 +111,22 @@ def _account(cells: pl.DataFrame, survey: Survey) -> Ledger:
     return ledger
 
 
+class _Layout(NamedTuple):
+    """A table's groups, and the group of each row of the cells. One past the last is for rows without a group."""
+
+    by: Sequence[str]
+    codes: list[tuple[int, ...]]
+    keys: tuple[Key, ...]
+    places: NDArray[np.intp]
+
+
+def _layout(cells: pl.DataFrame, by: Sequence[str], survey: Survey) -> _Layout:
+    rows = list(zip(*(cells[column].to_list() for column in by), strict=True)) if by else [()] * len(cells)
+    codes = sorted(key for key in set(rows) if NO_GROUP not in key)
+    place = {key: index for index, key in enumerate(codes)}
+    return _Layout(by, codes, survey.group_names(by, codes), np.array([place.get(key, len(codes)) for key in rows]))
+
+
 class _Counter:
     """Sums the coded rows into each table, with one class as the positive one."""
 
@@ -116,7 +134,6 @@ class _Counter:
         self.survey, self.items = survey, survey.items
         self.measures = MEASURES[len(self.items.models)]
         self.size = self.measures.value.shape[1]
-        self.codes = {column: cells[column].to_numpy() for column in self.items.groups}
         self.sums = [cells[name].to_numpy() for name in (COUNT, WEIGHT, _SQUARED) if name in cells.columns]
         self.cell = np.full(len(cells), UNLABELLED)
         if TRUTH in cells.columns:
@@ -128,24 +145,18 @@ class _Counter:
         self.cell[np.isnan(decisions).any(axis=0)] = self.size  # one more cell, for rows without a decision
         self.units = self._cluster_cells(positive, WEIGHT in cells.columns) if CLUSTER in self.items.names else None
 
-    def table(self, by: Sequence[str]) -> GroupCounts:
-        rows = list(zip(*(self.codes[column].tolist() for column in by), strict=True)) if by else [()] * len(self.cell)
-        keys = sorted(key for key in set(rows) if NO_GROUP not in key)
-        columns = tuple(self.items.names[column] for column in by)
-        require_few_groups(len(keys), columns)
-        place = {key: index for index, key in enumerate(keys)}
-        slots = np.array([place.get(key, len(keys)) for key in rows]) * (self.size + 1) + self.cell
-        shape = (len(keys) + 1, self.size + 1)  # one more group, for rows without one
+    def table(self, layout: _Layout) -> GroupCounts:
+        shape = (len(layout.codes) + 1, self.size + 1)
+        slots = layout.places * shape[1] + self.cell
         counts, *weights = (np.bincount(slots, each, shape[0] * shape[1]).reshape(shape) for each in self.sums)
-        names = [self.survey.groupings[self.items.groups.index(column)].names for column in by]
         return GroupCounts(
-            columns,
-            tuple(tuple(each[code] for each, code in zip(names, key, strict=True)) for key in keys),
+            tuple(self.items.names[column] for column in layout.by),
+            layout.keys,
             counts[:-1, :-1],
             counts[:-1, -1],
             int(counts[-1, :-1].sum()),
             (engine.steady(weights[0][:-1, :-1], 13), engine.steady(weights[1][:-1, :-1])) if weights else None,
-            *(self._spread(self.units, by, keys) if self.units is not None else ()),
+            *(self._spread(self.units, layout.by, layout.codes) if self.units is not None else ()),
         )
 
     def _cluster_cells(self, positive: int, weighted: bool) -> Frame:

@@ -6,6 +6,8 @@ from tarazu.notes import Note
 from tarazu.table import Frame
 
 TRUTH, ID, CLUSTER, WEIGHT = "truth", "id", "cluster", "weight"
+FEW_MODELS = 4
+"""Up to here, the combinations of the models' answers are few, and so are the pairs."""
 
 
 def output(model: int) -> str:

@@ -11,6 +11,7 @@ import polars as pl
 from tarazu.counts import Sums, pairs_of
 from tarazu.table import Frame
 from tarazu.tally import engine
+from tarazu.tally.items import FEW_MODELS
 
 Kind = Literal["bits", "scores", "residuals"]
 """Bits and residuals need the weighted Σd². Scores need Σd², Σd, max |d| and the number of d that are not zero."""
@@ -34,7 +35,7 @@ def pair_sums(
 ) -> tuple[Sums, Sums]:
     """The pairs' sums as [sum, slice, pair], and from the same scan the `others` as [slice, sum]."""
     frame, by, keys, in_memory = rows
-    in_blocks = len(columns) > 2 and engine.is_local(frame)
+    in_blocks = len(columns) > FEW_MODELS and engine.is_local(frame)
     sums = dict(others)
     for first, second in () if in_blocks else combinations(columns, 2):
         d = nw.col(second) - nw.col(first)

@@ -12,7 +12,6 @@ from tarazu.options import CompareOptions
 from tarazu.tally import clusters, engine
 from tarazu.tally.classes import count_classes
 from tarazu.tally.engine import COUNT
-from tarazu.tally.groups import require_few_groups
 from tarazu.tally.items import CLUSTER
 from tarazu.tally.ledger import require_rows
 from tarazu.tally.outcomes import Outcomes
@@ -29,9 +28,7 @@ def count_scores(outcomes: Outcomes) -> Scores:
         keys = sorted(
             engine.collect(rows.select(by).unique()).rows(), key=lambda key: [(code < 0, code) for code in key]
         )
-        require_few_groups(len(keys), [items.names[column] for column in by])
-        names = [[*grouping.names, ""] for grouping in outcomes.survey.groupings]
-        labelled = tuple(tuple(each[code] for each, code in zip(names, key, strict=True)) for key in keys)
+        labelled = outcomes.survey.group_names(by, keys)
         scores = replace(scores, keys=labelled, slices=_sums(Sliced(rows, by, keys, items.in_memory), outcomes))
     if isinstance(options, CompareOptions) and (options.metric != "accuracy" or options.method == "jackknife"):
         scores = replace(scores, classes=count_classes(rows, keys, items, options))

@@ -2,22 +2,22 @@
 
 import operator
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 import polars as pl
 
-from tarazu.counts import MOST_GROUPS
+from tarazu.counts import MOST_GROUPS, Key
 from tarazu.errors import InputError, quoted
 from tarazu.notes import note
 from tarazu.options import AuditOptions, RowOptions
 from tarazu.table import Frame
 from tarazu.tally import engine, free_text, labels, numbers
 from tarazu.tally.engine import COUNT
-from tarazu.tally.groups import NO_GROUP, Grouping, read_groups
-from tarazu.tally.items import TRUTH, Items
+from tarazu.tally.groups import NO_GROUP, Grouping, read_groups, require_few_groups
+from tarazu.tally.items import FEW_MODELS, TRUTH, Items
 from tarazu.tally.positives import positive_codes
 
 _PEEK = 4 * MOST_GROUPS
@@ -50,7 +50,7 @@ class Survey:
             self.values = self._distinct(columns)
         if not self.values[items.outputs[0]]:
             raise InputError("The data has no rows.")
-        self.groupings = [self._read_groups(column) for column in items.groups]
+        self._groupings = {column: self._read_groups(column) for column in items.groups}
 
     def _distinct(self, columns: list[str]) -> dict[str, list[Any]]:
         """The values of these columns and of the groups."""
@@ -63,7 +63,7 @@ class Survey:
         are_codes = items.in_memory and all(
             self._schema[key].is_numeric() or self._schema[key] == nw.Boolean for key in keys
         )
-        if not items.groups and (len(items.models) > 2 or are_codes):
+        if not items.groups and (len(items.models) > FEW_MODELS or are_codes):
             return engine.distinct(frame, items.in_memory)
         self.joint = engine.collect(engine.aggregate(frame, keys, {COUNT: engine.total(frame)}))
         return {key: engine.distinct_values(self.joint[key]) for key in keys}
@@ -123,6 +123,12 @@ class Survey:
         self.items.notes += grouping.notes
         self.readings[column] = engine.lookup(self.frame, column, grouping.codes, nw.Int32).fill_null(NO_GROUP)
         return grouping
+
+    def group_names(self, by: Sequence[str], codes: Sequence[tuple[int, ...]]) -> tuple[Key, ...]:
+        """The names for each combination of codes. NO_GROUP, the last, has an empty one."""
+        require_few_groups(len(codes), [self.items.names[column] for column in by])
+        names = [[*self._groupings[column].names, ""] for column in by]
+        return tuple(tuple(each[code] for each, code in zip(names, key, strict=True)) for key in codes)
 
     def vocabularies(self) -> tuple[labels.Vocabulary | None, list[labels.Vocabulary]]:
         """The reference, if any, and the predictions, unless a threshold has made decisions of them."""
