@@ -1,6 +1,6 @@
 """Prints Markdown tables.
 
-python -m benchmarks              everything: about a quarter of an hour, and 5 GB of scratch files
+python -m benchmarks              everything: about 12 minutes, and 5 GB of scratch files
 python -m benchmarks NAME...      some jobs, or the parts named growth and sweep
 """
 

@@ -175,6 +175,13 @@ def test_promptfoo_prompts_that_start_alike_stay_apart(promptfoo):
     assert (result.table.only_a_right, result.b.name[:11], result.b.name[-4:]) == (1, "Think hard.", "… #2")
 
 
+def test_a_wildcard_picks_one_model_among_long_names(promptfoo):
+    path = promptfoo(*(call("one", "x", shots > 0, f"prompts/{shots}-shot.txt: Classify") for shots in (0, 1, 5)))
+    assert tarazu.compare(path, a="*0-shot*", b="*5-shot*").table.only_b_right == 1
+    with pytest.raises(InputError, match="no single model"):
+        tarazu.compare(path, a="*0-shot*", b="*shot*")
+
+
 def test_logs_do_not_mix_with_tables(promptfoo, write):
     with pytest.raises(TarazuError, match="logs alone"):
         tarazu.compare([promptfoo(call("old", "x", True)), write("new.csv", "id,success\n1,1\n")])

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -47,6 +48,12 @@ def test_json_is_strict_and_follows_the_published_schema(name):
     document = json.loads(result.render("json"), parse_constant=pytest.fail)
     jsonschema.validate(document, json.loads((ROOT / "docs/schemas/result.schema.json").read_text()))
     assert document == result.to_dict() == json.loads(result.render("json", "fa"))
+
+
+@EVERY
+def test_results_can_be_pickled(name):
+    result = gallery.result(name)
+    assert pickle.loads(pickle.dumps(result)).render("html") == result.render("html")
 
 
 def test_the_schema_refuses_a_wrong_result():

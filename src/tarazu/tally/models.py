@@ -54,7 +54,12 @@ def _place(name: str, names: list[str], paths: list[str]) -> int:
     for candidates, wanted in ((names, name), (paths, name), (list(map(column_key, names)), column_key(name))):
         if candidates.count(wanted) == 1:
             return candidates.index(wanted)
-    raise InputError(f"There is no model {quoted(name)}.{nearest(name, names)}\nThe models: {examples(names, 30)}.")
+    matching = [place for place, each in enumerate(names) if fnmatchcase(column_key(each), column_key(name))]
+    if len(matching) == 1:
+        return matching[0]
+    raise InputError(
+        f"There is no single model {quoted(name)}.{nearest(name, names)}\nThe models: {examples(names, 30)}."
+    )
 
 
 def ranked(names: list[str], options: RankOptions, taken: frozenset[int] = frozenset()) -> list[int]:
