@@ -104,7 +104,7 @@ def _moves(parts: Frame, totals: Frame, by: Sequence[str], unit: list[str], metr
         {f"{name}_change": (reduced[name] - whole[name]).sum() for name in whole},
     )
     sums = engine.aggregate(totals, by, {name: term.sum() for name, term in whole.items()})
-    changes = changes.join(sums, on=list(by)) if by else changes.join(sums, how="cross")
+    changes = engine.beside(changes, sums, by)
     moves, undefined = [], {}
     for model in (0, 1):
         term, weight, term_change, weight_change = (

@@ -99,10 +99,10 @@ def shared(residuals: Frame, by: Sequence[str], keys: Sequence[tuple[int, ...]],
     def places(column: pl.Series) -> NDArray[np.intp]:
         return order[np.searchsorted(numbers, column, sorter=order)]
 
-    sums = np.zeros((means, len(keys), len(keys)))
     rows, count = engine.collect(units.select(nw.len(), nw.col(CLUSTER).n_unique())).row(0)
     if rows == count:
         return None
+    sums = np.zeros((means, len(keys), len(keys)))
     if engine.is_local(units) and count * len(keys) <= _DENSE * rows:
         # Where clusters span most groups, their pairs are too many to list, and a matrix has few empty cells.
         table = engine.collect(units.with_columns(nw.col(CLUSTER).rank("dense") - 1), streaming=False)

@@ -1,4 +1,4 @@
-"""The few operations that Narwhals lacks or that differ between Polars and Spark. Nothing else here knows an engine."""
+"""The few operations that Narwhals lacks or that differ between Polars and Spark."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -78,7 +78,11 @@ def summable(frame: Frame, condition: nw.Expr) -> nw.Expr:
 
 def with_totals(frame: Frame, by: Sequence[str], sums: Mapping[str, nw.Expr]) -> Frame:
     """Each row beside the sums of its group. A window would do this in one Spark partition."""
-    totals = aggregate(frame, by, sums)
+    return beside(frame, aggregate(frame, by, sums), by)
+
+
+def beside(frame: Frame, totals: Frame, by: Sequence[str]) -> Frame:
+    """Join a frame to one that has a row for each value of `by`, or a single row if there is no `by`."""
     return frame.join(totals, on=list(by)) if by else frame.join(totals, how="cross")
 
 
@@ -147,9 +151,11 @@ def try_numbers(frame: Frame, columns: Mapping[str, str], whole: bool = False) -
 
 def median(frame: Frame, column: str) -> float | None:
     """The exact median; Narwhals' is approximate on Spark."""
-    if not is_local(frame):
+    if is_local(frame):
+        frame = frame.select(nw.col(column).median())
+    else:
         frame = nw.from_native(frame.to_native().selectExpr(f"median({column})"))
-    value: float | None = collect(frame.select(nw.col(column).median()) if is_local(frame) else frame).item()
+    value: float | None = collect(frame).item()
     return value
 
 

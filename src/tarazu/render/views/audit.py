@@ -19,6 +19,10 @@ def gap_names(audit: Audit) -> Sequence[str]:
     return HEADLINE_GAPS[:1] if reason and reason.code == "no_reference" else tuple(GAP_RATES)
 
 
+def headline_names(audit: Audit) -> Sequence[str]:
+    return [name for name in gap_names(audit) if name in HEADLINE_GAPS]
+
+
 def in_full(result: Result) -> bool:
     """Whether the user asked for something that only the audit of each class or model shows."""
     return bool(result.settings.explain or result.settings.impact or result.settings.baseline)
@@ -38,7 +42,7 @@ def by_class_blocks(result: AuditByClass, say: Words) -> Iterator[Block]:
     names = [say.name(each.name) for each in classes]
     for place, first in enumerate(classes[0].tables):
         gaps = {
-            name: [getattr(each.tables[place].gaps, name) for each in classes] for name in gap_names(classes[0])[:2]
+            name: [getattr(each.tables[place].gaps, name) for each in classes] for name in headline_names(classes[0])
         }
         yield Heading(say("audit.gaps_by", by=say.crossed(first.by)))
         yield Paragraph(say("audit.in_points", level=common.level(say, result)))
@@ -61,7 +65,7 @@ def _finding(audits: Sequence[Audit], say: Words, by_class: bool) -> Finding:
         (getattr(table.gaps, name), name, table, audit)
         for audit in audits
         for table in audit.tables
-        for name in gap_names(audit)[:2]
+        for name in headline_names(audit)
     ]
     # An undefined gap is still a finding if the groups that have the rate differ.
     defined = [each for each in gaps if each[0].value is not None or (each[0].among_defined or each[0]).low]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph, Text
 from tarazu.render.views import common, comparison
-from tarazu.render.views.audit import assumptions, gap_names, in_full, sample, table_blocks
+from tarazu.render.views.audit import assumptions, gap_names, headline_names, in_full, sample, table_blocks
 from tarazu.render.views.common import intervals, table, with_interval, words
 from tarazu.render.views.groups import group_names
 from tarazu.render.words import Words
@@ -34,7 +34,7 @@ def _finding(result: AuditComparison, say: Words) -> Finding:
     changes: list[tuple[Estimate, Text]] = [
         (getattr(each.gaps, name), say("note.subject_gap", gap=say(f"gap.{name}"), by=say.crossed(each.by)))
         for each in result.changes
-        for name in gap_names(result.a)[:2]
+        for name in headline_names(result.a)
     ]
     defined = [each for each in changes if each[0].value is not None]
     if not defined:
