@@ -16,8 +16,8 @@ from conftest import ROOT
 from markdown_it import MarkdownIt
 
 import tarazu
-from tarazu.render.words import catalogue
 from tarazu.schemas import plan_schema, result_schema
+from tarazu.wording.catalogue import report_sections as catalogue
 
 EVERY = pytest.mark.parametrize("name", gallery.RECIPES)
 HOSTILE = pytest.mark.parametrize("name", ["hostile_groups", "hostile_models"])

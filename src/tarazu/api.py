@@ -13,9 +13,11 @@ from typing import Any, ParamSpec, TypeVar
 from tarazu.analyze import audit as audits
 from tarazu.analyze import changes, comparison, ranking
 from tarazu.analyze.power import plan_study
+from tarazu.arrays import read_and_count
+from tarazu.common.files import require_writable
+from tarazu.common.table import Inputs
 from tarazu.counts import Scores
 from tarazu.errors import InputError, OptionError, nearest, quoted
-from tarazu.files import require_writable
 from tarazu.options import (
     AuditOptions,
     CompareOptions,
@@ -28,9 +30,7 @@ from tarazu.options import (
     refuse,
 )
 from tarazu.origin import origin_of
-from tarazu.read import read_and_count
 from tarazu.results import Audit, AuditByClass, AuditComparison, Comparison, Power, Ranking, Result
-from tarazu.table import Inputs
 from tarazu.tally import flips, given
 from tarazu.tally.decisions import count_decisions
 from tarazu.tally.outcomes import Outcomes

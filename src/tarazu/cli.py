@@ -14,8 +14,8 @@ from typing import Any, NamedTuple, NoReturn
 
 import tarazu
 from tarazu import options as verbs
+from tarazu.common.files import require_writable
 from tarazu.errors import OptionError, TarazuError, inert, nearest, quoted
-from tarazu.files import require_writable
 from tarazu.options import FORMATS, declared, flag, format_of, refuse
 
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -226,7 +226,7 @@ def main(words: Sequence[str]) -> int:
         else:
             sys.stdout.write(result.render(format or "text"))
     except TarazuError as error:
-        print(f"tarazu: {error}", file=sys.stderr)
+        print(f"tarazu: {error.text(in_shell=True)}", file=sys.stderr)
         return _BAD_INPUT
     return _STATUS[getattr(result, "outcome", "pass")]
 

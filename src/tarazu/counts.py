@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tarazu.notes import Note
+from tarazu.common.notes import Note
 
 Sums = NDArray[np.float64]
 Key = tuple[str, ...]

@@ -1,14 +1,27 @@
 """What tarazu raises, and the phrases that its messages share."""
 
 import difflib
-import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
-_BIDI_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+from tarazu.wording.messages import Message, inert, quoted
+
+__all__ = ["InputError", "LimitError", "OptionError", "TarazuError", "examples", "inert", "nearest", "quoted"]
 
 
 class TarazuError(Exception):
-    """The root of every error that tarazu raises on purpose."""
+    """The root of every error that tarazu raises on purpose. It takes what a `Message` takes."""
+
+    def __init__(self, code: str, /, **details: Any) -> None:
+        super().__init__(code)
+        self.message = Message(code, **details)
+
+    def text(self, lang: str = "en", in_shell: bool = False) -> str:
+        """The message in English (en) or Persian (fa), with options spelt for Python or for the shell."""
+        return self.message.code if " " in self.message.code else self.message.text(lang, in_shell)
+
+    def __str__(self) -> str:
+        return self.text()
 
 
 class OptionError(TarazuError, ValueError):
@@ -21,22 +34,6 @@ class InputError(TarazuError, ValueError):
 
 class LimitError(InputError):
     """The data is past a stated limit."""
-
-
-def inert(text: str) -> str:
-    """Spell out the characters with which a user's text could steer a terminal or reorder a line."""
-    if text.isprintable():
-        return text
-    return "".join(
-        ascii(char)[1:-1] if char in _BIDI_CONTROLS or unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") else char
-        for char in text
-    )
-
-
-def quoted(value: object, width: int = 60) -> str:
-    """A user's value as a message shows it."""
-    text = str(value)
-    return f"'{inert(text if len(text) <= width else text[: width - 1] + '…')}'"
 
 
 def examples(values: Iterable[object], most: int = 5) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from tarazu.common.spelling import as_text
 from tarazu.errors import OptionError, examples, nearest, quoted
-from tarazu.spelling import as_text
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import cache, cached_property
 from typing import Any, Literal, TypeAlias, cast
 
+from tarazu.common.notes import Record
+from tarazu.common.spelling import fold, tidy
 from tarazu.errors import OptionError, quoted
 from tarazu.kinds import (
     BASELINE,
@@ -23,8 +25,6 @@ from tarazu.kinds import (
     number,
     several,
 )
-from tarazu.notes import Record
-from tarazu.spelling import fold, tidy
 
 Column: TypeAlias = str | Iterable[Any] | None
 """A column's name, or its values."""
@@ -172,6 +172,8 @@ class RowOptions(LevelOptions):
     )
     na: Values = option(VALUES, "A further value that means missing, in any column.", ())
     sheet: str | None = option(NAME, "The sheet of a workbook.", setting=False)
+    encoding: str | None = option(NAME, "The text encoding.", setting=False)
+    no_header: bool = option(SWITCH, "The columns are 1, 2, and so on.", False, setting=False)
     lower_is_better: bool = option(SWITCH, "Smaller scores win. With --threshold, selected means below it.", False)
 
     @cached_property

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from tarazu.arrays import sources
 from tarazu.options import Options, RowOptions, declared, flag
-from tarazu.read import sources
 from tarazu.results.base import Origin
 
 _PLAIN = (str, int, float, os.PathLike)

@@ -10,10 +10,10 @@ from typing import Any
 
 from tarazu import api
 from tarazu.analyze import rules
+from tarazu.common.files import files_at
+from tarazu.common.notes import Record
 from tarazu.errors import InputError, OptionError, TarazuError, nearest, quoted
-from tarazu.files import files_at
 from tarazu.kinds import NAME, PATH, Kind, choice, number, several
-from tarazu.notes import Record
 from tarazu.options import AuditOptions, CompareOptions, LevelOptions, Options, PathLike, declared, refuse
 from tarazu.results import AuditComparison, Check
 from tarazu.results.audit import GAP_RATES

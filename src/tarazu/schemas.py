@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from tarazu import results
-from tarazu.notes import Note, Record
+from tarazu.common.notes import Note, Record
 from tarazu.plan import PLAN_KEYS, RULE_KEYS
 from tarazu.results.base import SCHEMA, json_fields
 

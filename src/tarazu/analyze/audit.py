@@ -10,9 +10,10 @@ from tarazu.analyze.estimates import estimate, rows, undefined
 from tarazu.analyze.gaps import Groups, gap_and_ratio, gaps_and_ratios
 from tarazu.analyze.impact import impacts
 from tarazu.analyze.rates import Rates
+from tarazu.common.notes import Note, note
+from tarazu.common.spelling import column_key, fold, tidy
 from tarazu.counts import RATES, UNLABELLED, Decisions, GroupCounts
 from tarazu.errors import InputError, OptionError, examples, nearest, quoted
-from tarazu.notes import Note, note
 from tarazu.options import GroupOptions
 from tarazu.results.audit import (
     GAP_RATES,
@@ -28,7 +29,6 @@ from tarazu.results.audit import (
     Impact,
 )
 from tarazu.results.base import Estimate
-from tarazu.spelling import column_key, fold, tidy
 from tarazu.stats.design import FEW_CLUSTERS
 from tarazu.stats.rates import Limits, difference_limits, ratio_limits
 

@@ -11,8 +11,8 @@ from tarazu.analyze.estimates import estimate, finite, undefined
 from tarazu.analyze.gaps import gap_and_ratio
 from tarazu.analyze.paired import Discordant, Evidence
 from tarazu.analyze.rates import Rates
+from tarazu.common.notes import Record, note
 from tarazu.counts import CHANGING_RATES, RATES, Decisions, Ledger
-from tarazu.notes import Record, note
 from tarazu.options import GroupOptions
 from tarazu.results.audit import GAP_RATES, Audit, AuditComparison, ByGap, ChangeTable, Gap, GroupChange, RateChanges
 from tarazu.results.base import Estimate

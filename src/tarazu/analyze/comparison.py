@@ -8,8 +8,8 @@ import numpy as np
 from tarazu.analyze.class_metrics import class_tests
 from tarazu.analyze.estimates import estimate, finite, p_value, rows, undefined
 from tarazu.analyze.paired import Discordant, Evidence, model_scores, pair_tests, resolve_method
+from tarazu.common.notes import Note, Record, note
 from tarazu.counts import ClassSums, Ledger, Scores, ScoreSums
-from tarazu.notes import Note, Record, note
 from tarazu.options import PairOptions, refuse
 from tarazu.results.base import Estimate
 from tarazu.results.comparison import Clusters, Comparison, Margin, Model, PairedTable, Slice

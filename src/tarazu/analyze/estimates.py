@@ -3,8 +3,8 @@
 import math
 from fractions import Fraction
 
+from tarazu.common.notes import Note, Record
 from tarazu.counts import Ledger, Spread
-from tarazu.notes import Note, Record
 from tarazu.results.base import Estimate, PValue, Rows
 from tarazu.stats.design import Clustering, bell_mccaffrey_df
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tarazu.analyze.rates import Rates
+from tarazu.common.notes import Note, note
 from tarazu.counts import RATES
-from tarazu.notes import Note, note
 from tarazu.results.audit import GAP_RATES, Apart, ByGap, Gap
 from tarazu.stats.gaps import Disparity, disparity, simultaneous_tail, width_among
 

@@ -8,7 +8,7 @@ import numpy as np
 from tarazu.analyze.estimates import estimate, p_value, undefined
 from tarazu.analyze.gaps import Groups
 from tarazu.analyze.rates import Rates
-from tarazu.notes import note
+from tarazu.common.notes import note
 from tarazu.results.audit import Impact
 from tarazu.stats.gaps import simultaneous_tail
 from tarazu.stats.impact import log_fisher, pooled_z

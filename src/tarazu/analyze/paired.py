@@ -9,9 +9,9 @@ import numpy as np
 from scipy import special
 
 from tarazu.analyze.estimates import clustering, estimate, p_value, undefined
+from tarazu.common.notes import note
 from tarazu.counts import Scores, ScoreSums, Spread
 from tarazu.errors import OptionError
-from tarazu.notes import note
 from tarazu.results.base import Estimate, PValue, Verdict
 from tarazu.stats import Floats, mcnemar, student
 from tarazu.stats.design import Design, paired_design, rate_design

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from tarazu.analyze.paired import USUAL_POWER
+from tarazu.common.notes import note
 from tarazu.errors import InputError, LimitError, OptionError
-from tarazu.notes import note
 from tarazu.options import PowerOptions
 from tarazu.results.comparison import Power, PowerPoint
 from tarazu.stats import power as exact

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from tarazu.analyze.estimates import p_value, rows
 from tarazu.analyze.paired import Evidence, model_scores, pair_tests, resolve_method
+from tarazu.common.notes import note
 from tarazu.counts import Scores, ScoreSums, pairs_of
-from tarazu.notes import note
 from tarazu.options import RankOptions
 from tarazu.results.comparison import Omnibus, Pair, RankedModel, Ranking
 from tarazu.stats import Floats

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from tarazu.analyze.estimates import clustering
+from tarazu.common.notes import Note, note
 from tarazu.counts import MEASURES, RATES, UNLABELLED, Decisions, GroupCounts
-from tarazu.notes import Note, note
 from tarazu.stats import Floats
 from tarazu.stats.design import Design, paired_design, rate_design, weighted_size
 from tarazu.stats.rates import Limits, clopper_pearson

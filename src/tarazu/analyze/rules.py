@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 
 from tarazu.analyze.estimates import finite
-from tarazu.notes import Note, note
+from tarazu.common.notes import Note, note
 from tarazu.results.audit import GAP_RATES, Audit, AuditByClass, Gap, GroupTable
 from tarazu.results.base import Estimate
 from tarazu.results.check import Condition, Outcome, Rule

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import polars as pl
 
+from tarazu.common.table import Table
 from tarazu.errors import InputError, quoted
 from tarazu.read.layout import HEAD_ROWS, find_header, is_blank, refuse_totals
 from tarazu.read.memory import lazy_table
 from tarazu.read.regularity import Regularity, regularity
 from tarazu.read.request import Request
 from tarazu.read.text import CHUNK, not_text
-from tarazu.table import Table
 
 _SEPARATORS = ",;\t|"
 _MARKDOWN_RULE = re.compile(r"\s*\|?(\s*:?-{2,}:?\s*(\||$))+\s*")

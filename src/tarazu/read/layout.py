@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from tarazu.common.spelling import column_key
 from tarazu.errors import InputError, quoted
-from tarazu.spelling import column_key
 
 HEAD_ROWS = 60
 _TOTALS = {"total", "totals", "grandtotal", "sum", "average", "avg", "mean", "overall", "accuracy"}

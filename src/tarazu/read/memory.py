@@ -12,24 +12,21 @@ import numpy as np
 import polars as pl
 from narwhals import dependencies as kinds
 
-from tarazu.errors import InputError, OptionError
-from tarazu.options import RowOptions, flag
-from tarazu.spelling import as_text
-from tarazu.table import Frame, Table
-
-_ARRAY_OPTIONS = ("truth", "a", "b", "pred", "id", "cluster", "weight", "model_column")
+from tarazu.common.spelling import as_text
+from tarazu.common.table import Frame, Table
+from tarazu.errors import InputError
 
 
 def is_source(value: object) -> bool:
     """A path or a table, as against a record or a column."""
-    return isinstance(value, str | os.PathLike) or _has_columns(value)
+    return isinstance(value, str | os.PathLike) or has_columns(value)
 
 
-def _has_columns(value: object) -> bool:
+def has_columns(value: object) -> bool:
     return hasattr(type(value), "columns")
 
 
-def _is_spark(data: object) -> bool:
+def is_spark(data: object) -> bool:
     return type(data).__module__.startswith("pyspark.sql")
 
 
@@ -51,14 +48,14 @@ def in_memory(data: Any, name: str) -> Table:
         data = data.pl(lazy=True)
     if isinstance(data, pl.LazyFrame):
         return lazy_table(name, data)
-    if _is_spark(data):
+    if is_spark(data):
         numbered = nw.from_native(data.toDF(*(f"c{place}" for place in range(len(data.columns)))))
         return Table(
             name,
             tuple(data.columns),
             lambda places: numbered.select(nw.col(f"c{place}").alias(alias) for alias, place in places.items()),
         )
-    names, columns = _columns(data)
+    names, columns = columns_of(data)
     _require_aligned(names, columns, check_indexes=isinstance(data, Mapping))
 
     def scan(places: Mapping[str, int]) -> Frame:
@@ -68,7 +65,7 @@ def in_memory(data: Any, name: str) -> Table:
     return Table(name, tuple(names), scan, in_memory=True)
 
 
-def _columns(data: Any) -> tuple[list[str], list[Any]]:
+def columns_of(data: Any) -> tuple[list[str], list[Any]]:
     if isinstance(data, pl.DataFrame):
         return data.columns, data.get_columns()
     if kinds.is_pandas_dataframe(data):
@@ -142,54 +139,3 @@ def _cell(value: Any) -> str | None:
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
     return as_text(value.item() if isinstance(value, np.generic) else value) or None
-
-
-def with_arrays(options: RowOptions) -> None:
-    """Turn options that hold values into columns of `options.data`, and have the options name those."""
-    by = getattr(options, "by", ())
-    if by and options.data is None and not any(map(_is_array, by)):
-        by = (by,)
-    arrays = {name: value for name in _ARRAY_OPTIONS if _is_array(value := getattr(options, name, None))}
-    if not arrays and not any(map(_is_array, by)):
-        if options.data is None:
-            raise OptionError("There is no data. Give a file or a table, or in Python the arrays themselves.")
-        return
-    if (
-        isinstance(options.data, str | os.PathLike | pl.LazyFrame)
-        or _is_spark(options.data)
-        or kinds.is_duckdb_relation(options.data)
-    ):
-        role = flag(next(iter(arrays), "by"))
-        raise OptionError(f"With a file or a lazy table, {role} must be a column's name, not its values.")
-    table = {} if options.data is None else dict(zip(*_columns(options.data), strict=True))
-
-    def add(values: Any, fallback: str) -> str:
-        if _has_columns(values):
-            columns = _columns(values)[1]
-            if len(columns) != 1:
-                raise InputError(f"{fallback} is a table of {len(columns)} columns. Give one value for each item.")
-            values = columns[0]
-        own = getattr(values, "name", None)
-        name = own if isinstance(own, str) and own and own not in table else fallback
-        while name in table:
-            name += "'"
-        table[name] = values if hasattr(values, "__len__") else list(values)
-        return name
-
-    for role, values in arrays.items():
-        setattr(options, role, add(values, role))
-    names = []
-    for place, each in enumerate(by):
-        if isinstance(each, np.ndarray) and each.ndim == 2:
-            each = {f"group {number + 1}": column for number, column in enumerate(each.T)}
-        if isinstance(each, Mapping) or _has_columns(each):
-            names += [add(column, name) for name, column in zip(*_columns(each), strict=True)]
-        else:
-            names.append(add(each, f"group {place + 1}" if len(by) > 1 else "group") if _is_array(each) else each)
-    if names:
-        options.by = tuple(names)  # type: ignore[attr-defined]
-    options.data = table
-
-
-def _is_array(value: object) -> bool:
-    return (isinstance(value, Iterable) or _has_columns(value)) and not isinstance(value, str)

@@ -14,9 +14,9 @@ from typing import Any
 
 import polars as pl
 
+from tarazu.common.files import PathLike, files_at
+from tarazu.common.table import Table
 from tarazu.errors import InputError, nearest, quoted
-from tarazu.files import files_at
-from tarazu.options import PathLike
 from tarazu.read import logs
 from tarazu.read.delimited import read_delimited
 from tarazu.read.logs import lm_eval
@@ -25,7 +25,6 @@ from tarazu.read.records import json_records, read_json
 from tarazu.read.request import Request
 from tarazu.read.text import CHUNK, as_utf8, head_of
 from tarazu.read.workbook import read_workbook
-from tarazu.table import Table
 
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 

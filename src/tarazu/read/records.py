@@ -10,13 +10,13 @@ from typing import Any
 
 import polars as pl
 
+from tarazu.common.spelling import as_text, column_key
+from tarazu.common.table import Table
 from tarazu.errors import InputError, quoted
 from tarazu.read import logs
 from tarazu.read.memory import lazy_table
 from tarazu.read.request import Request
 from tarazu.read.text import chunks, head_of, not_text
-from tarazu.spelling import as_text, column_key
-from tarazu.table import Table
 
 _JSON_START = re.compile(r'(?:\s*(?://|#|```).*)*\s*(?:\{\s*["}\']|\[\s*[{\]])')
 

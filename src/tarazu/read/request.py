@@ -3,13 +3,28 @@
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the rows are."""
+
+    tables: tuple[Any, ...]  # paths, or tables in memory
+    names: tuple[str, ...] | None = None  # the user's names for the tables' models
+    side: Any = None  # --with
 
 
 @dataclass
 class Request:
+    """How to read them."""
+
     wanted: tuple[str, ...]  # the names that the options mention; they tell a header from a title
     sheet: str | None = None
     filter: str | None = None
+    score: str | None = None  # --pred, which chooses among a log's scores
+    encoding: str | None = None
+    has_header: bool = True
     lenient: bool = False  # the slow way, once the fast one has balked
     spooled: dict[str, Path] = field(default_factory=dict)  # pipes can be read only once
     _folder: tempfile.TemporaryDirectory[str] | None = None

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import polars as pl
 
+from tarazu.common.spelling import as_text, column_key
+from tarazu.common.table import Table
 from tarazu.errors import InputError, examples, nearest, quoted
 from tarazu.read.layout import HEAD_ROWS, find_header, is_blank, refuse_totals
 from tarazu.read.memory import lazy_table
 from tarazu.read.request import Request
-from tarazu.spelling import as_text, column_key
-from tarazu.table import Table
 
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())  # it warns of every empty column
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tarazu.files import replacing, without_formulas
+from tarazu.common.files import replacing, without_formulas
 from tarazu.kinds import choice
 from tarazu.options import FORMATS, Options, format_of
 from tarazu.results import Result

@@ -20,11 +20,11 @@ from tarazu.render.view import (
     Row,
     Scale,
     Table,
-    Text,
     View,
     cell_of,
 )
 from tarazu.results import Estimate
+from tarazu.wording.text import Text
 
 _TAGS = {
     "words": "{}",

@@ -6,20 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from tarazu.errors import inert
 from tarazu.render.text import isolated
-from tarazu.render.view import (
-    Block,
-    Bullets,
-    Command,
-    Finding,
-    Folded,
-    Heading,
-    Paragraph,
-    Span,
-    Table,
-    Text,
-    View,
-    cell_of,
-)
+from tarazu.render.view import Block, Bullets, Command, Finding, Folded, Heading, Paragraph, Table, View, cell_of
+from tarazu.wording.text import Span, Text
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|(?<=\d)[.)](?= |$)")
 # GitHub finds mentions, references, emoji and links after it has undone the escapes.

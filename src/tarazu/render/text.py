@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from tarazu.errors import inert
-from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph, Span, Table, Text, View, cell_of
+from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph, Table, View, cell_of
+from tarazu.wording.text import Span, Text
 
 _GLUE = "\0"  # a space at which no line breaks
 _INDENT, _GUTTER = 2, 2

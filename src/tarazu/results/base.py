@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from tarazu.notes import Note, Record
-from tarazu.options import PathLike
+from tarazu.common.files import PathLike
+from tarazu.common.notes import Note, Record
 
 if TYPE_CHECKING:
     import polars as pl

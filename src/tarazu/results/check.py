@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from tarazu.notes import Note
+from tarazu.common.notes import Note
 from tarazu.results.audit import Audit, AuditByClass
 from tarazu.results.base import Estimate, Result
 from tarazu.results.comparison import Comparison

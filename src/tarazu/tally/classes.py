@@ -7,9 +7,9 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
+from tarazu.common.table import Frame
 from tarazu.counts import ClassSums, class_terms
 from tarazu.options import BINARY_METRICS, CompareOptions
-from tarazu.table import Frame
 from tarazu.tally import clusters, engine
 from tarazu.tally.engine import COUNT
 from tarazu.tally.items import CLUSTER, TRUTH, Items

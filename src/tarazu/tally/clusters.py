@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tarazu.common.table import Frame
 from tarazu.counts import Spread, Sums
 from tarazu.options import RowOptions
-from tarazu.table import Frame
 from tarazu.tally import engine
 from tarazu.tally.items import CLUSTER, Items
 from tarazu.tally.keys import require_keys, tidy_keys

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import narwhals as nw
 
+from tarazu.common.table import Frame, Table
 from tarazu.errors import InputError, quoted
-from tarazu.table import Frame, Table
 
 _KEPT_FOR_FLIPS = ("-a", "-b", "--pred", "--model")  # flips show the answers as they were written
 

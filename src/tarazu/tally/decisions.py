@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tarazu.common.notes import note
+from tarazu.common.table import Frame, Inputs
 from tarazu.counts import MEASURES, MOST_CLASSES, UNLABELLED, Decisions, GroupCounts, Key, Ledger, Spread, Sums
 from tarazu.errors import InputError, LimitError, quoted
-from tarazu.notes import note
 from tarazu.options import AuditOptions
-from tarazu.table import Frame, Inputs
 from tarazu.tally import clusters, engine, labels, numbers
 from tarazu.tally.engine import COUNT
 from tarazu.tally.groups import NO_GROUP

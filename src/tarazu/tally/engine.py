@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from narwhals.typing import IntoDType
 
+from tarazu.common.table import Frame
 from tarazu.counts import Sums
 from tarazu.errors import LimitError
-from tarazu.table import Frame
 
 COUNT = "count"
 """If a frame has this column, each of its rows stands for that many."""

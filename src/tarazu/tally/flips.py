@@ -5,8 +5,8 @@ from pathlib import Path
 import narwhals as nw
 import polars as pl
 
+from tarazu.common.files import replacing, without_formulas
 from tarazu.errors import OptionError
-from tarazu.files import replacing, without_formulas
 from tarazu.tally import engine
 from tarazu.tally.items import CLUSTER, ID, TRUTH, Items
 from tarazu.tally.outcomes import Outcomes

@@ -5,9 +5,9 @@ from typing import Any
 
 import narwhals as nw
 
+from tarazu.common.spelling import NO_NUMBER, PLAIN_SPACE, UNPLAIN_LABEL
+from tarazu.common.table import Frame
 from tarazu.options import RowOptions, ScoreOptions
-from tarazu.spelling import NO_NUMBER, PLAIN_SPACE, UNPLAIN_LABEL
-from tarazu.table import Frame
 from tarazu.tally import engine, labels
 from tarazu.tally.items import TRUTH, Items
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from tarazu.common.spelling import as_text
 from tarazu.counts import Decisions, GroupCounts, Scores, ScoreSums
 from tarazu.errors import InputError, examples, quoted
-from tarazu.spelling import as_text
 from tarazu.tally.groups import require_few_groups
 
 _LARGEST_COUNT = 10**12

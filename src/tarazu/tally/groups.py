@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tarazu.common.notes import Note, note
+from tarazu.common.spelling import shown
 from tarazu.counts import MOST_GROUPS
 from tarazu.errors import LimitError, examples, quoted
-from tarazu.notes import Note, note
 from tarazu.options import RowOptions
-from tarazu.spelling import shown
 from tarazu.tally.labels import Codes, natural_order, read_vocabulary, require_no_stray_period
 
 NO_GROUP = -1

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import narwhals as nw
 
-from tarazu.notes import Note, note
-from tarazu.spelling import column_key, shown
-from tarazu.table import Frame, Inputs
+from tarazu.common.notes import Note, note
+from tarazu.common.spelling import column_key, shown
+from tarazu.common.table import Frame, Inputs
 from tarazu.tally import engine
 
 _UNIT = (

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from tarazu.notes import Note
-from tarazu.table import Frame
+from tarazu.common.notes import Note
+from tarazu.common.table import Frame
 
 TRUTH, ID, CLUSTER, WEIGHT = "truth", "id", "cluster", "weight"
 FEW_MODELS = 4

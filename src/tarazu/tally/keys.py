@@ -2,10 +2,10 @@
 
 import narwhals as nw
 
-from tarazu import spelling
+from tarazu.common import spelling
+from tarazu.common.table import Frame
 from tarazu.errors import InputError, quoted
 from tarazu.options import RowOptions, listed
-from tarazu.table import Frame
 from tarazu.tally import engine
 
 

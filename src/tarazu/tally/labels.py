@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from tarazu.common.notes import Note, note
+from tarazu.common.spelling import NO, NO_ANSWER, NO_NUMBER, YES, as_text, fold, is_number, is_yes_no, shown, tidy
 from tarazu.errors import InputError, examples, quoted
-from tarazu.notes import Note, note
 from tarazu.options import RowOptions
-from tarazu.spelling import NO, NO_ANSWER, NO_NUMBER, YES, as_text, fold, is_number, is_yes_no, shown, tidy
 
 Codes = dict[Any, int]
 """From a column's raw values to numbers. Missing values have no entry."""

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import narwhals as nw
 
+from tarazu.common.table import Frame
 from tarazu.errors import InputError, examples, quoted
-from tarazu.table import Frame
 from tarazu.tally import engine
 from tarazu.tally.items import ID, Items
 

@@ -4,11 +4,11 @@ from collections import Counter
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from tarazu.common.spelling import column_key
+from tarazu.common.table import Table
 from tarazu.counts import MOST_MODELS
 from tarazu.errors import InputError, LimitError, OptionError, examples, nearest, quoted
 from tarazu.options import AuditOptions, DecisionOptions, RankOptions, RowOptions, Values, listed
-from tarazu.spelling import column_key
-from tarazu.table import Table
 
 
 def name_after(table: Table) -> str:

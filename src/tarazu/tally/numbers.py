@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import narwhals as nw
 
+from tarazu.common.spelling import NO, NO_NUMBER, YES, fold, tidy
+from tarazu.common.table import Frame
 from tarazu.errors import InputError, examples, quoted
 from tarazu.options import RowOptions
-from tarazu.spelling import NO, NO_NUMBER, YES, fold, tidy
-from tarazu.table import Frame
 from tarazu.tally import engine
 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))(?P<point>[.,])\d+)?")

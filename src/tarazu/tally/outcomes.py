@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import narwhals as nw
 
+from tarazu.common.notes import note
+from tarazu.common.spelling import NO, YES, is_number
+from tarazu.common.table import Frame
 from tarazu.counts import MOST_CLASSES
 from tarazu.errors import InputError, LimitError, examples, quoted
-from tarazu.notes import note
 from tarazu.options import BINARY_METRICS, CompareOptions, ScoreOptions
-from tarazu.spelling import NO, YES, is_number
-from tarazu.table import Frame
 from tarazu.tally import engine, labels, positives
 from tarazu.tally.items import CLUSTER, ID, TRUTH, Items, ran
 from tarazu.tally.ledger import lacks_output, missing_error

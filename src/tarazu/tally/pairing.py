@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import narwhals as nw
 
-from tarazu import spelling
+from tarazu.common import spelling
+from tarazu.common.table import Frame
 from tarazu.errors import InputError, examples, quoted
 from tarazu.options import RowOptions
-from tarazu.table import Frame
 from tarazu.tally import engine
 from tarazu.tally.items import CLUSTER, ID, TRUTH, ran
 from tarazu.tally.keys import as_integers, require_keys, tidy_keys

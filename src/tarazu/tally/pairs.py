@@ -8,8 +8,8 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
+from tarazu.common.table import Frame
 from tarazu.counts import Sums, pairs_of
-from tarazu.table import Frame
 from tarazu.tally import engine
 from tarazu.tally.items import FEW_MODELS
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from tarazu.common.notes import Note, note
+from tarazu.common.spelling import NO, YES, fold, tidy
 from tarazu.errors import InputError, examples, nearest, quoted
-from tarazu.notes import Note, note
 from tarazu.options import AuditOptions, DecisionOptions, listed
-from tarazu.spelling import NO, YES, fold, tidy
 from tarazu.tally.labels import Codes, Vocabulary, label_of, looks_like_scores, natural_order
 
 _MOST_LISTED = 12

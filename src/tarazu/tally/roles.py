@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from tarazu.common.table import Inputs, Table
 from tarazu.errors import examples, quoted
 from tarazu.options import AuditOptions, DecisionOptions, RankOptions, RowOptions, ScoreOptions, refuse
-from tarazu.table import Inputs, Table
 from tarazu.tally import engine, models
 from tarazu.tally.columns import Role, take
 from tarazu.tally.hints import cluster_hints

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import narwhals as nw
 
+from tarazu.common.spelling import shown, tidy
+from tarazu.common.table import Frame, Inputs, Table
 from tarazu.counts import MOST_MODELS
 from tarazu.errors import InputError, OptionError, examples, quoted
 from tarazu.options import DecisionOptions, RowOptions, refuse
-from tarazu.spelling import shown, tidy
-from tarazu.table import Frame, Inputs, Table
 from tarazu.tally import engine, models
 from tarazu.tally.columns import Role, take
 

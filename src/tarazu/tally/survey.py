@@ -9,11 +9,11 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
+from tarazu.common.notes import note
+from tarazu.common.table import Frame
 from tarazu.counts import MOST_GROUPS, Key
 from tarazu.errors import InputError, quoted
-from tarazu.notes import note
 from tarazu.options import AuditOptions, RowOptions
-from tarazu.table import Frame
 from tarazu.tally import engine, free_text, labels, numbers
 from tarazu.tally.engine import COUNT
 from tarazu.tally.groups import NO_GROUP, Grouping, read_groups, require_few_groups

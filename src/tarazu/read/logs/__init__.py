@@ -6,12 +6,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from tarazu.common.table import Table
 from tarazu.errors import InputError, quoted
 from tarazu.read.logs import inspect_ai, lm_eval, promptfoo
 from tarazu.read.logs.inspect_ai import read_archive
 from tarazu.read.logs.samples import require_small
 from tarazu.read.request import Request
-from tarazu.table import Table
 
 __all__ = ["looks_like_log", "read_archive", "read_records", "require_small"]
 

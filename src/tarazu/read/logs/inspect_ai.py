@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from tarazu.common.log import Log
+from tarazu.common.notes import note
+from tarazu.common.table import Table
 from tarazu.errors import InputError, quoted
-from tarazu.notes import note
 from tarazu.read.logs.samples import fingerprint, log_table, require_small, scalars, well_formed
-from tarazu.table import Log, Table
 
 Record = dict[str, Any]
 _GRADES = {"C": 1, "I": 0, "P": 0.5, "N": 0}

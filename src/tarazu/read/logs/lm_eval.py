@@ -8,9 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tarazu.common.log import Log
+from tarazu.common.table import Table
 from tarazu.errors import InputError, examples, quoted
 from tarazu.read.logs.samples import fingerprint, log_table, scalars, well_formed
-from tarazu.table import Log, Table
 
 Record = dict[str, Any]
 _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl?(\.gz)?")

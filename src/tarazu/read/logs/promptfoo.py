@@ -4,8 +4,9 @@ import json
 from collections import Counter
 from typing import Any
 
+from tarazu.common.log import Log
+from tarazu.common.table import Table
 from tarazu.read.logs.samples import fingerprint, log_table, scalars, well_formed
-from tarazu.table import Log, Table
 
 Record = dict[str, Any]
 _OUTAGE = 2

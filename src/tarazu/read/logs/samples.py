@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from tarazu.common.log import Log
+from tarazu.common.table import Table
 from tarazu.errors import InputError, LimitError, quoted
 from tarazu.read.memory import in_memory
-from tarazu.table import Log, Table
 
 LARGEST_EXPANSION = 2**30
 """The bytes that one compressed log, or one entry of a zipped log, may expand to."""

@@ -7,8 +7,8 @@ from tarazu.render.views.check import check_blocks
 from tarazu.render.views.comparison import comparison_blocks
 from tarazu.render.views.power import power_blocks
 from tarazu.render.views.ranking import ranking_blocks
-from tarazu.render.words import Words
 from tarazu.results import Audit, AuditByClass, AuditComparison, Check, Comparison, Power, Ranking, Result
+from tarazu.wording.words import Words
 
 
 def view_of(result: Result, lang: str) -> View:

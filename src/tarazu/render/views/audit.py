@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph, Text
+from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph
 from tarazu.render.views import common
 from tarazu.render.views.common import figures, intervals, table, with_interval, words
 from tarazu.render.views.groups import group_blocks
-from tarazu.render.words import Words
 from tarazu.results import Audit, AuditByClass, Result
 from tarazu.results.audit import GAP_RATES, HEADLINE_GAPS, Gap, GroupTable
+from tarazu.wording.text import Text
+from tarazu.wording.words import Words
 
 _MOST_PAIRS = 3
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph, Text
+from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph
 from tarazu.render.views import common, comparison
 from tarazu.render.views.audit import assumptions, gap_names, headline_names, in_full, sample, table_blocks
 from tarazu.render.views.common import intervals, table, with_interval, words
 from tarazu.render.views.groups import group_names
-from tarazu.render.words import Words
 from tarazu.results import AuditComparison, Estimate
 from tarazu.results.audit import HEADLINE_GAPS, ChangeTable, GroupTable
+from tarazu.wording.text import Text
+from tarazu.wording.words import Words
 
 
 def change_blocks(result: AuditComparison, say: Words) -> Iterator[Block]:

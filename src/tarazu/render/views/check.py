@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph, Text, Tone
+from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph, Tone
 from tarazu.render.views import common
 from tarazu.render.views.common import intervals, table, with_interval, words
-from tarazu.render.words import Words
 from tarazu.results import Check
 from tarazu.results.check import Condition, Rule
+from tarazu.wording.text import Text
+from tarazu.wording.words import Words
 
 _TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "unsure"}
 

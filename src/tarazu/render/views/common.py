@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tarazu.render.view import Block, Bullets, Cell, Column, Heading, Paragraph, Row, Scale, Table, Text
-from tarazu.render.words import Unit, Words
+from tarazu.render.view import Block, Bullets, Cell, Column, Heading, Paragraph, Row, Scale, Table
 from tarazu.results import Estimate, Result
+from tarazu.wording.text import Text
+from tarazu.wording.words import Unit, Words
 
 
 class Series(NamedTuple):

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from math import comb
 
-from tarazu.render.view import Block, Bullets, Cell, Column, Finding, Heading, Paragraph, Row, Table, Text, Tone
+from tarazu.render.view import Block, Bullets, Cell, Column, Finding, Heading, Paragraph, Row, Table, Tone
 from tarazu.render.views import common
 from tarazu.render.views.common import figures, intervals, table, with_interval, words
-from tarazu.render.words import Unit, Words
 from tarazu.results import Comparison, Result
 from tarazu.results.comparison import Margin, Model, PairedTable
+from tarazu.wording.text import Text
+from tarazu.wording.words import Unit, Words
 
 _MOST_TERMS = 12
 _MOST_DIGITS = 24

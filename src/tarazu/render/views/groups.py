@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from tarazu.counts import RATES
-from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph, Text
+from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph
 from tarazu.render.views import common
 from tarazu.render.views.common import Series, figures, intervals, table, words
-from tarazu.render.words import Words
 from tarazu.results import Audit
 from tarazu.results.audit import GAP_RATES, Counts, Group, GroupTable
+from tarazu.wording.text import Text
+from tarazu.wording.words import Words
 
 _MAIN, _OTHER = ("selection_rate", "tpr", "fpr"), ("base_rate", "ppv", "accuracy")
 

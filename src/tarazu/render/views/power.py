@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from tarazu.render.view import Block, Curve, Finding, Heading, Paragraph, Text
+from tarazu.render.view import Block, Curve, Finding, Heading, Paragraph
 from tarazu.render.views import common
 from tarazu.render.views.common import figures, table
-from tarazu.render.words import Words
 from tarazu.results import Power
+from tarazu.wording.text import Text
+from tarazu.wording.words import Words
 
 
 def power_blocks(result: Power, say: Words) -> Iterator[Block]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from tarazu.render.view import Block, Finding, Grid, Heading, Paragraph, Text
+from tarazu.render.view import Block, Finding, Grid, Heading, Paragraph
 from tarazu.render.views import common
 from tarazu.render.views.common import figures, intervals, table, with_interval, words
 from tarazu.render.views.comparison import units
-from tarazu.render.words import Words
 from tarazu.results import Ranking
+from tarazu.wording.text import Text
+from tarazu.wording.words import Words
 
 _LARGEST_GRID = 60
 

@@ -1,17 +1,19 @@
 """A language's catalogue, and its way with numbers."""
 
+from __future__ import annotations
+
 import math
 import re
-import tomllib
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache
-from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from tarazu.notes import Note
-from tarazu.render.view import Span, Text
-from tarazu.results import Estimate, PValue
+from tarazu.wording.catalogue import report_sections
+from tarazu.wording.text import Span, Text
+
+if TYPE_CHECKING:
+    from tarazu.common.notes import Note
+    from tarazu.results import Estimate, PValue
 
 Unit = Literal["share", "points", "gap", "ratio", "score", "change"]
 """A share is a percentage. Points and gaps are differences of shares, and a change is one of scores."""
@@ -21,18 +23,13 @@ _MOST_NAMES = 8
 _LONGEST_FRACTION = 11
 
 
-@cache
-def catalogue(lang: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / "locale" / f"{lang}.toml").read_text(encoding="utf-8"))
-
-
 def in_english(note: Note) -> str:
     return "".join(span.text for span in Words("en").note(note))
 
 
 class Words:
     def __init__(self, lang: str) -> None:
-        self.lang, self._catalogue = lang, catalogue(lang)
+        self.lang, self._catalogue = lang, report_sections(lang)
         self.script: dict[str, Any] = self._catalogue["script"]
         self._digits = str.maketrans("0123456789.,%;", self.script["numerals"])
 
@@ -52,7 +49,7 @@ class Words:
     def _value(self, value: Any) -> Text:
         if isinstance(value, Text):
             return value
-        if isinstance(value, Note):
+        if hasattr(value, "details"):
             return self.note(value)
         if isinstance(value, tuple):
             return self.listed(self.name(*each) if isinstance(each, tuple) else self.name(each) for each in value)

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from tarazu.wording.words import in_english
+
 
 class Record(Mapping[str, Any]):
     """A read-only mapping whose keys are also attributes."""
@@ -44,8 +46,6 @@ class Note:
     @property
     def message(self) -> str:
         """The remark in English."""
-        from tarazu.render.words import in_english
-
         return in_english(self)
 
 

@@ -6,22 +6,12 @@ from typing import Any
 
 import narwhals as nw
 
+from tarazu.common.log import Log
+from tarazu.common.notes import Note
+from tarazu.common.spelling import column_key
 from tarazu.errors import InputError, examples, nearest, quoted
-from tarazu.notes import Note
-from tarazu.spelling import column_key
 
 Frame = nw.LazyFrame[Any]
-
-
-@dataclass(frozen=True)
-class Log:
-    """What an evaluation log says of itself. Its table has the columns `model`, `id` and `fingerprint`."""
-
-    harness: str
-    scores: tuple[str, ...]  # the fields that may be the score; with one, no --pred is needed
-    lower_is_better: frozenset[str] = frozenset()
-    has_repeats: bool = False
-    notes: tuple[Note, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +21,8 @@ class Table:
     scan: Callable[[Mapping[str, int]], Frame]  # the columns at these positions, under these names
     in_memory: bool = False
     log: Log | None = None
+    has_decimal_commas: bool = False  # in some column, so that 1.200 is 1200 in any other
+    notes: tuple[Note, ...] = ()
 
     def find(self, name: str) -> int | None:
         """Where a column is, without regard to case or spacing unless those tell two columns apart."""

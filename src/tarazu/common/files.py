@@ -5,13 +5,14 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from tarazu.errors import OptionError, quoted
-from tarazu.options import PathLike
 
 if TYPE_CHECKING:
     import polars as pl
+
+PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def files_at(source: PathLike) -> list[Path]:

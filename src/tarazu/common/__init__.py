@@ -1,0 +1,1 @@
+"""What every stage shares: lazy tables, spellings, notes, limits, and safe writing."""

@@ -1,0 +1,5 @@
+"""The stated limits. Past one, a run is refused at once."""
+
+MOST_GROUPS = 1000
+MOST_MODELS = 1000
+MOST_CLASSES = 1000

@@ -1,0 +1,95 @@
+"""What this stage hands on: clean rows under fixed column names, and the account of the rest."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from tarazu.common.notes import Note
+from tarazu.common.table import Frame
+
+Arrays = Mapping[str, NDArray[Any]]
+
+TRUTH = "truth"
+COUNT = "count"
+"""If there is this column, a row stands for that many identical, independent ones: a tally's count, or a frequency."""
+WEIGHT = "weight"
+"""The sampling weight of each of those, scaled so that the largest is near 1. Equal weights are no weights."""
+CLUSTER = "cluster"
+"""A key of any type, in one spelling."""
+ITEMS = "items"
+"""For label sets read as classes, a row is one label of an item, with OTHER on each side that lacks it, and the item is
+the cluster unless there is another. This column is then 1 on one row of each item, and 0 on the others."""
+SIZE = "size"
+"""The words or bytes of an item in a log."""
+TASK, FOLD = "task", "fold"
+
+OTHER = -1
+"""An answer that is none of the reference's classes."""
+UNLABELLED = -2
+"""In an audit, the truth of a row without a reference. Rows of NUMBERS and TEXTS without one are left out instead."""
+NO_GROUP = -1
+
+
+def output(copy: int) -> str:
+    return f"output{copy}"
+
+
+def decision(copy: int) -> str:
+    """Beside RANKS or PROBABILITIES, given a threshold: 1 where the score is selected."""
+    return f"decision{copy}"
+
+
+def runs(copy: int) -> str:
+    return f"runs{copy}"
+
+
+def gold(copy: int) -> str:
+    """People's score, and NaN where they gave none."""
+    return f"gold{copy}"
+
+
+def group(attribute: int) -> str:
+    return f"group{attribute}"
+
+
+def control(attribute: int) -> str:
+    return f"control{attribute}"
+
+
+class Model(NamedTuple):
+    """`copies` number the model's columns: one, or with --run one for each run. All models' copies count up from 0."""
+
+    name: str
+    copies: tuple[int, ...]
+
+
+class Grouping(NamedTuple):
+    """A column of codes from 0, in the order of `names`, or NO_GROUP."""
+
+    column: str  # the user's name for it
+    names: tuple[str, ...]
+
+
+class Ledger(NamedTuple):
+    used: int
+    left_out: Mapping[str, int]  # by reason: missing_reference, missing_prediction, filtered
+
+
+@dataclass(frozen=True)
+class Items:
+    """No cell of `rows` is null. They are arrays where those are at hand, and otherwise a frame that is cheap to scan
+    again and again: never one that parses text."""
+
+    rows: Frame | Arrays
+    models: tuple[Model, ...]
+    ledger: Ledger
+    notes: tuple[Note, ...] = ()
+    groupings: Mapping[str, Grouping] = field(default_factory=dict)  # for each group(…), control(…), TASK and FOLD
+    classes: tuple[str, ...] = ()  # for CLASSES, the name of each code
+    is_binary: bool = False  # for SCORES: every one is 0 or 1
+    cluster: str | None = None  # the user's name for the cluster column, given or found
+    truth: str | None = None  # and for the reference
+    dropped: Arrays | None = None  # in an audit, the COUNT of rows without a prediction for each combination of groups
+    shown: Mapping[str, str] = field(default_factory=dict)  # for flips: the columns to write, with their titles

@@ -1,0 +1,1 @@
+"""Every sentence that tarazu says, in each language, and the code that fills in their blanks."""
