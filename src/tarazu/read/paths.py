@@ -8,7 +8,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from tarazu.common.table import Table
 from tarazu.errors import InputError, nearest, quoted
 from tarazu.read import logs
 from tarazu.read.delimited import read_delimited
-from tarazu.read.logs import lm_eval
+from tarazu.read.logs.folder import read_folder
 from tarazu.read.memory import lazy_table
 from tarazu.read.records import json_records, read_json
 from tarazu.read.request import Request
@@ -45,29 +44,13 @@ def read_path(source: PathLike, request: Request) -> list[Table]:
         if broken := [file for file in set(files) - set(parts) if file.suffix == ".parquet"]:
             raise InputError(f"{quoted(broken[0], 200)} is empty or damaged, so the table would lack its rows.")
         return [_read_parquet(parts, name, request, partitioned=True)]
-    if found := _read_logs(files, name, request):
+    if found := read_folder(files, name, request, partial(_records_in, request=request)):
         return found
     raise InputError(f"{quoted(name, 200)} holds no Parquet files or evaluation logs. Name other files one by one.")
 
 
-def _read_logs(files: list[Path], name: str, request: Request) -> list[Table]:
-    """Each folder of lm-eval's samples files is one run; any other log is a file."""
-    runs: dict[Path, dict[Path, Iterator[dict[str, Any]]]] = {}
-    tables = []
-    for file in files:
-        if file.suffix == ".eval":
-            tables.append(_read_file(file, str(file), request))
-        elif file.name.endswith((".json", ".jsonl", ".json.gz", ".jsonl.gz")):
-            plain = _gunzip(file, str(file), request) if file.suffix == ".gz" else file
-            records = json_records(plain, str(file))
-            first = next(records, {})
-            if lm_eval.is_sample(first):
-                runs.setdefault(file.parent, {})[file] = chain([first], records)
-            elif not lm_eval.is_summary(first) and (log := logs.read_records(first, records, str(file), request)):
-                tables.append(log)
-    return tables + [
-        lm_eval.read_run(run, str(at) if len(runs) > 1 else name, request.filter) for at, run in runs.items()
-    ]
+def _records_in(path: Path, request: Request) -> Iterator[dict[str, Any]]:
+    return json_records(_gunzip(path, str(path), request) if path.suffix == ".gz" else path, str(path))
 
 
 def _start(path: Path) -> bytes:
