@@ -8,7 +8,7 @@ import json
 import sys
 import types
 import typing
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -70,8 +70,16 @@ def _object(kind: type, arguments: tuple[Any, ...], definitions: dict[str, Schem
             properties[name] = {"const": SCHEMA if name == "schema" else getattr(kind, name)}
         else:
             worded = hint is Note and f"_{name}" in hints
-            properties[name] = _schema(str if worded else arguments[0] if arguments else hint, definitions)
-    return {"type": "object", "properties": properties, "required": list(properties)}
+            if arguments:
+                hint = hint[arguments] if get_args(hint) else arguments[0]
+            properties[name] = _schema(str if worded else hint, definitions)
+    # A field with a default may be newer than a stored result.
+    optional = {each.name for each in fields(kind) if each.default is not MISSING}
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [each for each in properties if each not in optional],
+    }
 
 
 def plan_schema() -> Schema:

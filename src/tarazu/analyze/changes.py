@@ -16,7 +16,8 @@ from tarazu.counts import CHANGING_RATES, RATES, Decisions, Ledger
 from tarazu.options import GroupOptions
 from tarazu.results.audit import GAP_RATES, Audit, AuditComparison, ByGap, ChangeTable, Gap, GroupChange, RateChanges
 from tarazu.results.base import Estimate
-from tarazu.results.comparison import Clusters, Comparison, Model, PairedTable
+from tarazu.results.comparison import Comparison, Model, PairedTable
+from tarazu.results.sampling import Clusters
 from tarazu.stats import Floats
 from tarazu.stats.design import Design
 from tarazu.stats.gap_change import gap_change_limits

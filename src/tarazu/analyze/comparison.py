@@ -12,7 +12,8 @@ from tarazu.common.notes import Note, Record, note
 from tarazu.counts import ClassSums, Ledger, Scores, ScoreSums
 from tarazu.options import PairOptions, refuse
 from tarazu.results.base import Estimate
-from tarazu.results.comparison import Clusters, Comparison, Margin, Model, PairedTable, Slice
+from tarazu.results.comparison import Comparison, Margin, Model, PairedTable, Slice
+from tarazu.results.sampling import Clusters
 from tarazu.stats.design import FEW_CLUSTERS
 from tarazu.stats.mcnemar import odds_ratio_limits
 from tarazu.stats.multiplicity import adjust

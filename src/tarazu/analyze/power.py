@@ -12,7 +12,7 @@ from tarazu.analyze.paired import USUAL_POWER
 from tarazu.common.notes import note
 from tarazu.errors import InputError, LimitError, OptionError
 from tarazu.options import PowerOptions
-from tarazu.results.comparison import Power, PowerPoint
+from tarazu.results.power import Power, PowerPoint
 from tarazu.stats import power as exact
 from tarazu.stats.design import FEW_CLUSTERS
 from tarazu.stats.tails import shift_level

@@ -11,7 +11,7 @@ from tarazu.analyze.paired import Evidence, model_scores, pair_tests, resolve_me
 from tarazu.common.notes import note
 from tarazu.counts import Scores, ScoreSums, pairs_of
 from tarazu.options import RankOptions
-from tarazu.results.comparison import Omnibus, Pair, RankedModel, Ranking
+from tarazu.results.ranking import Omnibus, Pair, RankedModel, Ranking
 from tarazu.stats import Floats
 from tarazu.stats.design import FEW_CLUSTERS
 from tarazu.stats.mcnemar import cochran_q

@@ -10,7 +10,9 @@ from tarazu.results import Audit, Estimate, PValue, Result
 from tarazu.results.audit import ChangeTable, Gap, Group, GroupChange, GroupTable
 from tarazu.results.base import json_fields
 from tarazu.results.check import Condition, Fingerprint, Rule
-from tarazu.results.comparison import Model, Pair, PowerPoint, RankedModel, Slice
+from tarazu.results.comparison import Model, Slice
+from tarazu.results.power import PowerPoint
+from tarazu.results.ranking import Pair, RankedModel
 
 _PLACE = ("rule", "class", "model", "against", "by", "group")
 _COLUMNS = {

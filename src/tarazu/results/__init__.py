@@ -3,7 +3,10 @@
 from tarazu.results.audit import Audit, AuditByClass, AuditComparison
 from tarazu.results.base import Estimate, PValue, Result
 from tarazu.results.check import Check
-from tarazu.results.comparison import Comparison, Power, Ranking
+from tarazu.results.comparison import Comparison
+from tarazu.results.power import Power
+from tarazu.results.ranking import Ranking
+from tarazu.results.score import Score
 
 __all__ = [
     "Audit",
@@ -16,4 +19,5 @@ __all__ = [
     "Power",
     "Ranking",
     "Result",
+    "Score",
 ]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
-from tarazu.results.base import Estimate, PValue, Result
+from tarazu.results.base import Estimate, Metric, PValue, Result
 from tarazu.results.comparison import Comparison
 
 T = TypeVar("T")
@@ -16,6 +16,7 @@ GAP_RATES = {
     "predictive_parity": ("ppv",),
     "accuracy_parity": ("accuracy",),
 }
+RATES = ("selection_rate", "base_rate", "tpr", "fpr", "fnr", "tnr", "ppv", "npv", "accuracy")
 HEADLINE_GAPS = ("demographic_parity", "equalized_odds")
 
 
@@ -40,6 +41,7 @@ class ByGap(Generic[T]):
     predictive_equality: T
     predictive_parity: T
     accuracy_parity: T
+    score: T | None = None  # of the audit's measure, if it has one
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +76,17 @@ class Impact:
 
 
 @dataclass(frozen=True, slots=True)
+class ScoreBin:
+    """How often the outcome is positive among a group's rows with about one score. All groups share the bins."""
+
+    n: int
+    mean_score: float | None
+    outcome_rate: Estimate
+    lowest_score: float
+    highest_score: float
+
+
+@dataclass(frozen=True, slots=True)
 class Group:
     key: tuple[str, ...]
     n: int
@@ -82,6 +95,8 @@ class Group:
     versus_baseline: ByRate[Contrast] | None = None
     impact: Impact | None = None
     set_aside: bool = False
+    score: Estimate | None = None
+    calibration: tuple[ScoreBin, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +118,77 @@ class Gap(Estimate):
     among_defined: "Gap | None" = None
     widened_by: tuple[tuple[str, ...], ...] = ()  # tiny groups that make the interval wide
     apart_count: int = 0
-    apart: tuple[Apart, ...] = ()  # the pairs furthest apart, up to twenty
+    apart: tuple[Apart, ...] = ()  # the pairs furthest apart, up to 2,000
+    established: bool = False  # above zero even with alpha shared among the gaps, tables and classes searched
+
+
+@dataclass(frozen=True, slots=True)
+class GroupRates:
+    key: tuple[str, ...]
+    n: int
+    rates: ByRate[Estimate]
+    score: Estimate | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class CommonOdds(Estimate):
+    """The Mantel–Haenszel odds ratio of a group's being selected, against the baseline's."""
+
+    key: tuple[str, ...] = ()
+    strata_disagree: bool = False  # it is shown to be above 1 in one stratum and below in another
+
+
+@dataclass(frozen=True, slots=True)
+class Stratum:
+    """`values` has each group's selection rate, or its score in an audit by a measure, in the table's order."""
+
+    key: tuple[str, ...]
+    n: int
+    left_out: bool  # it lacks a group
+    values: tuple[Estimate, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Controlled:
+    """The groups' figures as if each had the mix of strata that all rows have."""
+
+    by: tuple[str, ...]
+    groups: tuple[GroupRates, ...]
+    gaps: ByGap[Gap]
+    ratios: ByGap[Gap]
+    common_odds: tuple[CommonOdds, ...]
+    strata: tuple[Stratum, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SweepRates:
+    selection_rate: Estimate
+    tpr: Estimate
+    fpr: Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class SweepGroup:
+    key: tuple[str, ...]
+    rates: SweepRates
+
+
+@dataclass(frozen=True, slots=True)
+class SweepGaps:
+    demographic_parity: Estimate
+    equalized_odds: Estimate
+    equal_opportunity: Estimate
+    predictive_equality: Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class Threshold:
+    """The audit if scores at or above this one were selected; if lower is better, those below it."""
+
+    threshold: float
+    accuracy: Estimate
+    groups: tuple[SweepGroup, ...]
+    gaps: SweepGaps
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +199,8 @@ class GroupTable:
     missing_group: int
     gaps: ByGap[Gap]
     ratios: ByGap[Gap]
+    controlled: Controlled | None = None
+    sweep: tuple[Threshold, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -124,9 +211,10 @@ class Audit(Result):
 
     name: str
     cluster_count: int | None
-    groups_differ: bool  # a parity or odds gap is above zero, allowing for the number of tables and classes
+    groups_differ: bool  # a parity or odds gap is established or, given a measure, the gap in that
     overall: Group
     tables: tuple[GroupTable, ...]
+    metric: Metric | None = None  # with a measure and no decisions, every rate is undefined
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -152,6 +240,7 @@ class GroupChange:
     n: int
     rates: RateChanges
     versus_baseline: RateChanges
+    score: Estimate | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,3 +260,4 @@ class AuditComparison(Result):
     b: Audit
     accuracy: Comparison | None
     changes: tuple[ChangeTable, ...]
+    score: Comparison | None = None  # by the audit's measure

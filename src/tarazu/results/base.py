@@ -38,6 +38,18 @@ class PValue:
 
 
 @dataclass(frozen=True, slots=True)
+class Metric:
+    """What was measured. A share is shown in percent and its differences in points; a number is shown as it is."""
+
+    name: str
+    unit: Literal["share", "number"] = "share"
+    lower_is_better: bool = False
+
+
+ACCURACY = Metric("accuracy")
+
+
+@dataclass(frozen=True, slots=True)
 class Rows:
     """The row ledger: `read` is `used` plus the sum of `left_out`."""
 

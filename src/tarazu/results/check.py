@@ -5,8 +5,9 @@ from typing import ClassVar, Literal
 
 from tarazu.common.notes import Note
 from tarazu.results.audit import Audit, AuditByClass
-from tarazu.results.base import Estimate, Result
+from tarazu.results.base import ACCURACY, Estimate, Metric, Result
 from tarazu.results.comparison import Comparison
+from tarazu.results.score import Score
 
 Outcome = Literal["pass", "fail", "inconclusive"]
 
@@ -21,6 +22,7 @@ class Condition:
     at_most: float | None
     outcome: Outcome
     advice: Note | None  # what would settle it
+    metric: Metric = ACCURACY  # for its unit
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,7 @@ class Rule:
     outcome: Outcome
     _reason: Note = field(repr=False)
     conditions: tuple[Condition, ...]
-    result: Comparison | Audit | AuditByClass
+    result: Score | Comparison | Audit | AuditByClass
 
     @property
     def reason(self) -> str:

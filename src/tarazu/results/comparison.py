@@ -1,11 +1,12 @@
-"""The results of `compare`, `rank` and `power`."""
+"""The result of `compare`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
-from tarazu.results.base import Estimate, PValue, Result, Verdict
+from tarazu.results.base import ACCURACY, Estimate, Metric, PValue, Result, Verdict
+from tarazu.results.sampling import Clusters, Gold, Runs
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,16 +21,6 @@ class PairedTable:
     only_a_right: int
     only_b_right: int
     both_wrong: int
-
-
-@dataclass(frozen=True, slots=True)
-class Clusters:
-    """`df` is None where no level shift was made."""
-
-    count: int
-    design_effect: float
-    df: float | None
-    effective_n: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +45,41 @@ class Slice:
     p: PValue
     p_adjusted: PValue
     verdict: Verdict
+    simultaneous: Estimate | None = None  # the difference, with a two-sided interval that holds for all slices at once
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A task, or a class with its recall. As for a slice, the verdict is adjusted and the interval is not."""
+
+    name: str
+    n: int
+    a: Estimate
+    b: Estimate
+    difference: Estimate
+    p: PValue
+    p_adjusted: PValue
+    verdict: Verdict
+    simultaneous: Estimate
+    metric: Metric
+
+
+@dataclass(frozen=True, slots=True)
+class Confusion:
+    """How many items of one class got one wrong answer from each model. An answer that is no class is None."""
+
+    truth: str
+    answer: str | None
+    a: int
+    b: int
+
+
+@dataclass(frozen=True, slots=True)
+class Noise:
+    """What `power` needs of a pilot: the difference's standard error, and how far one unseen item could move it."""
+
+    standard_error: float
+    step: float
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -74,82 +100,16 @@ class Comparison(Result):
     margin: Margin | None
     slices: tuple[Slice, ...]
     _detectable: Callable[[], float | None] | None = field(compare=False)
+    metric: Metric = ACCURACY
+    tasks: tuple[Part, ...] = ()
+    classes: tuple[Part, ...] = ()
+    confusions: tuple[Confusion, ...] = ()  # those that moved most, up to ten
+    runs: tuple[Runs, ...] = ()  # of A and of B
+    folds: int | None = None
+    gold: Gold | None = None
+    noise: Noise | None = None
 
     @cached_property
     def detectable(self) -> float | None:
         """If inconclusive: the smallest true difference that these items would detect four times in five."""
         return self._detectable() if self._detectable else None
-
-
-@dataclass(frozen=True, slots=True)
-class RankedModel:
-    name: str
-    score: Estimate
-    rank_low: int
-    rank_high: int
-    tied_for_first: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Pair:
-    """A is the model that stands higher. The interval is not adjusted for the number of pairs; the verdict is."""
-
-    a: str
-    b: str
-    difference: Estimate
-    p: PValue
-    p_adjusted: PValue
-    verdict: Verdict
-
-
-@dataclass(frozen=True, slots=True)
-class Omnibus:
-    """Cochran's Q."""
-
-    statistic: float
-    df: int
-    p: PValue
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Ranking(Result):
-    """Many models on the same items, best first."""
-
-    kind: ClassVar[str] = "ranking"
-
-    n: int
-    cluster_count: int | None
-    models: tuple[RankedModel, ...]
-    beats: tuple[tuple[int, ...], ...]  # for each model, the places in `models` of those that it beats
-    omnibus: Omnibus | None
-    _pairs: Callable[[], tuple[Pair, ...]] = field(compare=False)
-
-    @cached_property
-    def pairs(self) -> tuple[Pair, ...]:
-        return self._pairs()
-
-
-@dataclass(frozen=True, slots=True)
-class PowerPoint:
-    n: int
-    power: float
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Power(Result):
-    """What a comparison of a given size can detect."""
-
-    kind: ClassVar[str] = "power"
-
-    n: int
-    power: float
-    difference: float
-    disagreement: float
-    design_effect: float
-    cluster_count: int | None
-    _curve: Callable[[], tuple[PowerPoint, ...]] = field(compare=False)
-
-    @cached_property
-    def curve(self) -> tuple[PowerPoint, ...]:
-        """The power for the same difference at sizes around `n`."""
-        return self._curve()

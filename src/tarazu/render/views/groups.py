@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from tarazu.counts import RATES
 from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph
 from tarazu.render.views import common
 from tarazu.render.views.common import Series, figures, intervals, table, words
 from tarazu.results import Audit
-from tarazu.results.audit import GAP_RATES, Counts, Group, GroupTable
+from tarazu.results.audit import GAP_RATES, RATES, Counts, Group, GroupTable
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
