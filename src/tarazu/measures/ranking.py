@@ -1,0 +1,82 @@
+"""How well scores put the positives above the negatives.
+
+A column of RANKS gives, for each item, weighted sums of any values over the items of its slice: `below` (those with a
+lower score), `tied` (the same score, itself too), `above` and `total`; `count` is a total without the weights. An item
+also moves the other items' places, so each term has a part that sums to zero and carries that influence.
+"""
+
+import numpy as np
+
+from tarazu.common.reads import Reads
+from tarazu.measures.base import ITEMS, UNSEEN, Array, Column, Item, Measure, Sums, Terms, Unseen, ratio
+
+_TINY = 1e-300
+
+
+class OfRanks(Measure):
+    reads = Reads.RANKS
+    unit = "number"
+
+    def value(self, sums: Sums) -> Array:
+        return ratio(sums["credit"], sums["positives"])
+
+    def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
+        """Further items of the rarer class, all at the bottom or all at the top."""
+        rarer = np.minimum(sums["positives"], sums[ITEMS] - sums["positives"])
+        share = ratio(UNSEEN * weight, rarer + UNSEEN * weight)
+        value = self.value(sums)
+        return Unseen(share * value, share * (1 - value))
+
+
+def _over(top: Column, bottom: Column) -> Column:
+    """A ratio of columns, where an empty bottom has an empty top."""
+    return top / np.maximum(bottom, _TINY)
+
+
+class AreaUnderCurve(OfRanks):
+    """The chance that a positive outscores a negative, ties counting half, from the placements of DeLong, DeLong and
+    Clarke-Pearson (1988)."""
+
+    name = "auc"
+    why_undefined = "one_class_only"
+
+    def terms(self, item: Item) -> Terms:
+        ranks, positive, negative = item.output, item.truth, 1 - item.truth
+        positives, negatives = ranks.total(positive), ranks.total(negative)
+        negatives_beaten = _over(ranks.below(negative) + ranks.tied(negative) / 2, negatives)
+        positives_ahead = _over(ranks.above(positive) + ranks.tied(positive) / 2, positives)
+        area = _over(ranks.total(positive * negatives_beaten), positives)
+        of_positive = (negatives_beaten - area) * _unbiasing(ranks.count(positive))
+        of_negative = (positives_ahead - area) * (_unbiasing(ranks.count(negative)) * positives)
+        credit = np.where(positive == 1, area + of_positive, _over(of_negative, negatives))
+        return {"credit": credit, "positives": positive}
+
+    def value(self, sums: Sums) -> Array:
+        has_negatives = np.real(sums["positives"]) < np.real(sums[ITEMS]) * (1 - 1e-12)
+        return np.where(has_negatives, super().value(sums), np.nan)
+
+
+def _unbiasing(count: Column) -> Column:
+    """DeLong's variance divides by one less than each class's count."""
+    return np.sqrt(count / np.maximum(count - 1, 1))
+
+
+class AveragePrecision(OfRanks):
+    """The mean, over the positives, of the precision among the items that score at least as high."""
+
+    name = "average-precision"
+    why_undefined = "no_positives"
+
+    def terms(self, item: Item) -> Terms:
+        ranks, positive = item.output, item.truth
+        anything = item.truth * 0 + 1
+        selected = ranks.above(anything) + ranks.tied(anything)
+        precision = _over(ranks.above(positive) + ranks.tied(positive), selected)
+
+        # An item is among those selected for every positive that scores no higher, and pulls its precision to 1 or 0.
+        def over_those(values: Column) -> Column:
+            pull = _over(positive * values, selected)
+            return ranks.below(pull) + ranks.tied(pull)
+
+        credit = positive * precision + positive * over_those(anything) - over_those(precision)
+        return {"credit": credit, "positives": positive}
