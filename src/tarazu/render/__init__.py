@@ -6,63 +6,68 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tarazu.common.files import replacing, without_formulas
-from tarazu.kinds import choice
-from tarazu.options import FORMATS, Options, format_of
-from tarazu.results import Result
+from tarazu.errors import OptionError
+from tarazu.render.formats import FORMATS, format_of
+from tarazu.wording.catalogue import LANGUAGES
+from tarazu.wording.messages import examples
 
 if TYPE_CHECKING:
     import polars as pl
 
     from tarazu.render.view import View
+    from tarazu.results import Result
 
-_FILE_WIDTH = 80
-
-
-def render(result: Result, format: str, lang: str, width: int | None = None) -> str:
-    match choice(*FORMATS).checked("--format", format):
-        case "json":
-            return (
-                json.dumps(result.to_dict(), allow_nan=False, ensure_ascii=False, indent=2).translate(_escapes()) + "\n"
-            )
-        case "csv":
-            return without_formulas(to_frame(result)).write_csv()
-        case "html":
-            from tarazu.render.html import page
-
-            return page(_view(result, lang))
-        case "markdown":
-            from tarazu.render.markdown import markdown
-
-            return markdown(_view(result, lang))
-    from tarazu.render.text import text
-
-    return text(_view(result, lang), width or max(40, shutil.get_terminal_size().columns))
+_FILE_WIDTH, _LEAST_WIDTH = 80, 40
+# JSON allows these as they are, but a terminal would obey them.
+_CONTROLS = (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
 
 
-def save(result: Result, path: Path, format: str | None, lang: str) -> None:
-    content = render(result, format or format_of(path), lang, _FILE_WIDTH)
-    with replacing(path, result.origin.inputs) as draft:
-        draft.write_text(content, encoding="utf-8", errors="backslashreplace", newline="")
+class Report:
+    """A result in a language: by default, the one in which it was asked for."""
 
+    def __init__(self, result: "Result", lang: str | None = None) -> None:
+        self.result, self.lang = result, lang or result.origin.lang
+        if self.lang not in LANGUAGES:
+            raise OptionError("reports.unknown_language", given=str(lang), known=examples(LANGUAGES))
 
-def for_notebook(result: Result) -> str:
-    from tarazu.render.html import fragment
+    def render(self, format: str, width: int | None = None) -> str:
+        if format == "json":
+            document = json.dumps(self.result.to_dict(), allow_nan=False, ensure_ascii=False, indent=2)
+            return document.translate({code: f"\\u{code:04x}" for code in _CONTROLS}) + "\n"
+        if format == "csv":
+            return without_formulas(self.frame(wide=False)).write_csv()
+        if format == "text":
+            from tarazu.render.text import text
 
-    return fragment(_view(result, result.origin.lang))
+            return text(self._view(), width or max(_LEAST_WIDTH, shutil.get_terminal_size().columns))
+        return self._document(format)
 
+    def _document(self, format: str) -> str:
+        match format:
+            case "html":
+                from tarazu.render.html import page as write
+            case "markdown":
+                from tarazu.render.markdown import markdown as write
+            case _:
+                raise OptionError("reports.unknown_format", given=str(format), known=examples(FORMATS, len(FORMATS)))
+        return write(self._view())
 
-def to_frame(result: Result) -> "pl.DataFrame":
-    from tarazu.render.tidy import tidy
+    def save(self, path: Path, format: str | None) -> None:
+        content = self.render(format or format_of(path), _FILE_WIDTH)
+        with replacing(path, self.result.origin.inputs) as draft:
+            draft.write_text(content, encoding="utf-8", errors="backslashreplace", newline="")
 
-    return tidy(result)
+    def for_notebook(self) -> str:
+        from tarazu.render.html import fragment
 
+        return fragment(self._view())
 
-def _view(result: Result, lang: str) -> "View":
-    from tarazu.render.views import view_of
+    def frame(self, wide: bool) -> "pl.DataFrame":
+        from tarazu.render.tidy import tidy
 
-    return view_of(result, Options(lang=lang).lang)  # type: ignore[arg-type]
+        return tidy(self.result)
 
+    def _view(self) -> "View":
+        from tarazu.render.views import view_of
 
-def _escapes() -> dict[int, str]:
-    """Controls that JSON allows as they are, but that a terminal would obey."""
-    return {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))}
+        return view_of(self.result, self.lang)

@@ -13,6 +13,8 @@ from tarazu.common.notes import Note, Record
 if TYPE_CHECKING:
     import polars as pl
 
+    from tarazu.render import Report
+
 SCHEMA = 1
 Verdict = Literal["b_better", "a_better", "inconclusive"]
 
@@ -81,23 +83,17 @@ class Result:
         """The result as its JSON holds it."""
         return dict(_plain(self))
 
-    def to_frame(self) -> "pl.DataFrame":
-        """One row for each number, as in the CSV format."""
-        from tarazu import render
-
-        return render.to_frame(self)
+    def to_frame(self, wide: bool = False) -> "pl.DataFrame":
+        """A row for each number, as in the CSV format; or, if `wide`, for each group, model, slice or task."""
+        return self._report().frame(wide)
 
     def render(self, format: str = "text", lang: str | None = None) -> str:
-        """The report as text, json, markdown, html or csv, in English (en) or Persian (fa)."""
-        from tarazu import render
-
-        return render.render(self, format, lang or self.origin.lang)
+        """The report as text, json, markdown, html, csv, latex or svg, in English (en) or Persian (fa)."""
+        return self._report(lang).render(format)
 
     def save(self, path: PathLike, format: str | None = None, lang: str | None = None) -> None:
         """Write the report atomically, in the format that the extension names."""
-        from tarazu import render
-
-        render.save(self, Path(path), format, lang or self.origin.lang)
+        self._report(lang).save(Path(path), format)
 
     def __str__(self) -> str:
         return self.render().rstrip()
@@ -106,9 +102,12 @@ class Result:
         return str(self)
 
     def _repr_html_(self) -> str:
-        from tarazu import render
+        return self._report().for_notebook()
 
-        return render.for_notebook(self)
+    def _report(self, lang: str | None = None) -> "Report":
+        from tarazu.render import Report
+
+        return Report(self, lang)
 
 
 @cache
