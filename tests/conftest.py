@@ -45,3 +45,19 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not here")
     return folder
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    """Write an Excel workbook from the rows of each sheet, and give its path."""
+    import xlsxwriter
+
+    def workbook(top=0, left=0, **sheets):
+        with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+            for name, rows in sheets.items():
+                sheet = book.add_worksheet(name)
+                for place, row in enumerate(rows):
+                    sheet.write_row(top + place, left, row)
+        return tmp_path / "book.xlsx"
+
+    return workbook

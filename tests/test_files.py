@@ -6,9 +6,9 @@ import json
 import sys
 from types import SimpleNamespace
 
+import pandas as pd
 import polars as pl
 import pytest
-import xlsxwriter
 
 import tarazu
 from tarazu import InputError
@@ -30,19 +30,6 @@ def counts(data, **options):
 def selected(data, **options):
     groups = tarazu.audit(data, pred="score", by="group", **options).tables[0].groups
     return {group.key[0]: group.rates.selection_rate.value for group in groups}
-
-
-@pytest.fixture
-def workbook(tmp_path):
-    def workbook(top=0, left=0, **sheets):
-        with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
-            for name, rows in sheets.items():
-                sheet = book.add_worksheet(name)
-                for place, row in enumerate(rows):
-                    sheet.write_row(top + place, left, row)
-        return tmp_path / "book.xlsx"
-
-    return workbook
 
 
 SAME = {
@@ -71,6 +58,16 @@ SAME = {
     "json lines, bom and blanks": "\ufeff" + JSONL.replace("\n", "\r\n\r\n"),
     "json lines, gzip": gzip.compress(JSONL.encode()),
     "json array": json.dumps(RECORDS, indent=2),
+    "json records one after another": "".join(json.dumps(record, indent=2) for record in RECORDS),
+    "json records under a key": json.dumps({"run": {"tags": [{"name": "march"}], "results": RECORDS}}),
+    "json keyed by id": json.dumps({f"q{place}": record for place, record in enumerate(RECORDS)}),
+    **{
+        f"pandas json, {orient}": pd.DataFrame(RECORDS).to_json(orient=orient)
+        for orient in ("columns", "index", "split", "table")
+    },
+    "json lists by column": json.dumps(pd.DataFrame(RECORDS).to_dict("list")),
+    "twin columns": "".join(",".join([*row, row[1]]) + "\n" for row in TABLE),
+    "totals": "".join(f"{key},{line}\n" for key, line in zip("iabcdefg", CSV.split(), strict=True)) + "Total,7,3,4",
     "keys that logs use": JSONL.replace("{", '{"results": [], "doc_id": 1, "metrics": {"ms": 3}, '),
 }
 
@@ -90,11 +87,8 @@ FAULTS = {
     "header twice": (CSV + CSV, "appears again"),
     "header only": ("truth,old,new\n", "no rows"),
     "empty": ("\n", "is empty"),
-    "totals": ("id,truth,old,new\na,1,1,1\nb,1,0,1\nc,0,1,1\nTotal,2,2,3\n", "sums up"),
-    "rates": ("id,truth,old,new\na,1,1,1\nb,0,0,1\nAccuracy,,0.5,1\n", "sums up"),
-    "unlabelled rates": ("id,truth,old,new\na,1,1,1\nb,0,0,1\n,,0.5,1\n", "sums up"),
+    "unlabelled rates": ("id,truth,old,new\na,1,1,1\nb,0,0,1\n,,0.5,1\n", "sum up"),
     "json cut short": (JSONL[:-4], "Line 7 .* not valid JSON"),
-    "json by columns": ('{"truth": [1], "old": [1], "new": [0]}', "records"),
     "json too deep": ('{"truth": ' + "[" * 100_000, "too deeply"),
     "gzip cut short": (gzip.compress(CSV.encode())[:-9], "truncated"),
     "parquet cut short": (b"PAR1" + bytes(40), "truncated"),
@@ -192,7 +186,7 @@ def test_a_table_anywhere_on_its_sheet(workbook, top, left, title):
 def test_two_fitting_sheets_need_a_choice(workbook):
     path = workbook(March=TABLE[:2], April=TABLE)
     assert counts(path, sheet="april") == COUNTS
-    with pytest.raises(InputError, match="--sheet"):
+    with pytest.raises(InputError, match="sheet="):
         counts(path)
 
 

@@ -7,53 +7,80 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from tarazu.errors import OptionError, quoted
+from tarazu.errors import OptionError
 
 if TYPE_CHECKING:
     import polars as pl
 
 PathLike: TypeAlias = str | os.PathLike[str]
+_STANDARD_INPUT = 0
 
 
-def files_at(source: PathLike) -> list[Path]:
-    """The files that a path, folder or glob stands for, without hidden ones and markers such as _SUCCESS."""
+def files_at(source: PathLike, hidden: bool = False) -> list[Path]:
+    """The files that a path, folder or glob stands for. Hidden ones, and markers such as _SUCCESS, only if asked."""
     path = Path(source).expanduser()
     if path.exists() and not path.is_dir():
         return [path]
-    matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+    matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))
     return sorted(
-        file
-        for match in matches
-        for file in (match.rglob("*") if match.is_dir() else [match])
-        if file.is_file() and not any(part[0] in "._" for part in file.relative_to(match).parts)
+        {
+            file
+            for match in matches
+            for file in (match.rglob("*") if match.is_dir() else [match])
+            if file.is_file() and (hidden or not _is_hidden(file.relative_to(match)))
+        }
     )
 
 
+def _is_hidden(path: Path) -> bool:
+    """A folder named key=value is a partition, whatever its key starts with."""
+    names = [path.name, *(folder for folder in path.parent.parts if "=" not in folder)]
+    return any(name.startswith((".", "_")) for name in names)
+
+
 def require_writable(path: Path, inputs: Iterable[str]) -> None:
-    if path.is_dir() or not path.parent.is_dir():
-        problem = "is a folder" if path.is_dir() else "is in a folder that does not exist"
-        raise OptionError(f"Cannot write {quoted(path, 200)}: it {problem}.")
-    if path.exists() and any(path.samefile(file) for source in inputs for file in files_at(source)):
-        raise OptionError(f"{quoted(path, 200)} is an input, and would be overwritten. Choose another name.")
+    with _writing(path):
+        if path.is_dir():
+            raise OptionError("files.output_is_folder", path=path)
+        if not path.parent.is_dir():
+            raise OptionError("files.output_has_no_folder", path=path)
+        if path.is_file() and any(_is_read_from(path, source) for source in inputs):
+            raise OptionError("files.output_is_input", path=path)
+
+
+def _is_read_from(path: Path, source: str) -> bool:
+    if source != "-":
+        return any(path.samefile(file) for file in files_at(source))
+    try:
+        return os.path.samestat(path.stat(), os.fstat(_STANDARD_INPUT))
+    except OSError:  # it is closed
+        return False
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OptionError("files.cannot_write", path=path, cause=error.strerror or str(error)) from error
 
 
 @contextmanager
 def replacing(path: Path, inputs: Iterable[str]) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` once it is complete."""
     require_writable(path, inputs)
-    target = path.resolve()
-    draft = target.with_name(f".{os.urandom(8).hex()}.part")
-    try:
+    with _writing(path):
         if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
             yield path
             return
-        draft.touch(mode=target.stat().st_mode if target.exists() else 0o666)
-        yield draft
-        draft.replace(target)
-    except OSError as error:
-        raise OptionError(f"Cannot write {quoted(path, 200)}: {error.strerror or error}.") from error
-    finally:
-        draft.unlink(missing_ok=True)
+        target = path.resolve()
+        draft = target.with_name(f".{os.urandom(8).hex()}.part")
+        try:
+            draft.touch(mode=target.stat().st_mode if target.exists() else 0o666)
+            yield draft
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def without_formulas(frame: "pl.DataFrame") -> "pl.DataFrame":

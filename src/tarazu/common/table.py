@@ -1,7 +1,7 @@
-"""What a reader hands to the counting: named columns that can be scanned."""
+"""What a reader hands to the next stage: named columns that can be scanned."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import narwhals as nw
@@ -9,7 +9,8 @@ import narwhals as nw
 from tarazu.common.log import Log
 from tarazu.common.notes import Note
 from tarazu.common.spelling import column_key
-from tarazu.errors import InputError, examples, nearest, quoted
+from tarazu.errors import InputError
+from tarazu.wording.messages import Option, examples, nearest
 
 Frame = nw.LazyFrame[Any]
 
@@ -23,6 +24,8 @@ class Table:
     log: Log | None = None
     has_decimal_commas: bool = False  # in some column, so that 1.200 is 1200 in any other
     notes: tuple[Note, ...] = ()
+    nested_paths: Callable[[], Iterable[str]] = tuple  # such as response.text, which could be asked for as columns
+    _twins: dict[tuple[int, int], bool] = field(default_factory=dict, compare=False, repr=False)
 
     def find(self, name: str) -> int | None:
         """Where a column is, without regard to case or spacing unless those tell two columns apart."""
@@ -30,21 +33,34 @@ class Table:
         if not places:
             wanted = column_key(name)
             places = [place for place, column in enumerate(self.columns) if column_key(column) == wanted]
-        if len(places) > 1:
-            raise InputError(
-                f"The column {quoted(name)} appears twice in {quoted(self.name, 200)}, "
-                f"as columns {places[0] + 1} and {places[1] + 1}. Rename or remove one."
-            )
+        for twin in places[1:]:
+            if not self._are_twins(places[0], twin):
+                raise InputError(
+                    "files.column_twice", column=name, name=self.name, first=places[0] + 1, second=twin + 1
+                )
         return places[0] if places else None
 
-    def locate(self, name: str, flag: str) -> int:
+    def locate(self, name: str, option: str) -> int:
+        """The same for a column that must be there. `option` asked for it, and is a keyword or a flag."""
         place = self.find(name)
         if place is None:
+            known = [column for column in dict.fromkeys([*self.columns, *self.nested_paths()]) if column]
             raise InputError(
-                f"{quoted(self.name, 200)} has no column {quoted(name)} ({flag}).{nearest(name, self.columns)}\n"
-                f"Its columns: {examples(filter(None, self.columns), 30)}."
+                "files.no_column",
+                name=self.name,
+                column=name,
+                option=Option(option.lstrip("-").replace("-", "_")),
+                hint=nearest(name, known),
+                columns=examples(known, 30),
             )
         return place
+
+    def _are_twins(self, first: int, second: int) -> bool:
+        if (first, second) not in self._twins:
+            one, other = (nw.col(alias).cast(nw.String).fill_null("").str.strip_chars() for alias in ("one", "other"))
+            differing = self.scan({"one": first, "other": second}).filter(one != other).select(nw.len())
+            self._twins[first, second] = differing.collect().item() == 0
+        return self._twins[first, second]
 
 
 @dataclass(frozen=True)

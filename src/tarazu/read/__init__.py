@@ -1,13 +1,16 @@
 """Paths, logs and tables in memory, as lazy tables."""
 
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import narwhals as nw
 import polars as pl
 
 from tarazu.common.table import Inputs, Table
-from tarazu.errors import InputError, OptionError, inert
-from tarazu.read.memory import in_memory
+from tarazu.errors import InputError, OptionError
+from tarazu.read.memory import in_memory, is_spark
+from tarazu.read.nested import with_nested
 from tarazu.read.request import Request, Source
 
 T = TypeVar("T")
@@ -25,24 +28,33 @@ def read_and_count(source: Source, request: Request, count: Callable[[Inputs], T
             request.lenient = True
             return count(_inputs(source, request))
     except (pl.exceptions.PolarsError, OSError) as error:
-        raise InputError(f"The data could not be read: {inert(str(error).strip().splitlines()[0])}") from error
+        raise InputError("files.unreadable", cause=str(error).strip().partition("\n")[0]) from error
     finally:
         request.close()
 
 
 def _inputs(source: Source, request: Request) -> Inputs:
-    given, names = source.tables, source.names and list(source.names)
-    fallback = names or [f"table {place + 1}" if len(given) > 1 else "data" for place in range(len(given))]
-    tables = [table for each, name in zip(given, fallback, strict=True) for table in _read(each, name, request)]
+    named = zip(source.tables, source.names or _default_names(len(source.tables)), strict=True)
+    tables = [table for each, name in named for table in _read(each, name, request)]
     side = None if source.side is None else _read(source.side, "with_", request)[0]
     if request.filter and not any(table.log and table.log.harness == "lm-eval" for table in tables):
-        raise OptionError("--filter is for lm-evaluation-harness logs, and none of the inputs is one.")
-    return Inputs(tuple(tables), side, names if names and len(names) == len(tables) else None)
+        raise OptionError("files.filter_without_log")
+    names = list(source.names) if source.names and len(source.names) == len(tables) else None
+    return Inputs(tuple(tables), side, names)
+
+
+def _default_names(count: int) -> list[str]:
+    return ["data"] if count == 1 else [f"table {place + 1}" for place in range(count)]
 
 
 def _read(source: Any, name: str, request: Request) -> list[Table]:
-    if not isinstance(source, str) and not hasattr(source, "__fspath__"):
-        return [in_memory(source, name)]
-    from tarazu.read.paths import read_path
+    native = source.to_native() if isinstance(source, nw.DataFrame | nw.LazyFrame) else source
+    if is_spark(native):
+        return [in_memory(native, name)]
+    if isinstance(source, str | os.PathLike):
+        from tarazu.read.paths import read_path
 
-    return read_path(source, request)
+        tables = read_path(source, request)
+    else:
+        tables = [in_memory(source, name)]
+    return [table if table.log else with_nested(table, request.wanted) for table in tables]

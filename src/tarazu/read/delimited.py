@@ -1,128 +1,156 @@
-"""CSV and TSV. Every cell is text."""
+"""CSV, TSV, and files with one label on each line. Every cell is text."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
+from tarazu.common.spelling import NO_NUMBER
 from tarazu.common.table import Table
-from tarazu.errors import InputError, quoted
-from tarazu.read.layout import HEAD_ROWS, find_header, is_blank, refuse_totals
-from tarazu.read.memory import lazy_table
+from tarazu.errors import InputError
+from tarazu.read.dialect import Dialect, with_header, without_header
+from tarazu.read.footers import Row, without_footers
+from tarazu.read.memory import lazy_table, without_blank_rows
 from tarazu.read.regularity import Regularity, regularity
 from tarazu.read.request import Request
-from tarazu.read.text import CHUNK, not_text
+from tarazu.read.text import chunks
 
-_SEPARATORS = ",;\t|"
-_MARKDOWN_RULE = re.compile(r"\s*\|?(\s*:?-{2,}:?\s*(\||$))+\s*")
-
-
-class _Layout(NamedTuple):
-    separator: str
-    columns: list[str]
-    above: str  # the text before the first row
-    quote: str | None = '"'
+_END = 1 << 15  # so many bytes at each end of a file are searched for footers
+_NUMBER = re.compile(r"[-+]?[\d.]*(,\d+)?([eE][-+]?\d+)? ?%?")
+# With three digits after it, a comma may separate thousands.
+_DECIMAL_COMMA = re.compile(r"(\d,(\d{1,2}|\d{4,})|(?<![\d.])0,\d{3}) ?%?$")
+_DECIMAL_COMMA_AFTER_SEMICOLON = re.compile(rb'[;\n] *"?-?(?:\d+,(?:\d\d?|\d{4,})|0,\d{3})"? *(?:[;\r\n]|$)')
 
 
 def read_delimited(path: Path, name: str, head: str, request: Request) -> Table:
     csv.field_size_limit(2**31 - 1)
-    layout = _find_layout(head, request.wanted)
-    separator, skipped, width = layout.separator, layout.above.count("\n"), len(layout.columns)
+    dialect = with_header(head, request.wanted) if request.has_header else without_header(head, name, request.wanted)
+    if dialect is None:
+        return _read_lines(path, name)
+    rows, separator, skipped = path, dialect.separator, dialect.above.count("\n")
     found = Regularity.IRREGULAR
-    if layout.above.endswith("\n") and not request.lenient:
-        found = regularity(path, skipped, separator, width)
+    if _ends_lines_with_feeds(dialect, head) and not request.lenient:
+        found = regularity(path, skipped, separator, len(dialect.columns))
     if found is Regularity.IRREGULAR:
-        path, separator, skipped = _rewrite(path, name, layout, request), ",", 0
+        rows, separator, skipped = _rewrite(path, name, dialect, request), ",", 0
     frame = pl.scan_csv(
-        path,
+        rows,
         has_header=False,
         separator=separator,
         skip_lines=skipped,
-        schema={str(place): pl.String for place in range(width)},
+        schema={str(place): pl.String for place in range(len(dialect.columns))},
         missing_columns="insert",
         raise_if_empty=False,
         glob=False,
     )
     if found is Regularity.MAY_HAVE_BLANK_ROWS:
-        frame = frame.filter(~is_blank(frame))
-    refuse_totals(_last_row(path, separator), frame, name)
-    return lazy_table(name, frame, (column.strip() for column in layout.columns))
+        frame = without_blank_rows(frame)
+    ends = _ends(rows, skipped, separator, len(dialect.columns))
+    frame, notes = without_footers(frame, ends, name)
+    has_commas = _has_decimal_commas(ends) or (dialect.separator == ";" and _has_decimal_comma_anywhere(path))
+    return lazy_table(name, frame, dialect.columns, notes=notes, has_decimal_commas=has_commas)
 
 
-def _find_layout(head: str, wanted: tuple[str, ...]) -> _Layout:
-    lines = io.StringIO(head, newline="").readlines()
-    candidates = []
-    for separator in (each for each in _SEPARATORS if each in head + ","):
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows, ends = zip(*((row, reader.line_num) for row in islice(reader, HEAD_ROWS)), strict=True)
-        header = find_header(rows, wanted)
-        columns, below = rows[header.row], [row for row in rows[header.row + 1 : -1] or rows[-1:] if any(row)]
-        if below and all(len(row) == len(columns) + 1 and not row[-1].strip() for row in below):
-            columns = [*columns, ""]  # every row but the header ends with a separator
-        end = ends[header.row]
-        if separator == "|" and _MARKDOWN_RULE.fullmatch("".join(lines[end : end + 1])):
-            end += 1
-        candidates.append((header[:-1], _Layout(separator, columns, "".join(lines[:end]))))
-    return max(candidates, key=lambda candidate: candidate[0])[1]
+def _read_lines(path: Path, name: str) -> Table:
+    lines = pl.scan_lines(path, name="1", glob=False).select(pl.col("1").str.strip_prefix("\ufeff"))
+    return lazy_table(name, lines.select(pl.col("1").replace("", None)))
 
 
-def _last_row(path: Path, separator: str) -> list[str]:
+def _ends_lines_with_feeds(dialect: Dialect, head: str) -> bool:
+    return dialect.above.endswith("\n") if dialect.above else "\n" in head
+
+
+def _ends(path: Path, skipped: int, separator: str, width: int) -> list[Row]:
+    """The first and the last rows of a regular file."""
     with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - CHUNK // 16))
-        tail = file.read().decode(errors="replace").rstrip(f"{separator} \r\n")
-    return next(csv.reader(tail.splitlines()[-1:], delimiter=separator), [])
+        for _ in range(skipped):
+            file.readline()
+        head = file.read(_END) + file.readline()
+        while head.count(b'"') % 2 and (more := file.readline()):
+            head += more
+        if path.stat().st_size - _END > file.tell():
+            file.seek(-_END, io.SEEK_END)
+            file.readline()
+        tail = file.read()
+    while tail.count(b'"') % 2:  # it starts within a quoted cell
+        tail = tail.partition(b"\n")[2]
+    text = io.StringIO((head + tail).decode("utf-8-sig", errors="replace"), newline="")
+    rows = (tuple(map(str.strip, row)) for row in csv.reader(text, delimiter=separator))
+    return [row for row in rows if len(row) == width and any(row)]
 
 
-def _rewrite(path: Path, name: str, layout: _Layout, request: Request) -> Path:
+def _has_decimal_commas(rows: list[Row]) -> bool:
+    columns = (set(cells) - NO_NUMBER for cells in zip(*rows, strict=True))
+    return any(all(map(_NUMBER.fullmatch, cells)) and any(map(_DECIMAL_COMMA.search, cells)) for cells in columns)
+
+
+def _has_decimal_comma_anywhere(path: Path) -> bool:
+    return any(b"," in chunk and _DECIMAL_COMMA_AFTER_SEMICOLON.search(b"\n" + chunk) for chunk in chunks(path))
+
+
+def _rewrite(path: Path, name: str, dialect: Dialect, request: Request) -> Path:
     """A regular copy of the rows, or an error that names the line at fault."""
     copy = request.scratch_file()
     try:
+        if dialect.separator == "\t" and _is_unquoted(path, dialect):
+            dialect = dialect._replace(quote=None)
         with copy.open("w", encoding="utf-8", newline="") as out:
-            csv.writer(out).writerows(_rows(path, name, layout))
+            csv.writer(out).writerows(_rows(path, name, dialect))
     except UnicodeError as error:
-        raise not_text(name) from error
-    except csv.Error:
-        # TSV is often written with no quoting at all, and then a text may well start with a quotation mark.
-        return _rewrite(path, name, layout._replace(quote=None), request)
+        raise InputError("files.not_text", name=name) from error
     return copy
 
 
-def _rows(path: Path, name: str, layout: _Layout) -> Iterator[list[str]]:
-    width = len(layout.columns)
+def _lines(path: Path, dialect: Dialect) -> Iterator[str]:
     with path.open(encoding="utf-8-sig", newline="") as text:
-        skipped = len(io.StringIO(text.read(len(layout.above)), newline="").readlines())
-        reader = csv.reader(
-            text, delimiter=layout.separator, quotechar=layout.quote, skipinitialspace=True, strict=True
+        text.read(len(dialect.above))
+        yield from text
+
+
+def _is_unquoted(path: Path, dialect: Dialect) -> bool:
+    """TSV is often written with no quoting at all, and then a text may well start or end with a quotation mark."""
+    if '"' in dialect.above:
+        return False
+    reader = csv.reader(_lines(path, dialect), delimiter="\t", skipinitialspace=True, strict=True)
+    try:
+        spans = sum("\t" in cell or "\n" in cell for row in reader for cell in row)
+    except csv.Error:
+        return True
+    return spans > 0 and all(_fits(line.split("\t"), dialect) for line in _lines(path, dialect) if line.strip())
+
+
+def _fits(row: list[str], dialect: Dialect) -> bool:
+    width = len(dialect.columns)
+    return len(row) == width or (len(row) == width - 1 and not dialect.columns[-1])
+
+
+def _rows(path: Path, name: str, dialect: Dialect) -> Iterable[list[str]]:
+    width = len(dialect.columns)
+    skipped = len(io.StringIO(dialect.above, newline="").readlines())
+    reader = csv.reader(
+        _lines(path, dialect), delimiter=dialect.separator, quotechar=dialect.quote, skipinitialspace=True, strict=True
+    )
+    line = skipped + 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                if not _fits(row, dialect):
+                    raise _ragged(name, line, row, dialect)
+                yield row + [""] * (width - len(row))
+            elif width == 1:
+                yield [""]
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError("files.open_quotation", name=name, line=line) from error
+
+
+def _ragged(name: str, line: int, row: list[str], dialect: Dialect) -> InputError:
+    width, text = len(dialect.columns), dialect.separator.join(row)
+    if len(row) > width:
+        return InputError(
+            "files.long_row", name=name, line=line, count=len(row), width=width, text=text, separator=dialect.separator
         )
-        line = skipped + 1
-        try:
-            for row in reader:
-                if "".join(row).strip():
-                    if len(row) != width and (len(row) != width - 1 or layout.columns[-1].strip()):
-                        raise _ragged(name, line, row, layout)
-                    yield row + [""] * (width - len(row))
-                line = skipped + reader.line_num + 1
-        except csv.Error as error:
-            if layout.separator == "\t" and layout.quote and '"' not in layout.above:
-                raise
-            raise InputError(
-                f"Line {line:,} of {quoted(name, 200)} has a quotation mark that is never closed, or text after a "
-                "closing one. The file may be truncated; if not, double each quotation mark inside a quoted cell."
-            ) from error
-
-
-def _ragged(name: str, line: int, row: list[str], layout: _Layout) -> InputError:
-    cause = (
-        f"Too many fields: put quotation marks around each cell that holds {layout.separator!r}, decimal commas too."
-        if len(row) > len(layout.columns)
-        else "The file may be truncated, or this line may be a note. Complete the line, or remove it."
-    )
-    return InputError(
-        f"Line {line:,} of {quoted(name, 200)} has {len(row)} field{'s' * (len(row) > 1)}, but the header has "
-        f"{len(layout.columns)}: {quoted(layout.separator.join(row))}.\n{cause}"
-    )
+    return InputError("files.short_row", name=name, line=line, count=len(row), width=width, text=text)

@@ -1,20 +1,24 @@
 """Tables and arrays that are already in Python. Spark's stay where they are; the rest are viewed through Polars."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from importlib.util import find_spec
+from itertools import pairwise
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 import polars as pl
 from narwhals import dependencies as kinds
+from numpy.typing import NDArray
 
 from tarazu.common.spelling import as_text
 from tarazu.common.table import Frame, Table
 from tarazu.errors import InputError
+from tarazu.wording.messages import Message, examples
 
 
 def is_source(value: object) -> bool:
@@ -39,12 +43,19 @@ def lazy_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = N
     return Table(name, tuple(frame.collect_schema() if columns is None else columns), scan, **details)
 
 
+def without_blank_rows(text: pl.LazyFrame) -> pl.LazyFrame:
+    """In a single column, a blank is a missing value, and stays."""
+    if len(text.collect_schema()) == 1:
+        return text
+    return text.filter(pl.any_horizontal(pl.all().str.strip_chars().fill_null("") != ""))
+
+
 def in_memory(data: Any, name: str) -> Table:
     if isinstance(data, nw.DataFrame | nw.LazyFrame):
         data = data.to_native()
     if kinds.is_duckdb_relation(data):
         if not find_spec("pyarrow"):
-            raise InputError("DuckDB hands its rows over through PyArrow. Install that: pip install pyarrow")
+            raise InputError("files.needs_pyarrow")
         data = data.pl(lazy=True)
     if isinstance(data, pl.LazyFrame):
         return lazy_table(name, data)
@@ -56,7 +67,9 @@ def in_memory(data: Any, name: str) -> Table:
             lambda places: numbered.select(nw.col(f"c{place}").alias(alias) for alias, place in places.items()),
         )
     names, columns = columns_of(data)
-    _require_aligned(names, columns, check_indexes=isinstance(data, Mapping))
+    _require_one_length(names, columns)
+    if isinstance(data, Mapping):
+        _require_one_index(names, columns)
 
     def scan(places: Mapping[str, int]) -> Frame:
         chosen = [_series(columns[place], names[place]).alias(alias) for alias, place in places.items()]
@@ -80,10 +93,7 @@ def columns_of(data: Any) -> tuple[list[str], list[Any]]:
     elif hasattr(data, "column_names") and hasattr(data, "__arrow_c_stream__"):
         named = list(zip(data.column_names, data.columns, strict=True))
     else:
-        raise InputError(
-            f"The data is a {type(data).__name__}, not a path or a table (pandas, Polars, PyArrow, DuckDB, Spark, or a "
-            "dict of columns). Pass arrays by keyword, as in compare(truth=y, a=old, b=new)."
-        )
+        raise InputError("files.not_a_table", kind=type(data).__name__)
     return [str(name) for name, _ in named], [column for _, column in named]
 
 
@@ -91,46 +101,64 @@ def _index_names(frame: Any) -> list[Any]:
     return [name for name in frame.index.names if name is not None and name not in frame.columns]
 
 
-def _require_aligned(names: list[str], columns: list[Any], check_indexes: bool) -> None:
+def _require_one_length(names: list[str], columns: list[Any]) -> None:
     for name, column in zip(names, columns, strict=True):
         if isinstance(column, str | Mapping | set) or not hasattr(column, "__len__"):
-            raise InputError(f"{name} must be a list, an array or a series, not a {type(column).__name__}.")
+            raise InputError("files.not_a_column", column=name, kind=type(column).__name__)
     if len({len(column) for column in columns}) > 1:
-        lengths = ", ".join(f"{name} has {len(column):,}" for name, column in zip(names, columns, strict=True))
-        raise InputError(f"The arrays must have equal lengths, but {lengths}.")
-    indexed = [pair for pair in zip(names, columns, strict=True) if check_indexes and kinds.is_pandas_series(pair[1])]
-    for name, series in indexed[1:]:
-        if not series.index.equals(indexed[0][1].index):
-            raise InputError(
-                f"The pandas series {indexed[0][0]} and {name} have different indexes, so their rows may not be the "
-                "same items. Align them with .reindex(), or pass .to_numpy() to pair them by position."
-            )
+        lengths = (
+            Message("files.length", column=name, length=len(column))
+            for name, column in zip(names, columns, strict=True)
+        )
+        raise InputError("files.unequal_lengths", lengths=examples(lengths, 30))
+
+
+def _require_one_index(names: list[str], columns: list[Any]) -> None:
+    indexes = {name: each.index for name, each in zip(names, columns, strict=True) if kinds.is_pandas_series(each)}
+    for first, second in pairwise(indexes):
+        if not indexes[first].equals(indexes[second]):
+            raise InputError("files.unequal_indexes", first=first, second=second)
 
 
 def _series(values: Any, name: str) -> pl.Series:
+    library = type(values).__module__.partition(".")[0]
     if isinstance(values, pl.Series):
         return values
-    if type(values).__module__.startswith("pyarrow"):
+    if library == "pyarrow":
         return pl.Series(values)
-    if type(values).__module__.startswith("pandas") and not isinstance(values.dtype, np.dtype):
-        with suppress(ImportError, TypeError, ValueError):  # no PyArrow, or categories of mixed types
-            if not isinstance((series := pl.Series(values)).dtype, pl.BaseExtension):  # such as the bands of pd.cut
-                return series
-        values = list(values)
-    if isinstance(values, np.ma.MaskedArray):
-        values = values.tolist()
+    if library == "pandas" and not isinstance(values.dtype, np.dtype):
+        return _from_extension_array(values)
+    if library == "numpy" and hasattr(values, "mask"):
+        return _from_objects(values.tolist())
     if hasattr(values, "__array__"):
-        values = np.asarray(values)
-        if values.ndim != 1 and values.shape[1:] != (1,):
-            raise InputError(f"{name} has the shape {values.shape}. Give one value for each item, such as its class.")
-        if values.dtype.kind in "biuf":
-            return pl.Series(values.reshape(-1))
-        values = (values.astype("M8[us]") if values.dtype.kind == "M" else values).reshape(-1).tolist()
-    values = list(values)
+        return _from_array(np.asarray(values), name)
+    return _from_objects(list(values))
+
+
+def _from_extension_array(values: Any) -> pl.Series:
+    with suppress(ImportError, TypeError, ValueError):  # no PyArrow, or categories of mixed types
+        series = pl.Series(values)
+        if not isinstance(series.dtype, pl.BaseExtension):  # such as the bands of pd.cut
+            return series
+    return _from_objects(list(values))
+
+
+def _from_array(values: NDArray[Any], name: str) -> pl.Series:
+    if values.ndim != 1 and values.shape[1:] != (1,):
+        raise InputError("files.not_one_dimension", column=name, shape=str(values.shape))
+    values = values.reshape(-1)
+    if values.dtype.kind in "biuf":
+        return pl.Series(values.astype(values.dtype.newbyteorder("="), copy=False))
+    if values.dtype.kind == "M":
+        values = values.astype("M8[us]")
+    return _from_objects(values.tolist())
+
+
+def _from_objects(values: list[Any]) -> pl.Series:
     types = set(map(type, values)) - {type(None)}
-    if len(types) == 1 and (kind := next(iter(types))) in (bool, int, float, str, bytes, date, datetime, list):
+    if len(types) == 1 and types <= {bool, int, float, str, bytes, date, datetime}:
         with suppress(TypeError, OverflowError):  # an integer may be too large
-            return pl.Series(values, dtype=pl.Int64 if kind is int else None)
+            return pl.Series(values, dtype=pl.Int64 if types == {int} else None)
     return pl.Series([_cell(value) for value in values], dtype=pl.String)
 
 
@@ -138,4 +166,23 @@ def _cell(value: Any) -> str | None:
     """A value among others of different types, or of a type that the engine lacks, as text."""
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
-    return as_text(value.item() if isinstance(value, np.generic) else value) or None
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, dict | list | tuple | set | frozenset):
+        return json_text(value)
+    return as_text(value) or None
+
+
+def json_text(value: Any) -> str:
+    """Strict JSON. One NaN, as Python writes it, would make every path into the cell missing."""
+    text = json.dumps(value, ensure_ascii=False, skipkeys=True, default=_as_json)
+    if "NaN" in text or "Infinity" in text:
+        strict = json.loads(text, parse_constant=lambda word: None if word == "NaN" else word)
+        return json.dumps(strict, ensure_ascii=False)
+    return text
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else str(value)

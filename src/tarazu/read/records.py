@@ -1,10 +1,11 @@
-"""JSON Lines and JSON arrays of records. Every value is read as text, so a column may change type midway."""
+"""JSON and JSON Lines. Every value is read as text, so a column may change type midway; nested ones stay JSON."""
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -12,38 +13,58 @@ import polars as pl
 
 from tarazu.common.spelling import as_text, column_key
 from tarazu.common.table import Table
-from tarazu.errors import InputError, quoted
+from tarazu.errors import InputError
 from tarazu.read import logs
-from tarazu.read.memory import lazy_table
+from tarazu.read.documents import Record, shape_of
+from tarazu.read.memory import json_text, lazy_table
 from tarazu.read.request import Request
-from tarazu.read.text import chunks, head_of, not_text
+from tarazu.read.text import chunks, head_of
 
-_JSON_START = re.compile(r'(?:\s*(?://|#|```).*)*\s*(?:\{\s*["}\']|\[\s*[{\]])')
+_RECORDS_START = re.compile(r'(?:\s*(?://|#|```).*)*\s*(?:\{\s*["}\']|\[\s*\{)')
+_NOT_SPACE = re.compile(r"\S")
+_DECODER = json.JSONDecoder()
 
 
 def read_json(path: Path, name: str, head: str, request: Request) -> Table | None:
     """A table or an evaluation log; None if the text is not JSON."""
-    if not _JSON_START.match(head[:2000]):
-        return None
+    if not _RECORDS_START.match(head[:2000]):
+        return _read_array(path, name, request) if head.lstrip().startswith("[") else None
+    records = json_records(path, name)
+    first = next(records)
+    if log := logs.read_records(first, records, name, request):
+        return log
+    more = list(islice(records, 1))
+    if not more and not head.lstrip().startswith("["):
+        return _rewritten(_records_within(first, path, name, request), name, request)
+    keys = _keys_of_first_lines(head)
+    if request.lenient or not keys or _has_later_key(path, keys, request.wanted):
+        return _rewritten(chain([first], more, records), name, request)
+    return _scanned(path, keys, name)
+
+
+def _read_array(path: Path, name: str, request: Request) -> Table | None:
+    """Bare values, or rows of them. As in a file without a header, the columns are 1, 2, …"""
     try:
-        records = json_records(path, name)
-        first = next(records, None)
-        if first is None:
-            raise InputError(f"{quoted(name, 200)} has no records.")
-        if log := logs.read_records(first, records, name, request):
-            return log
-        if first and all(isinstance(value, dict | list) for value in first.values()):
-            raise InputError(
-                f"{quoted(name, 200)} is JSON, but not an evaluation log or a list of records such as "
-                '[{"id": 1, "pred": "a"}, …]. From pandas, write it with orient="records".'
-            )
-        keys = _keys_of_first_lines(head)
-        if request.lenient or not keys or _has_later_key(path, keys, request.wanted):
-            path, keys = _rewrite(chain([first], records), request)
-    except UnicodeError as error:
-        raise not_text(name) from error
-    with path.open("rb") as file:  # a path would be taken for a glob
-        return lazy_table(name, pl.scan_ndjson(file, schema=dict.fromkeys(keys, pl.String)))
+        values = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        return None
+    if not values:
+        raise InputError("files.no_records", name=name)
+    is_matrix = all(isinstance(value, list) and len(value) == len(values[0]) for value in values)
+    rows = values if is_matrix else [[value] for value in values]
+    return _rewritten(({str(place): cell for place, cell in enumerate(row, 1)} for row in rows), name, request)
+
+
+def _records_within(document: Record, path: Path, name: str, request: Request) -> list[Record]:
+    if not document:
+        raise InputError("files.no_records", name=name)
+    shape = shape_of(document, name, request.wanted)
+    if shape.is_keyed:  # a parser keeps only the last value of a repeated key
+        keys = json.loads(path.read_bytes(), object_pairs_hook=lambda pairs: [key for key, _ in pairs])
+        key, count = Counter(keys).most_common(1)[0]
+        if count > 1:
+            raise InputError("files.key_twice", name=name, key=key)
+    return shape.records
 
 
 def _keys_of_first_lines(head: str) -> list[str]:
@@ -54,47 +75,72 @@ def _keys_of_first_lines(head: str) -> list[str]:
 
 
 def _has_later_key(path: Path, keys: list[str], wanted: tuple[str, ...]) -> bool:
-    """Whether a wanted key, which the first lines lack, turns up further down."""
+    """Whether a wanted key, which the first lines lack, may turn up further down."""
     found = set(map(column_key, keys))
-    absent = [json.dumps(name, ensure_ascii=False) for name in wanted if column_key(name) not in found]
-    return bool(absent) and any(f"{name}:".encode() in chunk for chunk in chunks(path) for name in absent)
+    absent = [name for name in wanted if not found & {column_key(name), column_key(name.partition(".")[0])}]
+    spellings = {
+        json.dumps(key, ensure_ascii=escaped).encode().lower()
+        for name in absent
+        for key in (name, name.partition(".")[0])
+        for escaped in (True, False)
+    }
+    if not spellings:
+        return False
+    pattern = re.compile(b"(?:" + b"|".join(map(re.escape, spellings)) + rb")\s*:")
+    return any(pattern.search(chunk.lower()) for chunk in islice(chunks(path), 1, None))
 
 
-def json_records(path: Path, name: str) -> Iterator[dict[str, Any]]:
+def json_records(path: Path, name: str) -> Iterator[Record]:
     """The lines of JSON Lines, the records of an array, or a document alone."""
-    is_document = re.match(r"\s*(\[|\{\s*[\r\n])", head_of(path))
-    with path.open(encoding="utf-8-sig") as text:
-        for number, line in enumerate([text.read()] if is_document else text, 1):
-            if not line.strip():
-                continue
-            try:
-                parsed = json.loads(line)
-            except json.JSONDecodeError as error:
-                raise InputError(
-                    f"Line {error.lineno if is_document else number:,} of {quoted(name, 200)} is not valid JSON "
-                    f"({error.msg.lower()}): {quoted(line[max(0, error.pos - 30) :].strip())}.\n"
-                    "The file may be truncated. Mend or remove that line."
-                ) from error
-            except RecursionError as error:
-                raise InputError(
-                    f"{quoted(name, 200)} is JSON that nests too deeply to be a table or a log."
-                ) from error
-            for record in parsed if is_document and isinstance(parsed, list) else [parsed]:
+    try:
+        for value in _values(path, name):
+            for record in value if isinstance(value, list) else [value]:
                 if not isinstance(record, dict):
-                    raise InputError(f"{quoted(name, 200)} holds {quoted(record)} where a record {{…}} should be.")
+                    raise InputError("files.not_a_record", name=name, value=str(record))
                 yield record
+    except RecursionError as error:
+        raise InputError("files.json_too_deep", name=name) from error
+    except UnicodeError as error:
+        raise InputError("files.not_text", name=name) from error
 
 
-def _rewrite(records: Iterable[dict[str, Any]], request: Request) -> tuple[Path, list[str]]:
-    """Strict JSON Lines, and the keys of every record."""
+def _values(path: Path, name: str) -> Iterator[Any]:
+    first_line, _, rest = head_of(path).lstrip().partition("\n")
+    is_by_line = first_line.rstrip().endswith("}") and rest.lstrip().startswith("{")
+    with path.open(encoding="utf-8-sig") as file:
+        for above, text in enumerate(file if is_by_line else [file.read()]):
+            try:
+                yield from _one_after_another(text)
+            except json.JSONDecodeError as error:
+                line = above + 1 if is_by_line else error.lineno
+                near = text[max(0, error.pos - 30) : error.pos + 30].strip()
+                raise InputError("files.not_json", name=name, line=line, near=near) from error
+
+
+def _one_after_another(text: str) -> Iterator[Any]:
+    end = 0
+    while start := _NOT_SPACE.search(text, end):
+        value, end = _DECODER.raw_decode(text, start.start())
+        yield value
+
+
+def _rewritten(records: Iterable[Record], name: str, request: Request) -> Table:
+    """By way of strict JSON Lines, with the keys of every record."""
     copy = request.scratch_file()
     keys: dict[str, None] = {}
-    with copy.open("w", encoding="utf-8") as out:
+    with copy.open("w", encoding="utf-8", errors="replace") as out:  # half of a surrogate pair is no character
         for record in records:
             keys |= dict.fromkeys(record)
-            print(json.dumps({key: _cell(value) for key, value in record.items()}), file=out)
-    return copy, list(keys)
+            print(json.dumps({key: _cell(value) for key, value in record.items()}, ensure_ascii=False), file=out)
+    if not keys:
+        raise InputError("files.no_records", name=name)
+    return _scanned(copy, list(keys), name)
 
 
 def _cell(value: Any) -> str | None:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, bool | list | dict) else as_text(value) or None
+    return json_text(value) if isinstance(value, bool | list | dict) else as_text(value) or None
+
+
+def _scanned(path: Path, keys: list[str], name: str) -> Table:
+    with path.open("rb") as file:  # a path would be taken for a glob
+        return lazy_table(name, pl.scan_ndjson(file, schema=dict.fromkeys(keys, pl.String)))

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-_FEED, _RETURN, _SPACE, _QUOTE = b'\n\r "'
+_TAB, _FEED, _RETURN, _SPACE, _QUOTE = b'\t\n\r "'
 _PIECE = 1 << 19  # a longer row counts as irregular
 
 
@@ -58,6 +58,8 @@ def _check_rows(text: mmap.mmap, start: int, end: int, separator: int, width: in
         if has_quotes:
             quotes = np.flatnonzero(np.equal(data, _QUOTE, out=outside))
             np.logical_not(np.logical_xor.accumulate(outside, out=outside), out=outside)
+            if separator == _TAB and (separators & ~outside).any():  # stray marks may have swallowed cells or rows
+                return Regularity.IRREGULAR
             feeds &= outside
             separators &= outside
         ends = np.flatnonzero(feeds)

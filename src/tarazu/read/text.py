@@ -4,13 +4,12 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
-from tarazu.errors import InputError, quoted
+from tarazu.common.notes import Note, note
+from tarazu.errors import InputError, OptionError
 from tarazu.read.request import Request
 
 CHUNK = 1 << 18
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1256"]
+_GUESSABLE = {"utf_16": "UTF-16", "cp1252": "Windows-1252", "cp1256": "Windows-1256"}
 
 
 def chunks(path: Path) -> Iterator[bytes]:
@@ -20,33 +19,40 @@ def chunks(path: Path) -> Iterator[bytes]:
             yield chunk + file.readline()
 
 
-def as_utf8(path: Path, name: str, request: Request) -> Path:
-    """The file itself if it is UTF-8, or else a copy that is."""
-    if not path.stat().st_size or np.memmap(path, mode="r").max() < 128:
-        return path
-    sample = next(chunk for chunk in chunks(path) if not chunk.isascii())
-    from chardet import detect
+def head_of(path: Path) -> str:
+    return next(chunks(path), b"").decode("utf-8-sig", errors="replace")
 
-    encoding = detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise not_text(name)
-    if encoding.lower().startswith("utf-8"):
-        return path
+
+def as_utf8(path: Path, name: str, request: Request) -> tuple[Path, tuple[Note, ...]]:
+    """The file itself if it is UTF-8, or else a copy that is, with a note if its encoding was a guess."""
+    if request.encoding:
+        return _recoded(path, name, request.encoding, request), ()
+    sample = next((chunk for chunk in chunks(path) if not chunk.isascii()), b"")
+    try:
+        sample.decode()
+    except UnicodeError:
+        encoding = _guess(path, name)
+        return _recoded(path, name, encoding, request), (note("guessed_encoding", file=name, encoding=encoding),)
+    return path, ()
+
+
+def _guess(path: Path, name: str) -> str:
+    from charset_normalizer import from_path
+
+    # The default threshold is for prose, and takes a table's digits and separators for noise.
+    best = from_path(path, cp_isolation=list(_GUESSABLE), threshold=1).best()
+    if best is None:
+        raise InputError("files.not_text", name=name)
+    return _GUESSABLE[best.encoding]
+
+
+def _recoded(path: Path, name: str, encoding: str, request: Request) -> Path:
     copy = request.scratch_file()
     try:
         with path.open(encoding=encoding, newline="") as text, copy.open("w", encoding="utf-8", newline="") as out:
             shutil.copyfileobj(text, out, CHUNK)
+    except LookupError as error:
+        raise OptionError("files.unknown_encoding", encoding=encoding) from error
     except UnicodeError as error:
-        raise not_text(name) from error
+        raise InputError("files.not_in_encoding", name=name, encoding=encoding) from error
     return copy
-
-
-def not_text(name: str) -> InputError:
-    return InputError(
-        f"{quoted(name, 200)} is not text in one encoding (UTF-8, UTF-16, Windows-1252 or Windows-1256), "
-        "or it is cut short. Save it again as UTF-8."
-    )
-
-
-def head_of(path: Path) -> str:
-    return next(chunks(path), b"").decode("utf-8-sig", errors="replace")

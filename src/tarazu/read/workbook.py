@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Excel workbooks. As in a CSV file, every cell is text."""
 
 import logging
 from functools import partial
@@ -6,12 +6,16 @@ from pathlib import Path
 
 import polars as pl
 
-from tarazu.common.spelling import as_text, column_key
+from tarazu.common.spelling import column_key
 from tarazu.common.table import Table
-from tarazu.errors import InputError, examples, nearest, quoted
-from tarazu.read.layout import HEAD_ROWS, find_header, is_blank, refuse_totals
-from tarazu.read.memory import lazy_table
+from tarazu.errors import InputError
+from tarazu.read.footers import Row, without_footers
+from tarazu.read.header import HEAD_ROWS, find_header, numbered
+from tarazu.read.memory import lazy_table, without_blank_rows
 from tarazu.read.request import Request
+from tarazu.wording.messages import examples, nearest
+
+_END_ROWS = 2000  # so many at each end are searched for footers
 
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())  # it warns of every empty column
 
@@ -21,29 +25,38 @@ def read_workbook(path: Path, name: str, request: Request) -> Table:
 
     try:
         book = fastexcel.read_excel(path.read_bytes())
-        # Without skip_rows, empty rows at the top are dropped and the row numbers shift.
-        load = partial(book.load_sheet, header_row=None, skip_rows=0, schema_sample_rows=None)
+        load = partial(book.load_sheet, header_row=None)
         heads = {
-            sheet: _cells(load(sheet, n_rows=HEAD_ROWS, dtypes="string").to_polars())
+            sheet: _rows(load(sheet, n_rows=HEAD_ROWS, dtypes="string").to_polars())
             for sheet in _sheets(book.sheet_names, name, request.sheet)
         }
         sheet = _best_sheet(heads, name, request)
-        row = find_header(heads[sheet], request.wanted).row
-        # Typed from every row, so that numbers keep their precision and a late word is not lost.
-        frame = load(sheet, skip_rows=row + 1).to_polars().lazy()
+        cells = _in_full(load(sheet, dtypes="string").to_polars(), load(sheet, dtypes="float").to_polars())
     except fastexcel.FastExcelError as error:
-        raise InputError(
-            f"{quoted(name, 200)} is not a workbook that can be read. If it is a zip archive, unpack it; if it has "
-            "a password, save a copy without one."
-        ) from error
-    frame = frame.filter(~is_blank(frame)).collect().lazy()
-    for last in _cells(frame.tail(1).collect()):
-        refuse_totals(last, frame, name)
-    return lazy_table(name, frame, (column.strip() for column in heads[sheet][row]))
+        raise InputError("files.not_a_workbook", name=name) from error
+    columns = numbered(cells.width)
+    if request.has_header:
+        header = find_header(_rows(cells.head(HEAD_ROWS)), request.wanted)
+        columns, cells = header.names, cells.slice(header.row + 1)
+    cells = without_blank_rows(cells.lazy()).collect()
+    ends = _rows(cells.head(_END_ROWS)) + _rows(cells.slice(_END_ROWS).tail(_END_ROWS))
+    frame, notes = without_footers(cells.lazy(), [row for row in ends if any(row)], name)
+    return lazy_table(name, frame, columns, notes=notes)
 
 
-def _cells(frame: pl.DataFrame) -> list[list[str]]:
-    return [[as_text(cell) for cell in row] for row in frame.rows()]
+def _in_full(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
+    """fastexcel rounds a number to nine places when it makes text of it, and loses text when it makes numbers."""
+    return pl.select(
+        pl.when(text.cast(pl.Float64, strict=False) != number)
+        .then(number.cast(pl.String))
+        .otherwise(text.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1"))
+        .alias(str(place))
+        for place, (text, number) in enumerate(zip(texts, numbers, strict=True))
+    )
+
+
+def _rows(cells: pl.DataFrame) -> list[Row]:
+    return [tuple((cell or "").strip() for cell in row) for row in cells.rows()]
 
 
 def _sheets(sheets: list[str], name: str, asked: str | None) -> list[str]:
@@ -51,18 +64,16 @@ def _sheets(sheets: list[str], name: str, asked: str | None) -> list[str]:
         return sheets
     if named := [sheet for sheet in sheets if column_key(sheet) == column_key(asked)]:
         return named
-    raise InputError(
-        f"{quoted(name, 200)} has no sheet {quoted(asked)}.{nearest(asked, sheets)} Its sheets: {examples(sheets, 30)}."
-    )
+    raise InputError("files.no_sheet", name=name, sheet=asked, hint=nearest(asked, sheets), sheets=examples(sheets, 30))
 
 
-def _best_sheet(heads: dict[str, list[list[str]]], name: str, request: Request) -> str:
-    fit = {sheet: find_header(rows, request.wanted)[:2] for sheet, rows in heads.items() if rows}
-    if not fit:
-        raise InputError(f"{quoted(name, 200)} is empty.")
-    best = [sheet for sheet in fit if fit[sheet] == max(fit.values())]
+def _best_sheet(heads: dict[str, list[Row]], name: str, request: Request) -> str:
+    wanted = request.wanted if request.has_header else ()
+    fits = {sheet: find_header(rows, wanted).fit for sheet, rows in heads.items() if rows}
+    ranks = {sheet: (fit.matches, fit.has_columns) for sheet, fit in fits.items()}
+    if not ranks:
+        raise InputError("files.empty", name=name)
+    best = [sheet for sheet, rank in ranks.items() if rank == max(ranks.values())]
     if len(best) > 1:
-        raise InputError(
-            f"Several sheets of {quoted(name, 200)} could be meant: {examples(best)}. Name one with --sheet."
-        )
+        raise InputError("files.several_sheets", name=name, sheets=examples(best))
     return best[0]

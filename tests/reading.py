@@ -1,0 +1,18 @@
+"""The cells that the readers hand on, before anything is made of them."""
+
+from types import SimpleNamespace
+
+from tarazu.read import read_and_count
+from tarazu.read.request import Request, Source
+
+
+def read(source, *wanted, **request):
+    """The wanted columns, or all of them, as rows."""
+
+    def take(inputs):
+        (table,) = inputs.tables
+        places = [table.locate(name, "pred") for name in wanted] or range(len(table.columns))
+        rows = table.scan({f"c{at}": place for at, place in enumerate(places)}).collect().rows()
+        return SimpleNamespace(rows=rows, columns=table.columns, notes=table.notes, commas=table.has_decimal_commas)
+
+    return read_and_count(Source((source,)), Request(wanted, **request), take)

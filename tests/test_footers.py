@@ -1,0 +1,110 @@
+"""Rows of totals never become items, and ordinary rows that look like them do."""
+
+import random
+import statistics
+
+import pytest
+from reading import read
+
+from tarazu import InputError
+from tarazu.read import footers
+
+MARKS = "id,a,b\nq1,1,1\nq2,0,1\nq3,0,0\n"
+LABELS = "id,y,a,b\nq1,x,x,x\nq2,y,x,y\nq3,z,z,x\n"
+SCORES = "id,a,b\nq1,0.91,0.42\nq2,0.35,0.77\nq3,0.6,0.1\n"
+
+CERTAIN = {
+    "totals and rates": MARKS + "Total,1,2\nAccuracy,0.33,0.67\n",
+    "percentages": MARKS + "Accuracy (%),33.3,66.7\n",
+    "percent signs": MARKS + "\nOVERALL:,33%,67%\n",
+    "fractions": MARKS + "Total correct,1/3,2/3\n",
+    "persian": MARKS + "جمع كل,۱,۲\nمیانگین,۰٫۳۳,۰٫۶۷\n",
+    "decimal commas": MARKS.replace(",", ";") + "Average;0,33;0,67\n",
+    "several, with a weaker word first": MARKS + "Correct,1,2\nTotal,3,3\n",
+    "counts under labels": LABELS + "Total correct,3,2,2\n",
+    "rates under labels": LABELS + "Accuracy,,0.667,0.667\n",
+    "a mean and a deviation": SCORES + "mean,0.62,0.43\nstd,0.28,0.34\n",
+    "a mean with its deviation": SCORES + "Mean,0.62 ± 0.28,0.43 ± 0.34\n",
+    "label on the right": "a,b,id\n1,1,q1\n0,1,q2\n0,0,q3\n1,2,Total\n",
+    "a running number": "n,id,a\n1,q1,0.91\n2,q2,0.35\n3,q3,0.6\n4,Mean,0.62\n",
+    "true and false": "id,a\nq1,TRUE\nq2,TRUE\nq3,FALSE\nTotal,2\n",
+}
+DOUBTFUL = {
+    "out of date": MARKS + "Total,5,6\n",
+    "a weighted mean": SCORES + "Overall,0.63,0.44\n",
+    "no label": MARKS + ",0.33,0.67\n",
+    "means with no label": SCORES + ",0.62,0.43\n",
+    "an unknown label": MARKS + MARKS[7:].replace("q", "r") * 3 + "Summe,4,8\n",
+    "formulas without values": MARKS + "Total,,\n",
+    "at the top": "id,a,b\nTotal,1,2\nq1,1,1\nq2,0,1\nq3,0,0\n",
+    "subtotals": MARKS + "Total,1,2\nq4,1,1\nq5,1,1\nq6,1,0\nTotal,3,2\n",
+    "subtotals of repeated ids": "id,a\nq1,1\nq2,1\nq3,0\nTotal,2\nq1,1\nq2,1\nq3,1\nTotal,3\n",
+    "repeated": MARKS + "Total,1,2\n" + MARKS[7:] + "Total,1,2\n",
+    "sums that are also marks": "id,a,b\nq1,1,0\nq2,0,1\nTotal,1,1\n",
+}
+ORDINARY = {
+    "an id": MARKS + "total,1,0\n",
+    "an id among scores": SCORES + "mean,0.15,0.88\n",
+    "a numbered id": MARKS + "sum_12,0.5,0\n",
+    "a class": "id,y,a\n1,date,date\n2,tax,date\n3,total,total\n",
+    "a class with a far id": "id,y,a,b\n1,date,date,date\n2,tax,date,tax\n900,total,total,tax\n",
+    "a rating": "rating,a\ngood,1\nbad,0\naverage,0.5\ngood,1\naverage,0.5\nbad,1\ngood,0.5\n",
+    "amounts on receipts": "field,y,a\nshop,Acme,Acme\ntotal,12.50,12.5\nshop,Bolt,Volt\ntotal,80,30\n",
+    "a question": MARKS + "What is the sum of the angles?,1,0.5\n",
+    "a name": "who,a\nAnn,3\nBo,4\nMax,4\n",
+    "an empty first cell": MARKS + ",1,0\n",
+    "an empty first cell among scores": SCORES + ",0.61,0.9\n",
+    "partial credit": "id,a,b\nq1,1,0\nq2,0,1\nq3,0.5,0.5\n",
+    "a new class": "y,a,b\n0,0,0\n1,1,1\n1,1,1\n2,2,2\n",
+}
+
+
+def cells(text):
+    def typed(cell):
+        return float(cell) if cell.replace(".", "").isascii() and cell.replace(".", "").isdigit() else cell
+
+    return [[typed(cell) for cell in line.split(";" if ";" in text else ",")] for line in text.splitlines()]
+
+
+@pytest.fixture(params=["csv", "workbook"])
+def saved(request, write, workbook):
+    return lambda text: write("data.csv", text) if request.param == "csv" else workbook(Data=cells(text))
+
+
+@pytest.mark.parametrize("name", CERTAIN)
+def test_a_certain_footer_is_dropped_with_a_note(saved, name):
+    found = read(saved(CERTAIN[name]))
+    assert len(found.rows) == 3
+    assert "not" in found.notes[0].message
+
+
+@pytest.mark.parametrize("name", DOUBTFUL)
+def test_a_doubtful_footer_stops(saved, name):
+    with pytest.raises(InputError, match="seems to sum up"):
+        read(saved(DOUBTFUL[name]))
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_an_ordinary_row_is_an_item_in_any_order_and_repeated(saved, name):
+    header, *rows = ORDINARY[name].splitlines()
+    rng = random.Random(0)
+    for table in (rows, rows * 2, rows * 40, *(rng.sample(rows, len(rows)) for _ in range(4))):
+        found = read(saved("\n".join([header, *table])))
+        assert (len(found.rows), found.notes) == (len(table), ())
+
+
+@pytest.mark.parametrize("size", [12, 300, 20_000])
+@pytest.mark.parametrize("summary", [sum, statistics.fmean])
+def test_the_footer_of_a_random_table(write, size, summary):
+    rng = random.Random(size)
+    marks, scores = [rng.randint(0, 1) for _ in range(size)], [round(rng.random(), 3) for _ in range(size)]
+    rows = [f'"q{place}\nx",{mark},{score}' for place, (mark, score) in enumerate(zip(marks, scores, strict=True))]
+    text = "\n".join(["id,a,b", *rows, f"Overall,{summary(marks):.3f},{summary(scores):.3f}"])
+    assert [int(mark) for (mark,) in read(write("data.csv", text), "a").rows] == marks
+
+
+@pytest.mark.parametrize("last", [",1,0", "total,1,1", ",1,0.5"])
+def test_an_ordinary_last_row_costs_no_pass_over_a_long_file(write, monkeypatch, last):
+    monkeypatch.delattr(footers, "summaries")
+    rows = "".join(f"q{place},{place % 2},{place % 3 // 2}\n" for place in range(20_000))
+    assert len(read(write("data.csv", f"id,a,b\n{rows}{last}\n")).rows) == 20_001
