@@ -139,8 +139,7 @@ def test_groups_of_any_type(groups, names):
         (pd.Series([1, 0], index=[1, 0]), "different indexes"),
         (np.eye(2), "shape"),
         (pd.DataFrame(np.eye(2)), "2 columns"),
-        ([[1], [0]], "lists"),
-        ({1, 0}, "not a set"),
+        ({1, 0}, "type .set."),
         ([Decimal(1), Decimal("NaN")], "--missing"),
     ],
 )
