@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import narwhals as nw
@@ -68,3 +69,4 @@ class Inputs:
     tables: tuple[Table, ...]
     side: Table | None = None  # --with
     names: list[str] | None = None  # the user's names for the tables' models
+    scratch_file: Callable[[], Path] | None = None  # gives a new file, which lasts as long as the run

@@ -40,7 +40,7 @@ def _inputs(source: Source, request: Request) -> Inputs:
     if request.filter and not any(table.log and table.log.harness == "lm-eval" for table in tables):
         raise OptionError("files.filter_without_log")
     names = list(source.names) if source.names and len(source.names) == len(tables) else None
-    return Inputs(tuple(tables), side, names)
+    return Inputs(tuple(tables), side, names, request.scratch_file)
 
 
 def _default_names(count: int) -> list[str]:
