@@ -6,21 +6,23 @@ import unicodedata
 from decimal import Decimal
 
 _INVISIBLE = "\u061c\u200b\u200c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
-_SAME = {
+SAME_CHARACTERS = {
     **{chr(zero + digit): str(digit) for zero in (0x0660, 0x06F0) for digit in range(10)},
     **{chr(0xFEE0 + code): chr(code) for code in range(0x21, 0x7F)},  # full-width letters and digits
     **dict(zip("يىك٫−\u00a0\u202f", "ییک.-  ", strict=True)),
     **dict.fromkeys(_INVISIBLE + "٬", ""),
 }
-_TRANSLATION = str.maketrans(_SAME)
+_TRANSLATION = str.maketrans(SAME_CHARACTERS)
 # Persian writers put a half-space, a space or nothing between the parts of a word.
-_PERSIAN_SPACE = re.compile(r"(?<=[\u0621-\u06d3]) +(?=[\u0621-\u06d3])")
-# Leading zeros mark a code (007), and a bare exponent may be one too (12e4).
-_NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9]\d*)(?:e[+-]\d{1,3})?|(?:(?:0|[1-9]\d*)[.,]|\.)\d+(?:e[+-]?\d{1,3})?)")
-_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_WHOLE = re.compile(r"(-?\d+)\.0+")
+PERSIAN_LETTERS = "".join(map(chr, range(0x0621, 0x06D4)))
+PERSIAN_SPACE = "(?<=[\u0621-\u06d3]) +(?=[\u0621-\u06d3])"
+_PERSIAN_SPACE = re.compile(PERSIAN_SPACE)
+# Leading zeros mark a code (007), and a bare exponent may be one too (12e4). A comma is text: 3,10 is not 3,1.
+NUMBER = r"[+-]?(?:(?:0|[1-9][0-9]*)(?:e[+-][0-9]{1,3})?|(?:0|[1-9][0-9]*)?\.[0-9]+(?:e[+-]?[0-9]{1,3})?)"
+_NUMBER = re.compile(NUMBER)
+_WHOLE = re.compile(r"(-?[0-9]+)\.0+")
 
-UNTIDY_KEY = rf"^\s|\s$|^$|^-?[0-9]+\.0+$|[{''.join(_SAME)}]|\p{{M}}|[\u0621-\u06d3] "
+UNTIDY_KEY = rf"^\s|\s$|^$|^-?[0-9]+\.0+$|[{''.join(SAME_CHARACTERS)}]|\p{{M}}|[\u0621-\u06d3] "
 """Matches every text that `key` changes, in the regular expressions of Polars and of Spark."""
 
 PLAIN_SPACE = " \t\r\n"
@@ -37,9 +39,11 @@ NO_NUMBER = NO_ANSWER | {"NaN", "nan", "NAN", "None", "none", "Null"}
 
 def as_text(value: object) -> str:
     """A cell as text. Missing is empty, and a whole float is the integer that it was before a null joined it."""
-    if isinstance(value, float):
-        return "" if math.isnan(value) else str(int(value)) if value.is_integer() else repr(value)
-    return "" if value is None else str(value)
+    if not isinstance(value, float):
+        return "" if value is None else str(value)
+    if math.isnan(value):
+        return ""
+    return str(int(value)) if value.is_integer() else repr(value)
 
 
 def tidy(text: str) -> str:
@@ -52,11 +56,21 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """Fold tidy text further, over letter case and the ways to write a number."""
     text = text.casefold()
-    if text[-1:] in "0123456789" and _NUMBER.fullmatch(text) and not _THOUSANDS_OR_DECIMAL.fullmatch(text):
-        digits = format(Decimal(text.replace(",", ".")), "f")
+    if text[-1:] in "0123456789" and _NUMBER.fullmatch(text):
+        digits = format(Decimal(text), "f")
         digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
         return "0" if digits == "-0" else digits
     return text
+
+
+def exact(text: str) -> str:
+    """All that --labels exact folds."""
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def words(text: str) -> str:
+    """A transcript's folded words, with single spaces between them. A half-space is no boundary."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_TRANSLATION).casefold().split())
 
 
 def key(text: str) -> str:
@@ -81,3 +95,8 @@ def is_number(folded: str) -> bool:
 def is_yes_no(folded: set[str]) -> bool:
     """With both 0 and −1, a column has three classes."""
     return folded <= YES | NO and not {"0", "-1"} <= folded
+
+
+def natural_order(label: str) -> tuple[bool, float, str]:
+    """Numbers by size, and then names."""
+    return (False, float(label), label) if is_number(label) else (True, 0, label)

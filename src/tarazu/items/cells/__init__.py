@@ -1,0 +1,1 @@
+"""What the cells mean: labels, numbers, texts, lists and groups."""

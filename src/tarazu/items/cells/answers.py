@@ -1,0 +1,29 @@
+"""The reference and the outputs once they are read, with nulls where they are missing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import narwhals as nw
+
+from tarazu.common.notes import Note
+from tarazu.items.rows import Rows
+
+
+class Remark(NamedTuple):
+    """A note that awaits its count: that of the items in use on which a column is true."""
+
+    column: str
+    code: str
+    details: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Answers:
+    rows: Rows
+    worst: Mapping[str, nw.Expr] | None  # what a missing value counts as with --missing wrong, if anything can
+    notes: list[Note] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+    classes: tuple[str, ...] = ()
+    is_binary: bool = False
+    label_sets: Sequence[frozenset[int]] | None = None  # the classes for which each code stands

@@ -1,0 +1,149 @@
+"""Labels as classes: right where they are the reference's."""
+
+from collections.abc import Mapping, Sequence
+
+import narwhals as nw
+
+from tarazu.common.limits import MOST_CLASSES
+from tarazu.common.notes import Note, note
+from tarazu.common.reads import Reads
+from tarazu.common.spelling import NO, YES, as_text, exact, is_number, natural_order
+from tarazu.errors import LimitError
+from tarazu.items.cells import misreads
+from tarazu.items.cells.answers import Answers, Remark
+from tarazu.items.cells.labels import Vocabulary
+from tarazu.items.cells.vocabularies import Vocabularies
+from tarazu.items.clean import OTHER, TRUTH
+from tarazu.items.layout import Layout
+from tarazu.items.roles import Reading
+from tarazu.items.rows import Recoding, Rows
+
+Codes = Mapping[str, int]
+
+
+def read_classes(found: Vocabularies, layout: Layout, reading: Reading, has_decimal_commas: bool) -> Answers:
+    rows, reference, predictions = found
+    source = reference or _together(predictions)
+    if reading.reads is Reads.CLASSES and len(source.distinct) > MOST_CLASSES:
+        if reference and reading.labels is None:
+            misreads.require_no_quantities(reference, predictions, has_decimal_commas)
+        raise too_many_classes(source.name)
+    is_yes_no = source.is_yes_no and reading.labels != "exact"
+    order = {label: code for code, label in enumerate(sorted(source.distinct, key=natural_order))}
+    tables = {column.column: yes_no_codes(column, source) if is_yes_no else order for column in found.columns}
+    if reference:
+        require_comparable(found, tables, layout, reading, has_decimal_commas)
+
+    folded: list[Remark] = []
+    if reference and not is_yes_no and reading.labels != "exact":
+        rows, folded = _with_folding_marked(rows, reference, predictions, order)
+    rows = rows.recode({column.column: column.recoding(tables[column.column], OTHER) for column in found.columns})
+    if reference and is_yes_no:
+        require_minus_one_is_no(rows, reference, predictions)
+    strange = strange_answers(predictions, tables) if len(source.distinct) <= MOST_CLASSES else {}
+    notes: list[Note] = []
+    remarks: list[Remark] = []
+    if reading.is_audit and reading.reads is Reads.CLASSES:
+        notes = [note("no_such_class", **details) for details in strange.values()]
+    else:
+        rows, remarks = with_strays_marked(rows, strange)
+    classes: Sequence[str] = ()
+    if reading.reads is Reads.CLASSES:
+        classes = two_classes(source, source.distinct & YES) if is_yes_no else source.spellings()
+    return Answers(rows, dict.fromkeys(layout.outputs, nw.lit(OTHER)), notes, remarks + folded, tuple(classes))
+
+
+def too_many_classes(name: str) -> LimitError:
+    return LimitError("limits.classes", column=name, most=MOST_CLASSES)
+
+
+def _together(predictions: Sequence[Vocabulary]) -> Vocabulary:
+    """Without a reference, the classes are whatever some model says."""
+    labels = {raw: label for column in predictions for raw, label in column.labels.items()}
+    return Vocabulary(predictions[0].column, predictions[0].name, labels)
+
+
+def yes_no_codes(column: Vocabulary, reference: Vocabulary) -> dict[str, int]:
+    codes = dict.fromkeys(YES, 1) | dict.fromkeys(NO, 0)
+    if {"0", "-1"} <= column.distinct:  # a third answer, such as an abstention
+        del codes["0" if "-1" in reference.distinct else "-1"]
+    return codes
+
+
+def two_classes(column: Vocabulary, positive: set[str]) -> tuple[str, str]:
+    """The names of the negative class and the positive one."""
+    no, yes = (" / ".join(column.spellings(side)[:3]) for side in (column.distinct - positive, positive))
+    return no or "0", yes or "1"
+
+
+def require_comparable(
+    found: Vocabularies, tables: Mapping[str, Codes], layout: Layout, reading: Reading, has_decimal_commas: bool = False
+) -> None:
+    rows, reference, predictions = found
+    assert reference is not None
+    if reading.labels is None:
+        misreads.require_no_quantities(reference, predictions, has_decimal_commas)
+    for column in predictions if layout.are_models_guessed else ():
+        misreads.require_plainly_a_model(rows, column, reference)
+    if reading.labels != "exact":
+        for column in predictions:
+            misreads.require_same_kind(rows, column, reference, set(tables[column.column]))
+        misreads.require_no_padding(reference, predictions)
+
+
+def require_minus_one_is_no(rows: Rows, reference: Vocabulary, predictions: Sequence[Vocabulary]) -> None:
+    for column in predictions:
+        if says_minus_one(column, reference):
+            misreads.require_direction(rows, column.column, column.name, says_minus_one=True)
+
+
+def says_minus_one(column: Vocabulary, reference: Vocabulary) -> bool:
+    """Whether a model writes −1 where the reference has another word for no."""
+    return "-1" in column.distinct and "0" not in column.distinct and "-1" not in reference.distinct
+
+
+def strange_answers(predictions: Sequence[Vocabulary], tables: Mapping[str, Codes]) -> dict[str, dict[str, object]]:
+    """For each model that gives answers outside the reference's classes, the details of a note."""
+    return {
+        column.column: {"model": column.name, "examples": tuple(column.spellings(strange)[:3])}
+        for column in predictions
+        if (strange := column.distinct - tables[column.column].keys())
+    }
+
+
+def with_strays_marked(rows: Rows, strange: Mapping[str, Mapping[str, object]]) -> tuple[Rows, list[Remark]]:
+    rows = rows.with_columns({f"{column}_is_stray": nw.col(column) == OTHER for column in strange})
+    return rows, [Remark(f"{column}_is_stray", "other_answers", details) for column, details in strange.items()]
+
+
+def folding_remark(column: str, name: str) -> Remark:
+    return Remark(f"{column}_is_folded", "right_after_folding", {"model": name})
+
+
+def _with_folding_marked(
+    rows: Rows, reference: Vocabulary, predictions: Sequence[Vocabulary], classes: Codes
+) -> tuple[Rows, list[Remark]]:
+    """Mark the answers that are right, but not as the reference spells them. A number has no spelling."""
+    spellings: dict[str, int] = {}
+
+    def spelt(column: Vocabulary) -> dict[object, int]:
+        words = {raw: label for raw, label in column.labels.items() if label in classes and not is_number(label)}
+        return {raw: spellings.setdefault(exact(as_text(raw)), len(spellings)) for raw in words}
+
+    own, remarks = spelt(reference), []
+    has_twins = len(spellings) > len({reference.labels[raw] for raw in own})
+    for column in predictions:
+        theirs = spelt(column)
+        if not has_twins and set(theirs.values()) <= set(own.values()):
+            continue
+        remark = folding_remark(column.column, column.name)
+        recodings = {
+            "class": reference.recoding(classes, OTHER),
+            "answer": column.recoding(classes, OTHER),
+            "class_spelling": Recoding(TRUTH, own),
+            "answer_spelling": Recoding(column.column, theirs),
+        }
+        is_folded = (nw.col("class") == nw.col("answer")) & (nw.col("class_spelling") != nw.col("answer_spelling"))
+        rows = rows.recode(recodings).with_columns({remark.column: is_folded}).without(recodings)
+        remarks.append(remark)
+    return rows, remarks

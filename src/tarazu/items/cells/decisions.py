@@ -1,0 +1,85 @@
+"""Labels and thresholded scores as decisions: 1 for positive, and 0 for negative."""
+
+import narwhals as nw
+
+from tarazu.common.notes import Note
+from tarazu.common.spelling import NO, YES
+from tarazu.items.cells import classes, misreads, positives, thresholds
+from tarazu.items.cells.answers import Answers, Remark
+from tarazu.items.cells.vocabularies import Vocabularies, read_vocabularies
+from tarazu.items.clean import OTHER, TRUTH
+from tarazu.items.layout import Layout
+from tarazu.items.roles import Reading
+from tarazu.items.rows import Rows
+
+
+def read_decisions(rows: Rows, layout: Layout, reading: Reading) -> Answers:
+    """With a threshold, the outputs are already numbers."""
+    notes: list[Note] = []
+    remarks: list[Remark] = []
+    if reading.threshold is not None:
+        selected, notes = thresholds.decisions(rows, layout, reading)
+        rows = rows.with_columns(selected)
+    found = read_vocabularies(rows, layout.outputs if reading.threshold is None else [], layout, reading)
+    named = positives.named_positives(layout, reading)
+    if _asks_a_yes_no_question(found, named, reading):
+        rows, positive, remarks = _answers_to_a_yes_no_question(found, named, layout, reading)
+    else:
+        rows, positive = _one_against_the_rest(found, named, layout, reading)
+    notes += [positives.listing(column, each) for column, each in zip(found.columns, positive, strict=False)]
+
+    if found.reference and not reading.positive:
+        minus_ones = [each.column for each in found.predictions if classes.says_minus_one(each, found.reference)]
+        for column in layout.outputs:
+            misreads.require_direction(rows, column, layout.names[column], says_minus_one=column in minus_ones)
+    wrong = 1 - nw.col(TRUTH)
+    if remarks:
+        rows = rows.with_columns(
+            {each: nw.when(nw.col(each) == OTHER).then(wrong).otherwise(nw.col(each)) for each in layout.outputs}
+        )
+    names = classes.two_classes(found.columns[0], positive[0]) if found.columns else ("0", "1")
+    return Answers(rows, dict.fromkeys(layout.outputs, wrong), notes, remarks, names)
+
+
+def read_reference_alone(rows: Rows, layout: Layout, reading: Reading) -> tuple[Rows, list[Note]]:
+    """The reference, if there is one, as 1 and 0."""
+    found = read_vocabularies(rows, [], layout, reading)
+    rows, positive = _one_against_the_rest(found, positives.named_positives(layout, reading), layout, reading)
+    return rows, [positives.listing(column, each) for column, each in zip(found.columns, positive, strict=True)]
+
+
+def _asks_a_yes_no_question(found: Vocabularies, named: positives.Named, reading: Reading) -> bool:
+    """Then a stray answer is simply wrong. An audit cannot say so, since it must know who was selected."""
+    if reading.is_audit or not found.predictions or not found.reference or not found.reference.is_yes_no:
+        return False
+    labels = set(named.everywhere)
+    return reading.labels != "exact" and not named.by_column and (labels <= YES or labels <= NO)
+
+
+def _answers_to_a_yes_no_question(
+    found: Vocabularies, named: positives.Named, layout: Layout, reading: Reading
+) -> tuple[Rows, list[set[str]], list[Remark]]:
+    assert found.reference is not None
+    tables = {column.column: classes.yes_no_codes(column, found.reference) for column in found.columns}
+    classes.require_comparable(found, tables, layout, reading)
+    if not NO.isdisjoint(named.everywhere):
+        tables = {column: {label: 1 - code for label, code in codes.items()} for column, codes in tables.items()}
+    rows = found.rows.recode({column.column: column.recoding(tables[column.column], OTHER) for column in found.columns})
+    rows, remarks = classes.with_strays_marked(rows, classes.strange_answers(found.predictions, tables))
+    return rows, [{label for label in found.reference.distinct if tables[TRUTH][label]}], remarks
+
+
+def _one_against_the_rest(
+    found: Vocabularies, named: positives.Named, layout: Layout, reading: Reading
+) -> tuple[Rows, list[set[str]]]:
+    rows, reference, predictions = found
+    if reference and reading.labels != "exact":
+        misreads.require_no_padding(reference, predictions, [*named.everywhere, *named.by_column.get(TRUTH, ())])
+        for column in predictions if layout.are_models_guessed and not named.by_column else ():
+            misreads.require_plainly_a_model(rows, column, reference)
+    positive = positives.positive_labels(rows, found.columns, named, reading)
+    recodings = {
+        column.column: column.recoding(dict.fromkeys(labels, 1), 0)
+        for column, labels in zip(found.columns, positive, strict=True)
+    }
+    return rows.recode(recodings), positive

@@ -1,0 +1,175 @@
+"""Columns with too many values for Python to read. The engine folds them, and Python judges each by a few."""
+
+from collections.abc import Iterable, Sequence
+
+import narwhals as nw
+
+from tarazu.common.spelling import NO, NO_NUMBER, YES, fold, tidy
+from tarazu.errors import InputError
+from tarazu.items import engine
+from tarazu.items.cells import folding, labels, misreads
+from tarazu.items.cells.answers import Answers, Remark
+from tarazu.items.cells.classes import folding_remark
+from tarazu.items.cells.labels import Vocabulary
+from tarazu.items.clean import OTHER, TRUTH
+from tarazu.items.layout import Layout, present
+from tarazu.items.roles import Reading
+from tarazu.items.rows import HeldRows, Rows, hold
+from tarazu.wording.messages import examples
+
+_WITNESSES = 3
+
+
+def _label(column: str) -> str:
+    return f"{column}_label"
+
+
+def _as_texts(rows: Rows, columns: Iterable[str]) -> Rows:
+    return rows.with_columns(
+        {each: engine.as_text(each, rows.schema[each]) for each in columns if rows.schema[each] != nw.String}
+    )
+
+
+def _held(rows: Rows) -> Rows:
+    return rows if isinstance(rows, HeldRows) else hold(rows.frame)
+
+
+def _is_special(column: str, words: Iterable[str], reading: Reading) -> nw.Expr:
+    """Whether a value may be missing, a yes or a no, or one of some words."""
+    folded = {fold(tidy(word)) for word in ("", *NO_NUMBER, *YES, *NO, *reading.na, *words)}
+    return nw.col(_label(column)).is_in(sorted(folded | {word.removesuffix(".") for word in folded}))
+
+
+def narrowed(rows: Rows, column: str, known: Iterable[str], reading: Reading) -> Rows:
+    """The answers that are not `known` can only be wrong, so each gives way to one of a few of its kind."""
+    rows = folding.with_labels(_as_texts(_held(rows), [column]), column, _label(column), reading.labels == "fold")
+    value, label = nw.col(column), nw.col(_label(column))
+    is_strange = ~_is_special(column, known, reading)
+    is_fraction, is_number = label.str.contains(misreads.FRACTION), label.str.contains(folding.IS_NUMBER)
+    stand_in = value
+    for is_of_kind in (is_fraction, is_number & ~is_fraction, ~is_number & ~is_fraction):
+        if few := rows.first(column, is_strange & is_of_kind, 2 * _WITNESSES):
+            stand_in = nw.when(is_strange & is_of_kind & ~value.is_in(few)).then(nw.lit(few[0])).otherwise(stand_in)
+    return rows.with_columns({column: stand_in}).without([_label(column)])
+
+
+def read_free_text(rows: Rows, layout: Layout, reading: Reading) -> Answers:
+    """The reference becomes 0, and an answer 0 where it is right."""
+    columns = [TRUTH, *layout.outputs]
+    rows = _as_texts(_held(rows), columns)
+    for column in columns:
+        rows = folding.with_labels(rows, column, _label(column), reading.labels == "fold")
+    rows, (reference, *predictions) = _without_missing(_held(rows), columns, layout, reading)
+    if reading.labels is None:
+        _require_one_spelling(rows, reference.name, reading)
+    if reading.labels == "exact":
+        for column in columns:
+            rows = folding.with_exact_labels(rows, column, _label(column))
+    else:
+        _require_comparable(rows, reference, predictions, layout, reading)
+
+    is_right = {column: (nw.col(_label(column)) == nw.col(_label(TRUTH))).fill_null(False) for column in columns}
+    remarks: list[Remark] = []
+    if reading.labels != "exact":
+        rows, remarks = _with_folding_marked(rows, predictions, is_right)
+    codes = {
+        column: nw.when(~nw.col(column).is_null()).then(is_right[column].cast(nw.Int8) + OTHER) for column in columns
+    }
+    rows = rows.with_columns(codes).without(map(_label, columns))
+    return Answers(rows, dict.fromkeys(layout.outputs, nw.lit(OTHER)), remarks=remarks)
+
+
+def _without_missing(
+    rows: Rows, columns: Sequence[str], layout: Layout, reading: Reading
+) -> tuple[Rows, list[Vocabulary]]:
+    """Which words mean missing depends only on those words, and on whether any other is not a number."""
+    found: list[Vocabulary] = []
+    for column in columns:
+        is_special = _is_special(column, (layout.names[each] for each in columns), reading)
+        is_text = ~nw.col(_label(column)).str.contains(folding.IS_NUMBER)
+        values = rows.distinct(column, is_special) + (
+            _some(rows, column, ~is_special & is_text) or _some(rows, column, ~is_special)
+        )
+        if column == TRUTH:
+            found.append(labels.read_reference(column, layout.names[column], values, reading))
+        else:
+            found.append(labels.read_predictions(column, layout.names[column], values, found[0], reading))
+        if missing := [raw for raw in values if raw not in found[-1].labels]:
+            is_there = ~nw.col(column).is_in(missing)
+            rows = rows.with_columns({each: nw.when(is_there).then(nw.col(each)) for each in (column, _label(column))})
+    labels.require_one_header(found)
+    return rows, found
+
+
+def _some(rows: Rows, column: str, condition: nw.Expr) -> list[str]:
+    return list(dict.fromkeys(engine.collect(rows.frame.filter(condition).select(column).head(6))[column]))
+
+
+def _require_one_spelling(rows: Rows, name: str, reading: Reading) -> None:
+    """Have Python read the references that differ while their label is the same, or the same but for a period."""
+    stems = rows.frame.select(TRUTH, stem=nw.col(_label(TRUTH)).str.strip_chars_end(".")).drop_nulls()
+    counts = Rows(stems).aggregate(stems=nw.col("stem").n_unique(), rows=nw.len())
+    if counts["stems"] == counts["rows"]:
+        return
+    spellings = stems.unique()
+    twins = spellings.group_by("stem").agg(nw.len()).filter(nw.col("len") > 1)
+    labels.read_reference(TRUTH, name, Rows(spellings.join(twins, on="stem", how="semi")).distinct(TRUTH), reading)
+
+
+def _require_comparable(
+    rows: Rows, reference: Vocabulary, predictions: Sequence[Vocabulary], layout: Layout, reading: Reading
+) -> None:
+    """The checks of misreads.py that can apply to so many labels."""
+    truth = nw.col(_label(TRUTH))
+    is_numeric = all(map(misreads.is_quantity, reference.distinct))
+    if reading.labels is None and is_numeric:
+        distinct = Rows(rows.frame.select(truth).drop_nulls().unique())
+        if 2 * distinct.count([truth.str.contains(r"^-?[0-9]+\.[0-9]+$")])[0] > distinct.size():
+            raise misreads.quantities(reference)
+    for column in predictions:
+        label = nw.col(_label(column.column))
+        given, right, fractions = rows.count([~label.is_null(), label == truth, label.str.contains(misreads.FRACTION)])
+        are_scores = fractions >= misreads.MOSTLY * given and not _some(
+            rows, TRUTH, truth.str.contains(misreads.FRACTION)
+        )
+        if given and (are_scores or not (right or _shares_a_label(rows, column.column))):
+            if layout.are_models_guessed:
+                raise InputError("cells.not_a_model", column=column.name, values=examples(column.spellings()))
+            raise misreads.another_kind(column, reference, are_scores)
+
+
+def _shares_a_label(rows: Rows, column: str) -> bool:
+    theirs, ours = (rows.frame.select(label=nw.col(_label(each))) for each in (column, TRUTH))
+    return Rows(theirs.join(ours, on="label", how="semi")).size() > 0
+
+
+def _with_folding_marked(
+    rows: Rows, predictions: Sequence[Vocabulary], is_right: dict[str, nw.Expr]
+) -> tuple[Rows, list[Remark]]:
+    rows = folding.with_exact_labels(rows, TRUTH, "class_spelling")
+    is_word = ~nw.col(_label(TRUTH)).str.contains(folding.IS_NUMBER)
+    remarks = [folding_remark(column.column, column.name) for column in predictions]
+    for column, remark in zip(predictions, remarks, strict=True):
+        rows = folding.with_exact_labels(rows, column.column, "answer_spelling")
+        is_respelt = nw.col("answer_spelling") != nw.col("class_spelling")
+        rows = rows.with_columns({remark.column: is_right[column.column] & is_respelt & is_word})
+    return rows.without(["class_spelling", "answer_spelling"]), remarks
+
+
+def read_texts(rows: Rows, layout: Layout, reading: Reading) -> Answers:
+    """Transcripts. An empty output is one, but a model may lack an item altogether."""
+    rows = _as_texts(_held(rows), [TRUTH, *layout.outputs])
+    is_exact = reading.labels == "exact"
+    unwanted = sorted({folding.words_of(word, is_exact) for word in reading.na})
+    for column in (TRUTH, *layout.outputs):
+        rows = folding.with_words(rows, column, "words", is_exact)
+        words = nw.col("words")
+        if column == TRUTH:
+            is_there = words != ""
+        else:
+            words, mark = words.fill_null(""), present(layout.outputs.index(column))
+            is_there = ~nw.col(mark).is_null() if mark in rows else ~words.is_null()
+        if unwanted:
+            is_there &= ~words.is_in(unwanted)
+        rows = rows.with_columns({column: nw.when(is_there).then(words)})
+    return Answers(_held(rows.without(["words"])), dict.fromkeys(layout.outputs, nw.lit("")))

@@ -1,0 +1,138 @@
+"""The groups in a column: their names, their order, and which spellings were merged."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import narwhals as nw
+
+from tarazu.common.limits import MOST_GROUPS
+from tarazu.common.notes import Note, note
+from tarazu.common.spelling import NO, NO_NUMBER, YES, as_text, column_key, is_number, natural_order, shown, tidy
+from tarazu.errors import InputError, LimitError, OptionError
+from tarazu.items.cells import labels
+from tarazu.items.cells.numbers import NumberReader
+from tarazu.items.cells.thresholds import as_stored
+from tarazu.items.cells.vocabularies import MANY_VALUES
+from tarazu.items.clean import FOLD, NO_GROUP, TASK, Grouping, control, group
+from tarazu.items.layout import RUN, Layout
+from tarazu.items.roles import Reading, Roles
+from tarazu.items.rows import Recoding, Rows
+from tarazu.wording.messages import examples
+
+_COUNTRIES = frozenset({"NA", "NO"})  # Namibia and Norway
+
+
+def _columns(roles: Roles) -> dict[str, str]:
+    return {
+        **{group(place): name for place, name in enumerate(roles.by)},
+        **{control(place): name for place, name in enumerate(roles.control)},
+    }
+
+
+def banded(roles: Roles) -> dict[str, tuple[float, ...]]:
+    """The cuts for each column that has them."""
+    cuts: dict[str, tuple[float, ...]] = {}
+    for name, own in roles.bins.items():
+        columns = [column for column, title in _columns(roles).items() if column_key(title) == column_key(name)]
+        if not columns:
+            raise OptionError("roles.bins_without_by", column=name)
+        cuts |= dict.fromkeys(columns, own)
+    return cuts
+
+
+def refuse_early(first: Rows, layout: Layout, roles: Roles, reading: Reading) -> None:
+    """An id given as a group shows in the first rows."""
+    for column in _columns(roles).keys() - banded(roles).keys():
+        if first.has_more_values(column, MOST_GROUPS):
+            _vocabulary(first, column, layout, reading)
+
+
+def read_groupings(
+    rows: Rows, layout: Layout, roles: Roles, numbers: NumberReader
+) -> tuple[Rows, dict[str, Grouping], list[Note]]:
+    groupings, notes, cuts = {}, [], banded(roles)
+    design = [column for column, name in ((TASK, roles.task), (FOLD, roles.fold)) if name is not None]
+    for column in [*_columns(roles), *design]:
+        if column in cuts:
+            rows, names = _in_bands(numbers.read(rows, [column]), column, cuts[column])
+        else:
+            rows, names, merged = _in_groups(rows, column, layout, numbers.reading)
+            notes += merged
+        groupings[column] = Grouping(layout.names[column], names)
+    for column in design:
+        if rows.count([nw.col(column) == NO_GROUP])[0]:
+            raise InputError("pairing.no_id", column=layout.names[column])
+    if roles.fold is not None and roles.run is not None:
+        rows, groupings[FOLD] = _folds_of_each_run(rows, groupings[FOLD], layout, numbers.reading)
+    for columns in (list(map(group, range(len(roles.by)))), list(map(control, range(len(roles.control))))):
+        _require_few_together(rows, {column: groupings[column] for column in columns})
+    return rows, groupings, notes
+
+
+def _vocabulary(rows: Rows, column: str, layout: Layout, reading: Reading) -> labels.Vocabulary:
+    name = layout.names[column]
+    if not rows.has_more_values(column, MANY_VALUES):
+        values = rows.distinct(column)
+        texts = {tidy(as_text(raw)) for raw in values} - {""}
+        keep = _COUNTRIES if texts & NO_NUMBER and _are_names(texts - NO_NUMBER) else ()
+        vocabulary = labels.read_vocabulary(column, name, values, reading, keep=keep)
+        if len(vocabulary.distinct) <= MOST_GROUPS:
+            return vocabulary
+    raise LimitError("limits.groups", column=name, most=MOST_GROUPS)
+
+
+def _are_names(texts: set[str]) -> bool:
+    """NA is missing among numbers, or beside both a yes and a no. Beside NO alone it is a name."""
+    words = {text.casefold() for text in texts}
+    is_an_answer = words & YES and words & NO
+    return not is_an_answer and not any(map(is_number, words)) and not words & {"true", "false"}
+
+
+def _in_groups(rows: Rows, column: str, layout: Layout, reading: Reading) -> tuple[Rows, tuple[str, ...], list[Note]]:
+    """A group goes by its commonest spelling."""
+    vocabulary = _vocabulary(rows, column, layout, reading)
+    labels.require_no_stray_period(vocabulary, reading)
+    sizes = rows.combinations([column]) if len(vocabulary.distinct) < len(vocabulary.labels) else {}
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for raw, label in vocabulary.labels.items():
+        spellings[label][shown(raw)] += sizes.get((raw,), 1)
+    order = sorted(spellings, key=natural_order)
+    names, notes = [], []
+    for label in order:
+        name, *rest = sorted(spellings[label], key=lambda each: (-spellings[label][each], each))
+        names.append(name)
+        if rest:
+            notes.append(note("merged_groups", column=vocabulary.name, name=name, spellings=tuple(rest)))
+    rows = rows.recode({column: vocabulary.recoding({label: code for code, label in enumerate(order)}, NO_GROUP)})
+    return rows.without_nulls(column, NO_GROUP), tuple(names), notes
+
+
+def _in_bands(rows: Rows, column: str, cuts: Sequence[float]) -> tuple[Rows, tuple[str, ...]]:
+    value = nw.col(column).cast(nw.Float64)
+    passed = nw.sum_horizontal(*((value >= as_stored(cut, rows.schema[column])).cast(nw.Int32) for cut in cuts))
+    band = nw.when(value.is_null()).then(nw.lit(NO_GROUP)).otherwise(passed).cast(nw.Int32)
+    ends = [as_text(float(cut)) for cut in cuts]
+    names = (f"<{ends[0]}", *(f"{low}–<{high}" for low, high in pairwise(ends)), f"≥{ends[-1]}")
+    return rows.with_columns({column: band}), names
+
+
+def _folds_of_each_run(rows: Rows, folds: Grouping, layout: Layout, reading: Reading) -> tuple[Rows, Grouping]:
+    rows, runs, _ = _in_groups(rows, RUN, layout, reading)
+    rows = rows.with_columns({FOLD: nw.col(RUN).cast(nw.Int32) * len(folds.names) + nw.col(FOLD).cast(nw.Int32)})
+    pairs = sorted(rows.distinct(FOLD))
+    if len(pairs) > MOST_GROUPS:
+        columns = examples([layout.names[RUN], folds.column])
+        raise LimitError("limits.intersections", columns=columns, count=len(pairs), most=MOST_GROUPS)
+    names = (f"{runs[run]} / {folds.names[fold]}" for run, fold in (divmod(each, len(folds.names)) for each in pairs))
+    rows = rows.recode({FOLD: Recoding(FOLD, {each: code for code, each in enumerate(pairs)})})
+    return rows, Grouping(folds.column, tuple(names))
+
+
+def _require_few_together(rows: Rows, groupings: Mapping[str, Grouping]) -> None:
+    if math.prod(len(grouping.names) for grouping in groupings.values()) > MOST_GROUPS:
+        grouped = rows.frame.select(*groupings).filter(*(nw.col(column) != NO_GROUP for column in groupings))
+        if (count := Rows(grouped.unique()).size()) > MOST_GROUPS:
+            columns = examples(grouping.column for grouping in groupings.values())
+            raise LimitError("limits.intersections", columns=columns, count=count, most=MOST_GROUPS)

@@ -1,0 +1,167 @@
+"""Labels that could be counted, but would give a number that means nothing. --labels exact lets most through."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from tarazu.common.spelling import NO, YES, is_number
+from tarazu.errors import InputError
+from tarazu.items import names
+from tarazu.items.cells.labels import Vocabulary
+from tarazu.items.clean import TRUTH
+from tarazu.items.rows import Rows
+from tarazu.wording.messages import Message, examples
+
+FRACTION = r"^[+-]?[0-9]*[.,][0-9]+%?$"
+MOSTLY = 0.75
+"""Scores are fractions on at least this share of rows. Wrong answers to sums are so on fewer."""
+_FRACTION = re.compile(FRACTION)
+_WHOLE = re.compile(r"-?[0-9]{1,15}")
+_PADDING = frozenset({-1, -9, -99, -100, -999, -9999, 99, 255, 999, 9999})
+_FEW_GRADES = 20
+_FAR_BEYOND_CHANCE = 30
+"""A likelihood-ratio statistic that chance reaches once in 20 million times."""
+_MORE_THAN_POOR = -0.1
+
+
+def is_fraction(label: str) -> bool:
+    return _FRACTION.fullmatch(label) is not None
+
+
+def is_quantity(label: str) -> bool:
+    return is_number(label) or is_fraction(label)
+
+
+def looks_like_scores(rows: Rows, column: Vocabulary, reference: Vocabulary | None) -> bool:
+    """Numbers that cannot be the reference's classes."""
+    known = reference.distinct if reference else set()
+    strange = column.distinct - known - YES - NO
+    fractions = set(filter(is_fraction, strange))
+    if (reference is None or reference.is_yes_no) and all(map(is_quantity, strange)):
+        return len(strange) > 2 or bool(fractions)
+    if len(fractions) <= 2 or any(map(is_fraction, known)):
+        return False
+    counts = _label_counts(rows, column)
+    return sum(counts[label] for label in fractions) >= MOSTLY * counts.total()
+
+
+def _label_counts(rows: Rows, column: Vocabulary) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for (raw,), count in rows.combinations([column.column]).items():
+        if raw in column.labels:
+            counts[column.labels[raw]] += count
+    return counts
+
+
+def require_same_kind(rows: Rows, column: Vocabulary, reference: Vocabulary, classes: set[str]) -> None:
+    are_scores = looks_like_scores(rows, column, reference)
+    has_several = reference.is_yes_no or len(reference.distinct) > 1
+    if are_scores or (has_several and column.distinct and column.distinct.isdisjoint(classes)):
+        raise another_kind(column, reference, are_scores)
+    _require_unshifted(rows, column, reference)
+
+
+def another_kind(column: Vocabulary, reference: Vocabulary, are_scores: bool) -> InputError:
+    return InputError(
+        "cells.scores_as_classes" if are_scores else "cells.other_names", unlike=_unlike(column, reference)
+    )
+
+
+def _unlike(column: Vocabulary, reference: Vocabulary) -> Message:
+    values, classes = examples(column.spellings()), examples(reference.spellings())
+    return Message("cells.unlike", column=column.name, values=values, reference=reference.name, classes=classes)
+
+
+def _integers(column: Vocabulary) -> set[int]:
+    return {int(label) for label in column.distinct if _WHOLE.fullmatch(label)}
+
+
+def _require_unshifted(rows: Rows, column: Vocabulary, reference: Vocabulary) -> None:
+    """Codes from 1 against codes from 0: the model steps over one end, and is more often right if moved by one."""
+    if column.distinct <= reference.distinct:
+        return
+    classes, answers = _integers(reference), _integers(column)
+    if len(classes) < max(2, len(reference.distinct)):
+        return
+    for shift, beyond, unreached in ((1, min(classes) - 1, max(classes)), (-1, max(classes) + 1, min(classes))):
+        if beyond not in answers or unreached in answers:
+            continue
+        by_shift: Counter[int] = Counter()
+        for (truth, answer), count in rows.combinations([TRUTH, column.column]).items():
+            if truth in reference.labels and _WHOLE.fullmatch(column.labels.get(answer, "")):
+                by_shift[int(reference.labels[truth]) - int(column.labels[answer])] += count
+        if by_shift[shift] > by_shift[0] and all(min(classes) <= each + shift <= max(classes) for each in answers):
+            raise InputError("cells.shifted_codes", unlike=_unlike(column, reference))
+
+
+def require_no_padding(reference: Vocabulary, predictions: Sequence[Vocabulary], named: Sequence[str] = ()) -> None:
+    """Among class codes, −100 or the like marks rows that have no label."""
+    codes = _integers(reference)
+    predicted = {code for column in predictions for code in _integers(column)}
+    suspects = {code for code in codes & _PADDING if code not in predicted and str(code) not in named}
+    if not predictions:
+        suspects.discard(-1)  # nothing shows that it is no class
+    rest = reference.distinct - set(map(str, suspects))
+    if not suspects or len(rest) < 2:
+        return
+    others = codes - suspects
+    if len(others) == len(rest) and min(others) >= 0 and max(others) <= 2 * len(others):
+        suspects = {code for code in suspects if code < 0 or code > 2 * max(others)}
+    elif not rest <= YES | NO:
+        return
+    if suspects:
+        raise InputError("cells.padding", column=reference.name, value=str(min(suspects)))
+
+
+def require_no_quantities(reference: Vocabulary, predictions: Sequence[Vocabulary], has_decimal_commas: bool) -> None:
+    """Mostly fractions, and too many for grades or not the ones that some model gives."""
+    fractions = {
+        label for label in reference.distinct if is_fraction(label) and (has_decimal_commas or "," not in label)
+    }
+    if len(fractions) < 3 or 2 * len(fractions) <= len(reference.distinct):
+        return
+    if not all(map(is_number, reference.distinct - fractions)):
+        return
+    strange = (sum(map(is_fraction, column.distinct - reference.distinct)) for column in predictions)
+    if len(reference.distinct) > _FEW_GRADES or any(count > 2 for count in strange):
+        raise quantities(reference)
+
+
+def quantities(reference: Vocabulary) -> InputError:
+    return InputError("cells.quantities", column=reference.name, values=examples(reference.spellings()))
+
+
+def require_plainly_a_model(rows: Rows, column: Vocabulary, reference: Vocabulary) -> None:
+    """For a column that is ranked only because it has no other role."""
+    classes = YES | NO if reference.is_yes_no else reference.distinct
+    are_numbers = all(map(is_number, column.distinct))
+    counts_rows = are_numbers and (
+        len(column.distinct) > 2 * len(reference.distinct) + 1 or names.suggests_id(column.name)
+    )
+    if column.distinct.isdisjoint(classes) or counts_rows or looks_like_scores(rows, column, reference):
+        raise InputError("cells.not_a_model", column=column.name, values=examples(column.spellings()))
+
+
+def require_direction(rows: Rows, column: str, name: str, says_minus_one: bool = False) -> None:
+    """Decisions, as 1 and 0, must not run against the reference far beyond chance.
+
+    Outlier detectors write −1 for what they find, so a model that says −1 must not do so at all.
+    """
+    counts = rows.combinations([TRUTH, column])
+    cells = {(truth, said): counts.get((truth, said), 0) for truth in (0, 1) for said in (0, 1)}
+    excess = cells[0, 0] * cells[1, 1] - cells[0, 1] * cells[1, 0]
+    if excess >= 0:
+        return
+    if says_minus_one:
+        raise InputError("cells.minus_one_inverted", column=name)
+    truths = [cells[truth, 0] + cells[truth, 1] for truth in (0, 1)]
+    saids = [cells[0, said] + cells[1, said] for said in (0, 1)]
+    correlation = excess / math.sqrt(math.prod(truths) * math.prod(saids))
+    likelihood_ratio = 2 * sum(
+        count * math.log(count * sum(truths) / (truths[truth] * saids[said]))
+        for (truth, said), count in cells.items()
+        if count
+    )
+    if correlation < _MORE_THAN_POOR and likelihood_ratio > _FAR_BEYOND_CHANCE:
+        raise InputError("cells.inverted", column=name, correlation=round(correlation, 2))

@@ -1,0 +1,81 @@
+"""The reference and the outputs, as the kind of value that the measure asks for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tarazu.common.reads import Reads
+from tarazu.common.table import Frame
+from tarazu.errors import OptionError
+from tarazu.items.cells import classes, decisions, free_text, lists, scores, thresholds, winner
+from tarazu.items.cells.answers import Answers
+from tarazu.items.cells.numbers import NumberReader
+from tarazu.items.cells.vocabularies import MANY_VALUES, read_vocabularies
+from tarazu.items.clean import TRUTH
+from tarazu.items.layout import WINNER, Layout
+from tarazu.items.roles import Reading
+from tarazu.items.rows import Rows
+
+_OF_LABELS = (Reads.LABELS, Reads.CLASSES, Reads.DECISIONS)
+_OF_SCORES = (Reads.SCORES, Reads.RUNS)
+_OF_A_CLASS = (Reads.RANKS, Reads.PROBABILITIES)
+
+
+def number_columns(layout: Layout, reading: Reading) -> list[str]:
+    """Which of the reference and the outputs hold numbers."""
+    if TRUTH not in layout.names and reading.reads in (Reads.NUMBERS, Reads.TEXTS):
+        raise OptionError("roles.need_truth")
+    if TRUTH not in layout.names and not reading.is_audit and reading.reads not in _OF_SCORES:
+        raise OptionError("roles.need_truth")
+    if WINNER in layout.names or reading.reads is Reads.TEXTS:
+        return []
+    if reading.reads in _OF_LABELS and reading.threshold is None:
+        return []
+    return [TRUTH, *layout.outputs] if reading.reads is Reads.NUMBERS else layout.outputs
+
+
+def coarsened(frame: Frame, layout: Layout, reading: Reading) -> Frame:
+    """Where only their side of a threshold matters, scores need not be kept."""
+    are_decided = reading.reads in (*_OF_LABELS, *_OF_SCORES) and reading.range is None and WINNER not in layout.names
+    if not are_decided or reading.threshold is None or reading.threshold == "median":
+        return frame
+    return thresholds.coarsened(frame, layout.outputs, float(reading.threshold))
+
+
+def read_answers(rows: Rows, layout: Layout, numbers: NumberReader, columns: Sequence[str]) -> Answers:
+    """`columns` are the names in the first table."""
+    reading = numbers.reading
+    if WINNER in rows:
+        return winner.read_winners(rows, layout, reading, columns)
+    if reading.reads in _OF_SCORES:
+        return scores.read_scores(rows.without([TRUTH]) if TRUTH in rows else rows, layout, numbers)
+    if reading.reads in _OF_A_CLASS:
+        return scores.read_scores_of_a_class(rows, layout, numbers)
+    if reading.reads is Reads.NUMBERS:
+        return scores.read_quantities(rows, layout, numbers)
+    if reading.reads is Reads.TEXTS:
+        return free_text.read_texts(rows, layout, reading)
+    are_decisions = reading.reads is Reads.DECISIONS or reading.positive or reading.threshold is not None
+    return _read_decisions(rows, layout, numbers) if are_decisions else _read_labels(rows, layout, numbers)
+
+
+def _read_decisions(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
+    reading = numbers.reading
+    if reading.lists is not None:
+        raise OptionError("roles.lists_are_no_decisions")
+    if reading.threshold is not None:
+        rows, _ = scores.read_outputs(rows, layout, numbers)
+    answers = decisions.read_decisions(rows, layout, reading)
+    return replace(answers, classes=()) if reading.reads is Reads.DECISIONS else answers
+
+
+def _read_labels(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
+    reading = numbers.reading
+    if meaning := lists.meaning(rows, layout, reading):
+        return lists.read_any(rows, layout, reading) if meaning == "any" else lists.read_sets(rows, layout, reading)
+    for column in [TRUTH] if TRUTH in rows else layout.outputs:
+        if rows.has_more_values(column, MANY_VALUES):
+            if reading.reads is Reads.CLASSES or column != TRUTH:
+                raise classes.too_many_classes(layout.names[column])
+            return free_text.read_free_text(rows, layout, reading)
+    found = read_vocabularies(rows, layout.outputs, layout, reading)
+    return classes.read_classes(found, layout, reading, numbers.has_decimal_commas)

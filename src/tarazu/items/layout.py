@@ -1,0 +1,55 @@
+"""What each column of the paired rows is, before any cell is interpreted."""
+
+from dataclasses import dataclass, field
+
+from tarazu.items.clean import Model, output
+
+ID, RUN, FREQUENCY, WINNER, FINGERPRINT = "id", "run", "frequency", "winner", "fingerprint"
+MODEL_SUSPECT = "model_suspect"
+"""A column without a role that may name each row's model."""
+
+
+def present(copy: int) -> str:
+    """Where rows were paired: 1 if the model has this row, with or without an output."""
+    return f"present{copy}"
+
+
+def condition(place: int) -> str:
+    return f"where{place}"
+
+
+def candidate(place: int) -> str:
+    """A column without a role that may be the cluster."""
+    return f"candidate{place}"
+
+
+def rerun_suspect(copy: int) -> str:
+    """A column without a role that may name folds or seeds."""
+    return f"rerun_suspect{copy}"
+
+
+@dataclass
+class Layout:
+    models: tuple[Model, ...]
+    names: dict[str, str]  # the user's name for each column; for an output, its model's where there are several
+    pred: str | None = None  # the column that every model's output came from, if there is one
+    keys: list[str] = field(default_factory=list)  # the columns that together name an item
+    has_repeats: bool = False  # a row is one run of an item
+    are_models_guessed: bool = False  # they are whatever columns had no other role
+    conditions: dict[str, tuple[str, ...]] = field(default_factory=dict)  # those of --where that are yet to be applied
+    filtered: int = 0  # the items that the others left out
+    candidates: list[str] = field(default_factory=list)
+    shown: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def copies(self) -> range:
+        return range(sum(len(model.copies) for model in self.models))
+
+    @property
+    def outputs(self) -> list[str]:
+        return [output(copy) for copy in self.copies]
+
+    def model_of(self, copy: int) -> str:
+        """The model's name, and its run's if it has several."""
+        model = next(model for model in self.models if copy in model.copies)
+        return model.name if len(model.copies) == 1 else self.names[output(copy)]

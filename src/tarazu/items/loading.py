@@ -1,0 +1,69 @@
+"""The one pass over the input: to a tally where rows are much alike, and otherwise to memory or a scratch file.
+
+The first rows choose the route, which changes only the speed.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import narwhals as nw
+import polars as pl
+
+from tarazu.common.table import Frame
+from tarazu.items import engine
+from tarazu.items.clean import COUNT
+from tarazu.items.rows import FEW_ROWS, HeldRows, Rows
+
+_FIRST_ROWS = 2 * FEW_ROWS
+
+
+def load(
+    frame: Frame,
+    in_memory: bool,
+    may_tally: bool,
+    scratch_file: Callable[[], Path] | None,
+    look_at_first: Callable[[Rows], None],
+) -> Rows:
+    """`look_at_first` may refuse a long table by its first rows, before the rest are read."""
+    if not engine.is_local(frame):
+        return _from_spark(frame) if may_tally else Rows(frame)
+    first = engine.collect(frame if in_memory else frame.head(_FIRST_ROWS + 1), streaming=not in_memory)
+    if len(first) <= _FIRST_ROWS:
+        return _held(first)
+    if in_memory and all(dtype.is_numeric() or dtype == pl.Boolean for dtype in first.dtypes):
+        return HeldRows(first)  # numbers are compared faster than they are grouped
+    head = first.head(_FIRST_ROWS)
+    native: pl.LazyFrame = first.lazy() if in_memory else frame.to_native()
+    if may_tally and head.hash_rows().n_unique() < _FIRST_ROWS // 2:
+        return _held(_tally(native, in_memory))
+    look_at_first(_held(head))
+    if in_memory or scratch_file is None:
+        return _held(native.collect())
+    path = scratch_file()
+    native.cast({pl.Categorical: pl.String, pl.Enum: pl.String}).sink_ipc(path, compression="lz4")
+    return Rows(engine.from_native(pl.scan_ipc(path, glob=False)))
+
+
+def _tally(rows: pl.LazyFrame, in_memory: bool) -> pl.DataFrame:
+    columns = rows.collect_schema().names()
+    if in_memory:
+        counted = rows.group_by(columns).agg(pl.len().cast(pl.Int64).alias(COUNT))
+    else:  # Polars' own count ends at 2³²
+        counted = rows.with_columns(pl.lit(1, pl.Int64).alias(COUNT)).group_by(columns).agg(pl.col(COUNT).sum())
+    return counted.collect(engine="streaming")
+
+
+def _held(table: pl.DataFrame) -> HeldRows:
+    """Categories were quicker to group, and from here on are text."""
+    coded = [
+        name for name, dtype in zip(table.columns, table.dtypes, strict=True) if dtype in (pl.Categorical, pl.Enum)
+    ]
+    return HeldRows(table.cast(dict.fromkeys(coded, pl.String)) if coded else table)
+
+
+def _from_spark(frame: Frame) -> Rows:
+    """A tally goes to the driver only if it is a small one."""
+    tally = frame.group_by(*frame.collect_schema()).agg(nw.len().alias(COUNT))
+    sizes = Rows(tally).aggregate(combinations=nw.len(), rows=nw.col(COUNT).sum())
+    is_small = sizes["combinations"] <= min(FEW_ROWS, (sizes["rows"] or 0) // 20)
+    return HeldRows(engine.collect(tally)) if is_small else Rows(frame)

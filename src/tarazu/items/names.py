@@ -1,0 +1,50 @@
+"""What a column's name suggests that it is."""
+
+import re
+
+from tarazu.common.spelling import column_key
+
+_UNIT = (
+    "conversation|conv|dialog|dialogue|thread|session|customer|client|user|patient"
+    "|گفتگو|گفتوگو|مکالمه|نشست|جلسه|مشتری|کاربر"
+)
+_PATH = r"(?:.+\.)?"
+_BEFORE = "(?:شناسه\u0654?|شماره\u0654?|کد|id)[.-]?"
+_AFTER = "[.-]?(?:id|uuid|key|no|num|number)"
+# On its own, "chat" is more often a model.
+_CLUSTER_ID = re.compile(rf"{_PATH}(?:{_BEFORE}(?:{_UNIT}|chat)|(?:{_UNIT}|chat){_AFTER})")
+_CLUSTER_WORD = re.compile(rf"{_PATH}(?:{_UNIT})")
+_MODEL = re.compile(
+    rf"{_PATH}(?:model|system|classifier|estimator|algorithm|method|variant|version|checkpoint|llm|مدل)(?:name|id|version)?"
+    "|ناممدل"
+)
+_FOLD = re.compile(rf"{_PATH}(?:(?:cv|k)?fold|cvsplit|resample)(?:{_AFTER}|idx|index)?")
+_RUN = re.compile(rf"{_PATH}(?:(?:random|train|training)?seed|run|replicate|randomstate)(?:{_AFTER}|idx|index)?")
+_ID = re.compile(
+    r"(?i:(?:.*[\W_])?(?:id|idx|uid|uuid|index|key|row|item|example|sample)|شناسه.*|ردیف)|.*[a-z](?:Id|ID)"
+)
+
+
+def is_cluster_id(name: str) -> bool:
+    """Such as conversation_id. A bare word, such as patient, says less."""
+    return _CLUSTER_ID.fullmatch(column_key(name)) is not None
+
+
+def suggests_cluster(name: str) -> bool:
+    return is_cluster_id(name) or _CLUSTER_WORD.fullmatch(column_key(name)) is not None
+
+
+def suggests_model(name: str) -> bool:
+    return _MODEL.fullmatch(column_key(name)) is not None
+
+
+def suggests_id(name: str) -> bool:
+    return _ID.fullmatch(name.strip()) is not None
+
+
+def suggests_folds(name: str) -> bool:
+    return _FOLD.fullmatch(column_key(name)) is not None
+
+
+def suggests_runs(name: str) -> bool:
+    return _RUN.fullmatch(column_key(name)) is not None

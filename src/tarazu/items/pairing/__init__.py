@@ -1,0 +1,1 @@
+"""From tables of any shape to one row for each item, before any cell is interpreted."""

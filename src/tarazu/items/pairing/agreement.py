@@ -1,0 +1,76 @@
+"""Two tables' accounts of one item must agree."""
+
+from collections.abc import Callable
+
+import narwhals as nw
+
+from tarazu.common import spelling
+from tarazu.errors import InputError
+from tarazu.items import engine
+from tarazu.items.clean import CLUSTER, TRUTH
+from tarazu.items.layout import FINGERPRINT, ID, Layout
+from tarazu.items.roles import Reading
+from tarazu.items.rows import Rows
+from tarazu.wording.messages import Message, examples
+
+_NO = spelling.NO - {"-1"}  # −1 may be a third class
+
+
+def other(column: str) -> str:
+    """The second account's column, as a join names it."""
+    return f"{column}_right"
+
+
+def merged(rows: Rows, column: str, layout: Layout, reading: Reading) -> Rows:
+    """One column for two that agree. A blank gives way, and which table came first makes no difference."""
+    sides = [nw.col(column), nw.col(other(column))]
+    if not require_agreement(rows, column, layout, reading):
+        value = nw.coalesce(*sides)
+    elif rows.schema[column] == nw.String:
+        value = nw.min_horizontal(*(nw.when(side.str.strip_chars() != "").then(side) for side in sides))
+    else:
+        value = nw.min_horizontal(*sides)
+    return rows.with_columns({column: value}).without([other(column)])
+
+
+def require_agreement(rows: Rows, column: str, layout: Layout, reading: Reading) -> bool:
+    """Returns whether the two accounts are ever spelt differently."""
+    unlike = rows.frame.filter(nw.col(column) != nw.col(other(column)))
+    clashes = engine.collect(unlike.group_by(column, other(column)).agg(nw.col(ID).min()).sort(ID))
+    meaning = _meaning(column, layout, reading)
+    differing = (
+        Message("pairing.clash", id=str(item), one=spelling.as_text(one), other=spelling.as_text(another))
+        for one, another, item in clashes.iter_rows()
+        if len({meaning(spelling.as_text(one)), meaning(spelling.as_text(another))} - {""}) > 1
+    )
+    found = examples(differing, 3)
+    if not found.values:
+        return not clashes.is_empty()
+    if column in layout.candidates:
+        raise InputError("pairing.found_cluster_differs", column=layout.names[column], clashes=found)
+    name = Message("pairing.input_or_target") if column == FINGERPRINT else layout.names[column]
+    raise InputError("pairing.values_differ", column=name, clashes=found)
+
+
+def _meaning(column: str, layout: Layout, reading: Reading) -> Callable[[str], str]:
+    """How far two spellings of a column's value may differ and still agree."""
+    if column in (CLUSTER, FINGERPRINT, *layout.candidates) or column.startswith("same"):
+        return spelling.key
+    if reading.labels == "exact":
+        return _exact_but_for_type
+    return _reference_label if column == TRUTH else _label
+
+
+def _exact_but_for_type(text: str) -> str:
+    return spelling.key(text) if text.isascii() else spelling.exact(text)
+
+
+def _label(text: str) -> str:
+    return spelling.fold(spelling.tidy(text))
+
+
+def _reference_label(text: str) -> str:
+    label = _label(text)
+    if label in spelling.YES:
+        return "1"
+    return "0" if label in _NO else label

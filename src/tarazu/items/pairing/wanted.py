@@ -1,0 +1,126 @@
+"""Which columns to take from the main tables, and which from the side table."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tarazu.common import log
+from tarazu.common.reads import Reads
+from tarazu.common.table import Inputs, Table
+from tarazu.errors import InputError, OptionError
+from tarazu.items import names
+from tarazu.items.clean import FOLD, SIZE, TASK, TRUTH, output
+from tarazu.items.layout import FINGERPRINT, ID, MODEL_SUSPECT, rerun_suspect
+from tarazu.items.pairing import models
+from tarazu.items.pairing.columns import Column, cluster_candidates, given_gold, item_columns, unclaimed
+from tarazu.items.pairing.parts import OWN_GOLD, OWN_SUSPECT
+from tarazu.items.pairing.sources import output_column
+from tarazu.items.roles import Reading, Roles
+from tarazu.wording.messages import examples
+
+_WITHOUT_REFERENCE = (Reads.SCORES, Reads.RUNS)
+
+
+class Wanted(NamedTuple):
+    main: dict[str, Column]
+    side: dict[str, Column]
+    outputs: list[Column]  # in a wide table
+    candidates: list[str]
+    is_wide: bool
+
+
+def wanted_columns(inputs: Inputs, roles: Roles, reading: Reading) -> Wanted:
+    first = inputs.tables[0]
+    is_wide = len(inputs.tables) == 1 and not first.log and roles.model_column is None
+    columns = item_columns(roles) | _log_columns(inputs, roles, reading)
+    if roles.id is not None:
+        columns[ID] = Column(roles.id, "id")
+    elif FOLD in columns and not is_wide and not first.log and not roles.by_position:
+        columns[ID] = columns[FOLD]  # a row for each model and fold
+    _require_a_way_to_pair(inputs, roles, reading, is_wide, has_id=ID in columns)
+
+    if not is_wide:
+        outputs = [output_column(inputs, place, roles) for place in range(len(inputs.tables))]
+    elif roles.winner is None:
+        taken = {first.find(column.name) for column in columns.values()}
+        outputs = models.wide_outputs(first, roles, {place for place in taken if place is not None})
+    else:
+        outputs = []
+    claimed = [*columns.values(), *outputs, Column(roles.model_column or "")]
+    candidates = cluster_candidates(unclaimed(filter(None, (*inputs.tables, inputs.side)), claimed), roles)
+    columns |= candidates
+    if is_wide:
+        columns |= {output(place): column for place, column in enumerate(outputs)}
+
+    side = {alias: column for alias, column in columns.items() if alias != ID and _is_beside(column, inputs)}
+    if TRUTH in columns and _is_an_output(columns[TRUTH], inputs.tables, outputs):
+        side[TRUTH] = _reference_beside(columns[TRUTH], inputs.side)
+    main = {alias: column for alias, column in columns.items() if alias not in side}
+    if not is_wide and len(roles.gold) == 1 and given_gold(0) in main:
+        main[OWN_GOLD] = main.pop(given_gold(0))
+    main |= _suspects(unclaimed(inputs.tables, claimed), roles, reading, is_wide)
+    return Wanted(main, side, outputs if is_wide else [], list(candidates), is_wide)
+
+
+def _log_columns(inputs: Inputs, roles: Roles, reading: Reading) -> dict[str, Column]:
+    logs = [table for table in inputs.tables if table.log]
+    if not logs:
+        return {}
+    if len(logs) < len(inputs.tables):
+        raise OptionError("roles.logs_with_tables")
+    if roles.truth is not None:
+        raise OptionError("roles.log_with_truth")
+    columns = {ID: Column(log.ID, "id")}
+    optional = {TASK: log.TASK, FINGERPRINT: log.FINGERPRINT, SIZE: log.SIZE}
+    columns |= {alias: Column(name) for alias, name in optional.items() if any(name in each.columns for each in logs)}
+    if roles.task is not None:
+        columns[TASK] = Column(roles.task, "task")
+    if reading.reads not in _WITHOUT_REFERENCE and not (reading.is_audit and log.REFERENCE not in logs[0].columns):
+        columns[TRUTH] = Column(log.REFERENCE, "truth")
+    return columns
+
+
+def _require_a_way_to_pair(inputs: Inputs, roles: Roles, reading: Reading, is_wide: bool, has_id: bool) -> None:
+    columns = examples(inputs.tables[0].columns, 12)
+    has_runs = roles.run is not None and roles.fold is None
+    if not has_id and (reading.repeats or reading.reads is Reads.RUNS or (has_runs and not roles.by_position)):
+        raise OptionError("roles.runs_need_id", columns=columns)
+    if not has_id and not roles.by_position and (inputs.side or not is_wide):
+        raise OptionError("roles.need_id", columns=columns)
+    if is_wide and roles.same and not inputs.side and not has_runs:
+        raise OptionError("roles.same_in_one_table")
+    if roles.winner is not None and not is_wide:
+        raise OptionError("roles.winner_in_one_table")
+
+
+def _is_beside(column: Column, inputs: Inputs) -> bool:
+    """The side table gives only what the main ones lack."""
+    if inputs.side is None or inputs.side.find(column.name) is None:
+        return False
+    return all(table.find(column.name) is None for table in inputs.tables)
+
+
+def _is_an_output(reference: Column, tables: Sequence[Table], outputs: Sequence[Column]) -> bool:
+    pairs = zip(tables, outputs, strict=True) if len(tables) > 1 else ((tables[0], each) for each in outputs)
+    return any(
+        (place := table.find(reference.name)) is not None and place == table.find(column.name)
+        for table, column in pairs
+    )
+
+
+def _reference_beside(reference: Column, side: Table | None) -> Column:
+    if side is None or side.find(reference.name) is None:
+        raise InputError("roles.own_reference", column=reference.name)
+    return reference
+
+
+def _suspects(free: Sequence[str], roles: Roles, reading: Reading, is_wide: bool) -> dict[str, Column]:
+    """Columns without a role whose names suggest that the rows are not what they are taken for."""
+    suspects = {}
+    stacked = list(filter(names.suggests_model, free))
+    if stacked and is_wide and roles.models.count in ("one", "one or two") and roles.id is None:
+        suspects[MODEL_SUSPECT] = Column(stacked[0])
+    folds = list(filter(names.suggests_folds, free)) if roles.models.count != "one" else []
+    reruns = [*folds, *filter(names.suggests_runs, free)]
+    if reruns and not reading.is_audit and roles.run is None and roles.fold is None:
+        suspects[rerun_suspect(0) if is_wide else OWN_SUSPECT] = Column(reruns[0])
+    return suspects

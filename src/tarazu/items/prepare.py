@@ -1,0 +1,149 @@
+"""The stage's steps, in order."""
+
+import narwhals as nw
+import polars as pl
+
+from tarazu.common.notes import Note, note
+from tarazu.common.reads import Reads
+from tarazu.common.table import Frame, Inputs
+from tarazu.items import clusters, filters, ledger, repeats, sampling, suspects
+from tarazu.items.cells import groups, lists, read
+from tarazu.items.cells.answers import Answers
+from tarazu.items.cells.numbers import NumberReader
+from tarazu.items.clean import (
+    CLUSTER,
+    COUNT,
+    ITEMS,
+    SIZE,
+    TRUTH,
+    WEIGHT,
+    Arrays,
+    Items,
+    Ledger,
+    decision,
+    gold,
+    group,
+    runs,
+)
+from tarazu.items.layout import FREQUENCY, MODEL_SUSPECT, Layout
+from tarazu.items.loading import load
+from tarazu.items.pairing.assemble import assemble
+from tarazu.items.roles import Reading, Roles
+from tarazu.items.rows import HeldRows, Rows
+
+
+def prepare(inputs: Inputs, roles: Roles, reading: Reading) -> Items:
+    """One clean row for each item, and the account of the rest."""
+    frame, layout = assemble(inputs, roles, reading)
+    tables = [*inputs.tables, inputs.side] if inputs.side else inputs.tables
+    numbers = NumberReader(reading, layout.names, any(table.has_decimal_commas for table in tables), frame)
+    rows = _wanted_rows(_load(frame, inputs, layout, roles, numbers), layout, numbers)
+    by = [group(place) for place in range(len(roles.by))]
+    if MODEL_SUSPECT in rows:
+        suspects.require_one_model(rows, inputs.tables[0], [each for each in (TRUTH, *by) if each in rows], layout)
+    notes = [*_readers_notes(inputs), *suspects.trained_copies(rows, layout)]
+
+    rows, groupings, merged = groups.read_groupings(rows, layout, roles, numbers)
+    answers = read.read_answers(_with_gold(rows, layout, numbers), layout, numbers, inputs.tables[0].columns)
+    if layout.has_repeats or reading.reads is Reads.RUNS:
+        answers = repeats.combine(answers, layout, reading)
+    rows, account, missing, dropped = ledger.settle(answers, by, layout, reading)
+    notes += [*merged, *answers.notes, *missing]
+
+    if WEIGHT in rows:
+        rows, weighted = sampling.with_weights(rows, numbers)
+        notes += weighted
+    rows, cluster = clusters.with_cluster(rows, layout, reading)
+    if cluster is not None and roles.cluster is None:
+        notes.insert(0, note("cluster_found", column=cluster))
+    if answers.label_sets is not None:
+        rows = lists.a_row_for_each_label(rows, answers.label_sets, layout)
+    return Items(
+        rows=_handed_on(rows, list(groupings), answers, layout, reading),
+        models=layout.models,
+        ledger=account,
+        notes=tuple(notes),
+        groupings=groupings,
+        classes=answers.classes,
+        is_binary=answers.is_binary,
+        cluster=cluster,
+        truth=layout.names.get(TRUTH),
+        dropped=dropped,
+        shown=layout.shown if reading.for_flips else {},
+    )
+
+
+def _load(frame: Frame, inputs: Inputs, layout: Layout, roles: Roles, numbers: NumberReader) -> Rows:
+    reading = numbers.reading
+    scores = read.number_columns(layout, reading)
+    others = [column for column in (WEIGHT, FREQUENCY, *map(gold, layout.copies)) if column in layout.names]
+    frame = numbers.split(frame, [*scores, *others, *groups.banded(roles)])
+    frame = read.coarsened(frame, layout, reading)
+    needs_each_row = layout.keys or layout.candidates or CLUSTER in layout.names or reading.for_flips
+
+    def look_at_first(first: Rows) -> None:
+        if not layout.conditions and FREQUENCY not in first:
+            groups.refuse_early(first, layout, roles, reading)
+
+    return load(
+        frame,
+        in_memory=inputs.tables[0].in_memory or bool(layout.keys),
+        may_tally=not needs_each_row and reading.lists != "set",
+        scratch_file=inputs.scratch_file,
+        look_at_first=look_at_first,
+    )
+
+
+def _wanted_rows(rows: Rows, layout: Layout, numbers: NumberReader) -> Rows:
+    if FREQUENCY in rows:
+        rows = sampling.with_frequency(rows, numbers)
+    ledger.require_items(Ledger(rows.size(), {"filtered": layout.filtered}))
+    if layout.conditions:
+        marked = filters.marked([rows], layout, numbers.reading)
+        (rows,) = filters.apply_marks(marked, layout, numbers.reading, are_runs=layout.has_repeats)
+        ledger.require_items(Ledger(rows.size(), {"filtered": layout.filtered}))
+    return rows
+
+
+def _readers_notes(inputs: Inputs) -> list[Note]:
+    tables = filter(None, (*inputs.tables, inputs.side))
+    found = (each for table in tables for each in (*table.notes, *(table.log.notes if table.log else ())))
+    return list(dict.fromkeys(found))
+
+
+def _with_gold(rows: Rows, layout: Layout, numbers: NumberReader) -> Rows:
+    columns = [gold(copy) for copy in layout.copies if gold(copy) in layout.names]
+    if not columns:
+        return rows
+    rows = numbers.read(rows, columns)
+    numbers.require_finite(rows.extremes(columns))
+    return rows.with_columns({column: nw.col(column).cast(nw.Float64) for column in columns})
+
+
+def _handed_on(rows: Rows, groupings: list[str], answers: Answers, layout: Layout, reading: Reading) -> Frame | Arrays:
+    """Only the columns that are promised, without a null."""
+    optional = [COUNT, WEIGHT, CLUSTER, ITEMS, *map(decision, layout.copies)]
+    if not layout.has_repeats:  # the means of repeats are scores
+        optional.append(TRUTH)
+    if reading.reads is Reads.RUNS:
+        optional += map(runs, layout.copies)
+    fills = {gold(copy): float("nan") for copy in layout.copies if gold(copy) in layout.names}
+    if SIZE in rows and rows.count([~nw.col(SIZE).is_null()])[0]:
+        fills[SIZE] = 1.0
+    rows = rows.with_columns(
+        {column: nw.col(column).cast(nw.Float64).fill_null(fill) for column, fill in fills.items()}
+    )
+    columns = [*(column for column in optional if column in rows), *layout.outputs, *groupings, *fills]
+
+    if reading.for_flips:
+        frame = rows.frame.sort(*layout.keys) if layout.keys else rows.frame
+        return frame.select(*dict.fromkeys([*columns, *layout.shown]))
+    if not isinstance(rows, HeldRows):
+        return rows.frame.select(*columns)
+    series = [rows.table.get_column(column) for column in columns]
+    if any(each.dtype == pl.String for each in series):
+        return rows.select(columns).frame
+    arrays = {each.name: each.to_numpy() for each in series}
+    if answers.is_binary:
+        arrays |= {column: arrays[column] != 0 for column in layout.outputs}
+    return arrays

@@ -1,0 +1,254 @@
+"""Rows, and the few questions that this stage asks of them, wherever they are."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import narwhals as nw
+import polars as pl
+
+from tarazu.common.table import Frame
+from tarazu.items import engine
+from tarazu.items.clean import COUNT
+
+FEW_ROWS = 2048
+"""Python gets through this many values sooner than the engine could start."""
+_LONG_MAPPING = 500
+_DTYPES: dict[type, tuple[Any, Any]] = {
+    int: (nw.Int32, pl.Int32),
+    float: (nw.Float64, pl.Float64),
+    str: (nw.String, pl.String),
+}
+
+
+class Recoding(NamedTuple):
+    """A column through a mapping. Values that it lacks become null."""
+
+    source: str
+    mapping: Mapping[Any, Any]
+    kind: type = int
+    is_total: bool = False  # the mapping has every value of the column
+
+
+class Rows:
+    """Rows in Spark or in a file. If they have a COUNT, each stands for that many."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+
+    @property
+    def frame(self) -> Frame:
+        return self._frame
+
+    @cached_property
+    def schema(self) -> Mapping[str, nw.dtypes.DType]:
+        return self.frame.collect_schema()
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.schema
+
+    def having(self, frame: Frame) -> "Rows":
+        """Other rows, which are kept as these are."""
+        return Rows(frame)
+
+    def with_columns(self, columns: Mapping[str, nw.Expr]) -> "Rows":
+        return self.having(self.frame.with_columns(**columns)) if columns else self
+
+    def filter(self, condition: nw.Expr) -> "Rows":
+        return self.having(self.frame.filter(condition))
+
+    def select(self, columns: Iterable[str]) -> "Rows":
+        return self.having(self.frame.select(*columns))
+
+    def without(self, columns: Iterable[str]) -> "Rows":
+        unwanted = set(columns)
+        return self.select(column for column in self.schema if column not in unwanted)
+
+    def renamed(self, names: Mapping[str, str]) -> "Rows":
+        return self.having(self.frame.rename({old: new for old, new in names.items() if old in self}))
+
+    def aggregate(self, **figures: nw.Expr) -> dict[str, Any]:
+        return engine.collect(self.frame.select(**figures)).row(0, named=True)
+
+    def items(self, condition: nw.Expr | None = None) -> nw.Expr:
+        """The number of items, or of those that meet a condition."""
+        if condition is None:
+            return nw.col(COUNT).sum() if COUNT in self else nw.len().cast(nw.Int64)
+        met = condition.cast(nw.Int64)
+        return (met * nw.col(COUNT) if COUNT in self else met).sum()
+
+    def count(self, conditions: Sequence[nw.Expr]) -> list[int]:
+        """How many items meet each condition."""
+        if not conditions:
+            return []
+        found = self.aggregate(**{f"n{place}": self.items(each) for place, each in enumerate(conditions)})
+        return [int(count or 0) for count in found.values()]
+
+    def size(self) -> int:
+        return int(self.aggregate(n=self.items())["n"] or 0)
+
+    def with_nulls(self, columns: Sequence[str]) -> list[str]:
+        counts = self.count([nw.col(column).is_null() for column in columns])
+        return [column for column, count in zip(columns, counts, strict=True) if count]
+
+    def without_nulls(self, column: str, code: int) -> "Rows":
+        return self.with_columns({column: nw.col(column).fill_null(code)})
+
+    def first(self, column: str, condition: nw.Expr, most: int = 1) -> list[Any]:
+        """The least few values on the rows that meet a condition."""
+        values = self.frame.filter(condition).select(column).drop_nulls().unique()
+        return engine.collect(values.sort(column).head(most))[column].to_list()
+
+    def distinct(self, column: str, condition: nw.Expr | None = None) -> list[Any]:
+        """A column's values, apart from null."""
+        frame = self.frame if condition is None else self.frame.filter(condition)
+        return engine.collect(frame.select(column).unique())[column].drop_nulls().to_list()
+
+    def starting_with(self, column: str, prefix: str) -> list[str]:
+        """A column's texts that start so, after any spaces."""
+        if self.schema[column] != nw.String:
+            return []
+        return self.distinct(column, nw.col(column).str.strip_chars().str.starts_with(prefix))
+
+    def has_more_values(self, column: str, than: int) -> bool:
+        def among(frame: Frame) -> bool:
+            return bool(engine.collect(frame.unique().select(nw.len())).item() > than)
+
+        values = self.frame.select(column)
+        return among(values.head(4 * than)) or among(values)
+
+    def combinations(self, columns: Sequence[str]) -> dict[tuple[Any, ...], int]:
+        """How many items have each combination of values."""
+        counted = engine.collect(self.frame.group_by(*columns).agg(n=self.items()))
+        return {tuple(values): count for *values, count in counted.iter_rows()}
+
+    def extremes(self, columns: Sequence[str]) -> dict[str, tuple[float, float]]:
+        """The least and greatest number in each column that has one."""
+        found = self.aggregate(
+            **{f"{column}_least": nw.col(column).min() for column in columns},
+            **{f"{column}_most": nw.col(column).max() for column in columns},
+        )
+        ends = {column: (found[f"{column}_least"], found[f"{column}_most"]) for column in columns}
+        return {column: (float(least), float(most)) for column, (least, most) in ends.items() if least is not None}
+
+    def recode(self, recodings: Mapping[str, Recoding]) -> "Rows":
+        frame, columns, joined = self.frame, {}, []
+        for target, (source, mapping, kind, _) in recodings.items():
+            if len(mapping) > _LONG_MAPPING:
+                joined.append(f"{target}_recoded")
+                frame = self._beside(frame, joined[-1], recodings[target])
+                columns[target] = nw.col(joined[-1])
+            elif mapping:
+                columns[target] = nw.col(source).replace_strict(mapping, default=None, return_dtype=_DTYPES[kind][0])
+            else:
+                columns[target] = nw.lit(None, _DTYPES[kind][0])
+        return self.having(frame.with_columns(**columns).drop(joined)) if columns else self
+
+    def _beside(self, frame: Frame, name: str, recoding: Recoding) -> Frame:
+        """A long mapping is joined, since as an expression it would be rebuilt for every batch of rows."""
+        source, mapping, kind, _ = recoding
+        table = pl.DataFrame([pl.Series(source, list(mapping)), pl.Series(name, mapping.values(), _DTYPES[kind][1])])
+        pairs = engine.in_engine_of(frame, table).with_columns(nw.col(source).cast(self.schema[source]))
+        return frame.join(pairs, on=source, how="left")
+
+
+class HeldRows(Rows):
+    """Rows in this process. The commonest questions are answered without starting a query."""
+
+    def __init__(self, table: pl.DataFrame) -> None:
+        self.table = table
+
+    @cached_property
+    def frame(self) -> Frame:
+        return engine.from_native(self.table.lazy())
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.table.columns
+
+    def having(self, frame: Frame) -> "HeldRows":
+        return HeldRows(engine.collect(frame, streaming=False))
+
+    def select(self, columns: Iterable[str]) -> "HeldRows":
+        return HeldRows(pl.DataFrame([self.table.get_column(column) for column in columns]))
+
+    def size(self) -> int:
+        return int(self.table[COUNT].sum()) if COUNT in self else len(self.table)
+
+    def with_nulls(self, columns: Sequence[str]) -> list[str]:
+        return [column for column in columns if self.table.get_column(column).has_nulls()]
+
+    def without_nulls(self, column: str, code: int) -> Rows:
+        return super().without_nulls(column, code) if self.with_nulls([column]) else self
+
+    def distinct(self, column: str, condition: nw.Expr | None = None) -> list[Any]:
+        if condition is not None:
+            return super().distinct(column, condition)
+        values = self.table.get_column(column)
+        if len(values) <= FEW_ROWS:
+            return [value for value in dict.fromkeys(values.to_list()) if value is not None]
+        return _codes_from_zero(values) or values.unique().drop_nulls().to_list()
+
+    def starting_with(self, column: str, prefix: str) -> list[str]:
+        if self.table.get_column(column).dtype != pl.String:
+            return []
+        if len(self.table) > FEW_ROWS:
+            return super().starting_with(column, prefix)
+        return [text for text in self.distinct(column) if text.lstrip().startswith(prefix)]
+
+    def has_more_values(self, column: str, than: int) -> bool:
+        values = self.table.get_column(column)
+        if len(values) <= than or values.dtype == pl.Boolean:
+            return False
+        if values.dtype.is_integer() and values.head(FEW_ROWS).n_unique() < FEW_ROWS // 4:
+            return False  # almost surely; and if not, reading them all is only slower
+        return values.head(4 * than).n_unique() > than or values.n_unique() > than
+
+    def combinations(self, columns: Sequence[str]) -> dict[tuple[Any, ...], int]:
+        if len(self.table) > FEW_ROWS:
+            return super().combinations(columns)
+        counts = self.table[COUNT].to_list() if COUNT in self else [1] * len(self.table)
+        found: dict[tuple[Any, ...], int] = {}
+        for values, count in zip(
+            zip(*(self.table[each].to_list() for each in columns), strict=True), counts, strict=True
+        ):
+            found[values] = found.get(values, 0) + count
+        return found
+
+    def extremes(self, columns: Sequence[str]) -> dict[str, tuple[float, float]]:
+        ends: dict[str, Any] = {column: (self.table[column].min(), self.table[column].max()) for column in columns}
+        return {column: (float(least), float(most)) for column, (least, most) in ends.items() if least is not None}
+
+    def recode(self, recodings: Mapping[str, Recoding]) -> "HeldRows":
+        columns = {column.name: column for column in self.table.get_columns()}
+        recoded = {target: _recoded(columns[each.source], each).alias(target) for target, each in recodings.items()}
+        return HeldRows(pl.DataFrame(list((columns | recoded).values())))
+
+
+def hold(frame: Frame) -> Rows:
+    """Compute a frame once, and keep it in its engine."""
+    if engine.is_local(frame):
+        return HeldRows(engine.collect(frame))
+    return Rows(engine.from_native(frame.to_native().localCheckpoint()))
+
+
+def _codes_from_zero(values: pl.Series) -> list[int] | None:
+    """Class codes soon fill their range, whose end is cheaper to find than a hash table is to fill."""
+    if not values.dtype.is_integer() or values.dtype in (pl.Int128, pl.UInt128) or values.has_nulls():
+        return None
+    codes = values.to_numpy()
+    seen = set(codes[:FEW_ROWS].tolist())
+    return list(seen) if min(seen) == 0 and codes.view(f"u{codes.itemsize}").max() == len(seen) - 1 else None
+
+
+def _recoded(values: pl.Series, recoding: Recoding) -> pl.Series:
+    _, mapping, kind, is_total = recoding
+    dtype = _DTYPES[kind][1]
+    is_unchanged = is_total and kind is int and all(raw == code for raw, code in mapping.items())
+    if is_unchanged and values.dtype.is_signed_integer():
+        return values
+    if len(values) <= FEW_ROWS:
+        return pl.Series(list(map(mapping.get, values.to_list())), dtype=dtype)
+    if is_unchanged:
+        return values.cast(dtype)
+    old, new = pl.Series(list(mapping), dtype=values.dtype), pl.Series(list(mapping.values()), dtype=dtype)
+    return values.replace_strict(old, new, default=None, return_dtype=dtype)
