@@ -1,10 +1,12 @@
 """Rows, and the few questions that this stage asks of them, wherever they are."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import narwhals as nw
+import numpy as np
 import polars as pl
 
 from tarazu.common.table import Frame
@@ -13,6 +15,7 @@ from tarazu.items.clean import COUNT
 
 FEW_ROWS = 2048
 """Python gets through this many values sooner than the engine could start."""
+_MANY_ROWS = 50_000
 _LONG_MAPPING = 500
 _DTYPES: dict[type, tuple[Any, Any]] = {
     int: (nw.Int32, pl.Int32),
@@ -108,7 +111,11 @@ class Rows:
         """A column's texts that start so, after any spaces."""
         if self.schema[column] != nw.String:
             return []
-        return self.distinct(column, nw.col(column).str.strip_chars().str.starts_with(prefix))
+        return self.distinct(column, nw.col(column).str.contains(rf"^\s*{re.escape(prefix)}"))
+
+    def variety(self, column: str) -> int:
+        """How many distinct values a column has, null among them."""
+        return int(self.aggregate(n=nw.col(column).n_unique())["n"])
 
     def has_more_values(self, column: str, than: int) -> bool:
         def among(frame: Frame) -> bool:
@@ -166,7 +173,12 @@ class HeldRows(Rows):
         return column in self.table.columns
 
     def having(self, frame: Frame) -> "HeldRows":
-        return HeldRows(engine.collect(frame, streaming=False))
+        return HeldRows(engine.collect(frame, streaming=self._is_worth_streaming))
+
+    @property
+    def _is_worth_streaming(self) -> bool:
+        """Streaming shares the work on long columns of text between the cores."""
+        return len(self.table) > _MANY_ROWS and pl.String in self.table.dtypes
 
     def select(self, columns: Iterable[str]) -> "HeldRows":
         return HeldRows(pl.DataFrame([self.table.get_column(column) for column in columns]))
@@ -186,7 +198,7 @@ class HeldRows(Rows):
         values = self.table.get_column(column)
         if len(values) <= FEW_ROWS:
             return [value for value in dict.fromkeys(values.to_list()) if value is not None]
-        return _codes_from_zero(values) or values.unique().drop_nulls().to_list()
+        return _dense_codes(values) or values.unique().drop_nulls().to_list()
 
     def starting_with(self, column: str, prefix: str) -> list[str]:
         if self.table.get_column(column).dtype != pl.String:
@@ -194,6 +206,9 @@ class HeldRows(Rows):
         if len(self.table) > FEW_ROWS:
             return super().starting_with(column, prefix)
         return [text for text in self.distinct(column) if text.lstrip().startswith(prefix)]
+
+    def variety(self, column: str) -> int:
+        return self.table.get_column(column).hash().n_unique()  # 64 bits tell texts apart, and sort faster
 
     def has_more_values(self, column: str, than: int) -> bool:
         values = self.table.get_column(column)
@@ -231,13 +246,22 @@ def hold(frame: Frame) -> Rows:
     return Rows(engine.from_native(frame.to_native().localCheckpoint()))
 
 
-def _codes_from_zero(values: pl.Series) -> list[int] | None:
-    """Class codes soon fill their range, whose end is cheaper to find than a hash table is to fill."""
-    if not values.dtype.is_integer() or values.dtype in (pl.Int128, pl.UInt128) or values.has_nulls():
+def _are_plain_integers(values: pl.Series) -> bool:
+    return values.dtype in (pl.Int64, pl.Int32, pl.Int16, pl.Int8) and not values.has_nulls()
+
+
+def _dense_codes(values: pl.Series) -> list[int] | None:
+    """Class codes soon fill their range, whose ends are cheaper to find than a hash table is to fill."""
+    if not _are_plain_integers(values):
         return None
     codes = values.to_numpy()
     seen = set(codes[:FEW_ROWS].tolist())
-    return list(seen) if min(seen) == 0 and codes.view(f"u{codes.itemsize}").max() == len(seen) - 1 else None
+    least, most = min(seen), max(seen)
+    if len(seen) <= most - least:
+        return None
+    if least == 0:  # without its sign, a negative code is a huge one
+        return list(seen) if codes.view(f"u{codes.itemsize}").max() == most else None
+    return list(seen) if (codes.min(), codes.max()) == (least, most) else None
 
 
 def _recoded(values: pl.Series, recoding: Recoding) -> pl.Series:
@@ -250,5 +274,9 @@ def _recoded(values: pl.Series, recoding: Recoding) -> pl.Series:
         return pl.Series(list(map(mapping.get, values.to_list())), dtype=dtype)
     if is_unchanged:
         return values.cast(dtype)
+    if is_total and kind is int and _are_plain_integers(values) and max(map(abs, mapping)) < _LONG_MAPPING:
+        table = np.zeros(2 * _LONG_MAPPING, np.int32)
+        table[list(mapping)] = list(mapping.values())
+        return pl.Series(table.take(values.to_numpy()))
     old, new = pl.Series(list(mapping), dtype=values.dtype), pl.Series(list(mapping.values()), dtype=dtype)
     return values.replace_strict(old, new, default=None, return_dtype=dtype)

@@ -33,6 +33,7 @@ _AFTER_LOWER_CASE = {
 }
 IS_NUMBER = f"^{spelling.NUMBER}$"
 _UNFOLDED_NUMBER = r"^(?:\+[0-9.]|-0$|-?\.[0-9]|-?[0-9.]+e[-+0-9]|-?[0-9]+\.[0-9]*0$)"
+_WIDE_PERSIAN_SPACE = "[\u0621-\u06d3]  +[\u0621-\u06d3]"
 
 
 def with_labels(rows: Rows, source: str, target: str, drops_period: bool = False) -> Rows:
@@ -50,6 +51,8 @@ def with_labels(rows: Rows, source: str, target: str, drops_period: bool = False
         shorter = nw.col(target).str.replace_all(r"\.$", "")
         rows = rows.with_columns({target: nw.when(nw.col(target) != ".").then(shorter).otherwise(nw.col(target))})
     is_rare = _is_rare(source, is_ascii) | nw.col(target).str.contains(_UNFOLDED_NUMBER)
+    if not is_ascii:
+        is_rare |= nw.col(target).str.contains(_WIDE_PERSIAN_SPACE)
     return _mended(rows, source, target, is_rare, in_python)
 
 
@@ -108,11 +111,9 @@ def _lowered(rows: Rows, source: str, target: str, is_ascii: bool, joins_persian
 
 
 def _joined(text: pl.Expr) -> pl.Expr:
-    """Polars' patterns cannot look around. So mark each space after a letter, and drop the marks before one."""
+    """Polars' patterns cannot look around. So mark a space after a letter, and drop the marks before one."""
     letters = spelling.PERSIAN_LETTERS
-    single = text.str.replace_all(f"([{letters}])  +([{letters}])", "${1} ${2}")
-    single = single.str.replace_all(f"([{letters}])  +([{letters}])", "${1} ${2}")
-    marked = single.str.replace_many({f"{letter} ": letter + _MARK for letter in letters})
+    marked = text.str.replace_many({f"{letter} ": letter + _MARK for letter in letters})
     return marked.str.replace_many({_MARK + letter: letter for letter in letters} | {_MARK: " "}, leftmost=True)
 
 

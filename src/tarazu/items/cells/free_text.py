@@ -1,6 +1,7 @@
 """Columns with too many values for Python to read. The engine folds them, and Python judges each by a few."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import narwhals as nw
 
@@ -57,14 +58,12 @@ def read_free_text(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     """The reference becomes 0, and an answer 0 where it is right."""
     columns = [TRUTH, *layout.outputs]
     rows = _as_texts(_held(rows), columns)
-    for column in columns:
-        rows = folding.with_labels(rows, column, _label(column), reading.labels == "fold")
+    rows = _with_labels(rows, layout.outputs, partial(folding.with_labels, drops_period=reading.labels == "fold"))
     rows, (reference, *predictions) = _without_missing(_held(rows), columns, layout, reading)
     if reading.labels is None:
         _require_one_spelling(rows, reference.name, reading)
     if reading.labels == "exact":
-        for column in columns:
-            rows = folding.with_exact_labels(rows, column, _label(column))
+        rows = _with_labels(rows, layout.outputs, folding.with_exact_labels)
     else:
         _require_comparable(rows, reference, predictions, layout, reading)
 
@@ -77,6 +76,17 @@ def read_free_text(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     }
     rows = rows.with_columns(codes).without(map(_label, columns))
     return Answers(rows, dict.fromkeys(layout.outputs, nw.lit(OTHER)), remarks=remarks)
+
+
+def _with_labels(rows: Rows, outputs: Sequence[str], fold_into: Callable[[Rows, str, str], Rows]) -> Rows:
+    """Most answers are the reference to the letter, and need no folding of their own."""
+    rows = fold_into(rows, TRUTH, _label(TRUTH))
+    for column in outputs:
+        is_copy = (nw.col(column) == nw.col(TRUTH)).fill_null(False)
+        rows = fold_into(rows.with_columns({"own": nw.when(~is_copy).then(nw.col(column))}), "own", "own_label")
+        label = nw.when(is_copy).then(nw.col(_label(TRUTH))).otherwise(nw.col("own_label"))
+        rows = rows.with_columns({_label(column): label}).without(["own", "own_label"])
+    return rows
 
 
 def _without_missing(
@@ -107,11 +117,10 @@ def _some(rows: Rows, column: str, condition: nw.Expr) -> list[str]:
 
 def _require_one_spelling(rows: Rows, name: str, reading: Reading) -> None:
     """Have Python read the references that differ while their label is the same, or the same but for a period."""
-    stems = rows.frame.select(TRUTH, stem=nw.col(_label(TRUTH)).str.strip_chars_end(".")).drop_nulls()
-    counts = Rows(stems).aggregate(stems=nw.col("stem").n_unique(), rows=nw.len())
-    if counts["stems"] == counts["rows"]:
+    stems = rows.having(rows.frame.select(TRUTH, stem=nw.col(_label(TRUTH)).str.strip_chars_end(".")))
+    if not stems.count([nw.col(TRUTH) != nw.col("stem")])[0] or stems.variety("stem") == stems.variety(TRUTH):
         return
-    spellings = stems.unique()
+    spellings = stems.frame.drop_nulls().unique()
     twins = spellings.group_by("stem").agg(nw.len()).filter(nw.col("len") > 1)
     labels.read_reference(TRUTH, name, Rows(spellings.join(twins, on="stem", how="semi")).distinct(TRUTH), reading)
 
@@ -146,14 +155,18 @@ def _shares_a_label(rows: Rows, column: str) -> bool:
 def _with_folding_marked(
     rows: Rows, predictions: Sequence[Vocabulary], is_right: dict[str, nw.Expr]
 ) -> tuple[Rows, list[Remark]]:
-    rows = folding.with_exact_labels(rows, TRUTH, "class_spelling")
-    is_word = ~nw.col(_label(TRUTH)).str.contains(folding.IS_NUMBER)
+    """Mark the answers that are right, but not as the reference spells them. A number has no spelling."""
     remarks = [folding_remark(column.column, column.name) for column in predictions]
     for column, remark in zip(predictions, remarks, strict=True):
-        rows = folding.with_exact_labels(rows, column.column, "answer_spelling")
-        is_respelt = nw.col("answer_spelling") != nw.col("class_spelling")
-        rows = rows.with_columns({remark.column: is_right[column.column] & is_respelt & is_word})
-    return rows.without(["class_spelling", "answer_spelling"]), remarks
+        sides = {"one": TRUTH, "other": column.column}
+        differs = is_right[column.column] & (nw.col(TRUTH) != nw.col(column.column))
+        rows = rows.with_columns({side: nw.when(differs).then(nw.col(source)) for side, source in sides.items()})
+        for side in sides:
+            rows = folding.with_exact_labels(rows, side, _label(side))
+        is_word = ~nw.when(differs).then(nw.col(_label(TRUTH))).str.contains(folding.IS_NUMBER)
+        rows = rows.with_columns({remark.column: (nw.col(_label("one")) != nw.col(_label("other"))) & is_word})
+        rows = rows.without([*sides, *map(_label, sides)])
+    return rows, remarks
 
 
 def read_texts(rows: Rows, layout: Layout, reading: Reading) -> Answers:
