@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import pickle
 import sys
 from types import SimpleNamespace
 
@@ -50,6 +51,7 @@ SAME = {
     "header case": CSV.replace("truth,old,new", " TRUTH,Old,N_ew"),
     "trailing separator": CSV.replace("\n", ",\n"),
     "quoted": "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in TABLE),
+    "quoted and lined up": "".join(",".join(f'"{cell}"'.ljust(9) for cell in row) + "\n" for row in TABLE),
     "line break in a cell": CSV.replace("\n", ',"one\n""two"", three"\n'),
     "stray quotation marks": CSV.replace("\n", ',5" disk\n'),
     "tsv without quoting": CSV.replace(",", "\t").replace("cat\n", 'cat\t"Hi" I said\n').replace("new", "new\ttext"),
@@ -90,6 +92,7 @@ FAULTS = {
     "unlabelled rates": ("id,truth,old,new\na,1,1,1\nb,0,0,1\n,,0.5,1\n", "sum up"),
     "json cut short": (JSONL[:-4], "Line 7 .* not valid JSON"),
     "json too deep": ('{"truth": ' + "[" * 100_000, "too deeply"),
+    "a pickle": (pickle.dumps(RECORDS), "is not text, Parquet"),
     "gzip cut short": (gzip.compress(CSV.encode())[:-9], "truncated"),
     "parquet cut short": (b"PAR1" + bytes(40), "truncated"),
     "workbook cut short": (b"PK\x03\x04" + bytes(40), "truncated"),

@@ -211,6 +211,12 @@ def test_a_first_row_of_words_is_no_second_header(write, header):
     assert len(read(path, "y", "p").rows) == 2
 
 
+@pytest.mark.parametrize(("encoding", "name"), [("cp1256", "اصفهان"), ("cp1252", "€"), ("utf-16", "北京")])
+def test_a_few_foreign_words_in_a_long_file(write, encoding, name):
+    names = (["other"] * 20_000 + [name]) * 3
+    assert read(write("data.csv", "\n".join(["group", *names]), encoding)).rows == [(each,) for each in names]
+
+
 def test_a_guessed_encoding_is_named_and_the_option_settles_it(write):
     path = write("data.csv", "group\nEspañol\n", "cp1252")
     guessed, named = read(path), read(path, encoding="cp1251")

@@ -3,19 +3,18 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import polars as pl
 
 from tarazu.common.spelling import NO_NUMBER
 from tarazu.common.table import Table
-from tarazu.errors import InputError
 from tarazu.read.dialect import Dialect, with_header, without_header
 from tarazu.read.footers import Row, without_footers
 from tarazu.read.memory import lazy_table, without_blank_rows
 from tarazu.read.regularity import Regularity, regularity
 from tarazu.read.request import Request
+from tarazu.read.rewrite import rewrite
 from tarazu.read.text import chunks
 
 _END = 1 << 15  # so many bytes at each end of a file are searched for footers
@@ -35,7 +34,7 @@ def read_delimited(path: Path, name: str, head: str, request: Request) -> Table:
     if _ends_lines_with_feeds(dialect, head) and not request.lenient:
         found = regularity(path, skipped, separator, len(dialect.columns))
     if found is Regularity.IRREGULAR:
-        rows, separator, skipped = _rewrite(path, name, dialect, request), ",", 0
+        rows, separator, skipped = rewrite(path, name, dialect, request), ",", 0
     frame = pl.scan_csv(
         rows,
         has_header=False,
@@ -89,68 +88,3 @@ def _has_decimal_commas(rows: list[Row]) -> bool:
 
 def _has_decimal_comma_anywhere(path: Path) -> bool:
     return any(b"," in chunk and _DECIMAL_COMMA_AFTER_SEMICOLON.search(b"\n" + chunk) for chunk in chunks(path))
-
-
-def _rewrite(path: Path, name: str, dialect: Dialect, request: Request) -> Path:
-    """A regular copy of the rows, or an error that names the line at fault."""
-    copy = request.scratch_file()
-    try:
-        if dialect.separator == "\t" and _is_unquoted(path, dialect):
-            dialect = dialect._replace(quote=None)
-        with copy.open("w", encoding="utf-8", newline="") as out:
-            csv.writer(out).writerows(_rows(path, name, dialect))
-    except UnicodeError as error:
-        raise InputError("files.not_text", name=name) from error
-    return copy
-
-
-def _lines(path: Path, dialect: Dialect) -> Iterator[str]:
-    with path.open(encoding="utf-8-sig", newline="") as text:
-        text.read(len(dialect.above))
-        yield from text
-
-
-def _is_unquoted(path: Path, dialect: Dialect) -> bool:
-    """TSV is often written with no quoting at all, and then a text may well start or end with a quotation mark."""
-    if '"' in dialect.above:
-        return False
-    reader = csv.reader(_lines(path, dialect), delimiter="\t", skipinitialspace=True, strict=True)
-    try:
-        spans = sum("\t" in cell or "\n" in cell for row in reader for cell in row)
-    except csv.Error:
-        return True
-    return spans > 0 and all(_fits(line.split("\t"), dialect) for line in _lines(path, dialect) if line.strip())
-
-
-def _fits(row: list[str], dialect: Dialect) -> bool:
-    width = len(dialect.columns)
-    return len(row) == width or (len(row) == width - 1 and not dialect.columns[-1])
-
-
-def _rows(path: Path, name: str, dialect: Dialect) -> Iterable[list[str]]:
-    width = len(dialect.columns)
-    skipped = len(io.StringIO(dialect.above, newline="").readlines())
-    reader = csv.reader(
-        _lines(path, dialect), delimiter=dialect.separator, quotechar=dialect.quote, skipinitialspace=True, strict=True
-    )
-    line = skipped + 1
-    try:
-        for row in reader:
-            if "".join(row).strip():
-                if not _fits(row, dialect):
-                    raise _ragged(name, line, row, dialect)
-                yield row + [""] * (width - len(row))
-            elif width == 1:
-                yield [""]
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError("files.open_quotation", name=name, line=line) from error
-
-
-def _ragged(name: str, line: int, row: list[str], dialect: Dialect) -> InputError:
-    width, text = len(dialect.columns), dialect.separator.join(row)
-    if len(row) > width:
-        return InputError(
-            "files.long_row", name=name, line=line, count=len(row), width=width, text=text, separator=dialect.separator
-        )
-    return InputError("files.short_row", name=name, line=line, count=len(row), width=width, text=text)

@@ -18,6 +18,7 @@ class Dialect(NamedTuple):
     columns: list[str]
     above: str  # the text before the first row
     quote: str | None = '"'
+    is_padded: bool = False  # spaces follow closing quotation marks, to line the columns up
 
 
 def with_header(head: str, wanted: tuple[str, ...]) -> Dialect:

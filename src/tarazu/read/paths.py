@@ -107,6 +107,8 @@ def _read_text(path: Path, name: str, request: Request) -> Table:
     head = head_of(path)
     if not head.strip():
         raise InputError("files.empty", name=name)
+    if "\0" in head.partition("\n")[0]:
+        raise InputError("files.unknown_kind", name=name)
     if head.lstrip().startswith(_JSON_STARTS):
         from tarazu.read.records import read_json
 

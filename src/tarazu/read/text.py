@@ -1,5 +1,6 @@
 """Bytes to UTF-8 text."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,7 @@ from tarazu.errors import InputError, OptionError
 from tarazu.read.request import Request
 
 CHUNK = 1 << 18
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 _GUESSABLE = {"utf_16": "UTF-16", "cp1252": "Windows-1252", "cp1256": "Windows-1256"}
 
 
@@ -31,16 +33,18 @@ def as_utf8(path: Path, name: str, request: Request) -> tuple[Path, tuple[Note, 
     try:
         sample.decode()
     except UnicodeError:
-        encoding = _guess(path, name)
+        encoding = _guess(sample[:CHUNK], name)
         return _recoded(path, name, encoding, request), (note("guessed_encoding", file=name, encoding=encoding),)
     return path, ()
 
 
-def _guess(path: Path, name: str) -> str:
-    from charset_normalizer import from_path
+def _guess(sample: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
 
-    # The default threshold is for prose, and takes a table's digits and separators for noise.
-    best = from_path(path, cp_isolation=list(_GUESSABLE), threshold=1).best()
+    # It expects prose: a table's few foreign words would be lost among the ASCII, and a lone € would count as noise.
+    # UTF-16, which has zero bytes, cannot be cut into words.
+    words = sample if b"\0" in sample else b" ".join(word for word in _WORD.findall(sample) if not word.isascii())
+    best = from_bytes(words, cp_isolation=list(_GUESSABLE), threshold=10).best()
     if best is None:
         raise InputError("files.not_text", name=name)
     return _GUESSABLE[best.encoding]
