@@ -9,7 +9,7 @@ import pytest
 from prepared import MESSY_CALLS, messy_table, outcome, prepared
 
 from tarazu import InputError
-from tarazu.items import loading, rows
+from tarazu.items import loading, recoding, rows
 
 every_call = pytest.mark.parametrize("call", MESSY_CALLS)
 SEEDS = range(3)
@@ -42,7 +42,7 @@ def test_every_route(call, route, tmp_path, monkeypatch):
     data.write_parquet(tmp_path / "data.parquet")
     want = outcome(data, **MESSY_CALLS[call])
     monkeypatch.setattr(rows, "FEW_ROWS", 4)
-    monkeypatch.setattr(rows, "_LONG_MAPPING", 2)
+    monkeypatch.setattr(recoding, "_LONG_MAPPING", 2)
     monkeypatch.setattr(loading, "_FIRST_ROWS", 20 if route == "tally" else 2)
     assert outcome(data if route == "held" else tmp_path / "data.parquet", **MESSY_CALLS[call]) == want
 

@@ -169,6 +169,8 @@ def test_stacked_models():
     assert selected(stacked, where={"model": ("A",)}) == selected(stacked, by=("model",)) == 2
     assert selected(stacked | {"id": [1, 2, 3, 4], "store_id": [1, 2, 1, 2]}) == 2  # each item met one model
     assert selected(stacked | {"y": [0, 1, 1, 1]}) == 2
+    phones = {"model": list("AABBB"), "store_id": [1, 2, 1, 2, 2], "y": [0, 1, 0, 1, 1], "p": [1] * 5}
+    assert selected(phones) == 5
 
 
 def test_lists_among_free_text_are_text():
@@ -194,3 +196,9 @@ def test_a_point_beside_decimal_commas(write):
     assert rows_of(prepared(path, reads="SCORES"), "output0", "output1") == [(0.125, 400), (0.9, 1200)]
     with pytest.raises(InputError, match="thousands or decimals"):
         prepared({"a": ["0,9", "1.200"], "b": [1, 2]}, reads="SCORES")
+
+
+def test_one_files_decimal_commas_say_nothing_of_another(write):
+    files = write("old.csv", "id;p\n1;0,5\n2;1,25\n"), write("new.csv", "id,p\n1,1.125\n2,2.375\n")
+    items = prepared(*files, id="id", pred="p", reads="SCORES")
+    assert rows_of(items, "output0", "output1") == [(0.5, 1.125), (1.25, 2.375)]

@@ -73,6 +73,6 @@ def _items_lost(rows: Rows, layout: Layout, reading: Reading, are_runs: bool) ->
         return before - after
     lost = rows.filter(~nw.col(_IS_KEPT))
     if FREQUENCY in lost:
-        numbers = NumberReader(reading, layout.names)
+        numbers = NumberReader(reading, layout.names, layout.decimal_commas)
         lost = sampling.with_frequency(lost.having(numbers.split(lost.frame, [FREQUENCY])), numbers)
     return lost.size()

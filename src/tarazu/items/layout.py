@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from tarazu.items.clean import Model, output
 
 ID, RUN, FREQUENCY, WINNER, FINGERPRINT = "id", "run", "frequency", "winner", "fingerprint"
-MODEL_SUSPECT = "model_suspect"
-"""A column without a role that may name each row's model."""
 
 
 def present(copy: int) -> str:
@@ -21,6 +19,11 @@ def condition(place: int) -> str:
 def candidate(place: int) -> str:
     """A column without a role that may be the cluster."""
     return f"candidate{place}"
+
+
+def model_suspect(place: int) -> str:
+    """A column without a role that may name each row's model."""
+    return f"model_suspect{place}"
 
 
 def rerun_suspect(copy: int) -> str:
@@ -39,6 +42,7 @@ class Layout:
     conditions: dict[str, tuple[str, ...]] = field(default_factory=dict)  # those of --where that are yet to be applied
     filtered: int = 0  # the items that the others left out
     candidates: list[str] = field(default_factory=list)
+    decimal_commas: set[str] = field(default_factory=set)  # the columns from tables that write numbers so
     shown: dict[str, str] = field(default_factory=dict)
 
     @property

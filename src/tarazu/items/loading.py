@@ -10,11 +10,15 @@ import narwhals as nw
 import polars as pl
 
 from tarazu.common.table import Frame
+from tarazu.errors import LimitError
 from tarazu.items import engine
 from tarazu.items.clean import COUNT
 from tarazu.items.rows import FEW_ROWS, HeldRows, Rows
 
+MOST_KEPT_ROWS = 4_000_000_000
+"""Polars counts rows in 32 bits. A tally has its own counts, and no such limit."""
 _FIRST_ROWS = 2 * FEW_ROWS
+_ONE = pl.lit(1, pl.Int64).alias(COUNT)
 
 
 def load(
@@ -41,15 +45,18 @@ def load(
         return _held(native.collect())
     path = scratch_file()
     native.cast({pl.Categorical: pl.String, pl.Enum: pl.String}).sink_ipc(path, compression="lz4")
-    return Rows(engine.from_native(pl.scan_ipc(path, glob=False)))
+    spooled = pl.scan_ipc(path, glob=False)
+    if spooled.with_columns(_ONE).select(pl.sum(COUNT)).collect(engine="streaming").item() > MOST_KEPT_ROWS:
+        raise LimitError("limits.rows", most=MOST_KEPT_ROWS)
+    return Rows(engine.from_native(spooled))
 
 
 def _tally(rows: pl.LazyFrame, in_memory: bool) -> pl.DataFrame:
     columns = rows.collect_schema().names()
     if in_memory:
         counted = rows.group_by(columns).agg(pl.len().cast(pl.Int64).alias(COUNT))
-    else:  # Polars' own count ends at 2³²
-        counted = rows.with_columns(pl.lit(1, pl.Int64).alias(COUNT)).group_by(columns).agg(pl.col(COUNT).sum())
+    else:
+        counted = rows.with_columns(_ONE).group_by(columns).agg(pl.col(COUNT).sum())
     return counted.collect(engine="streaming")
 
 

@@ -15,7 +15,7 @@ _AFTER = "[.-]?(?:id|uuid|key|no|num|number)"
 _CLUSTER_ID = re.compile(rf"{_PATH}(?:{_BEFORE}(?:{_UNIT}|chat)|(?:{_UNIT}|chat){_AFTER})")
 _CLUSTER_WORD = re.compile(rf"{_PATH}(?:{_UNIT})")
 _MODEL = re.compile(
-    rf"{_PATH}(?:model|system|classifier|estimator|algorithm|method|variant|version|checkpoint|llm|مدل)(?:name|id|version)?"
+    rf"{_PATH}(?:model|system|classifier|estimator|algorithm|method|variant|version|checkpoint|llm|predictor|learner|policy|experiment|مدل)(?:name|id|version)?"
     "|ناممدل"
 )
 _FOLD = re.compile(rf"{_PATH}(?:(?:cv|k)?fold|cvsplit|resample)(?:{_AFTER}|idx|index)?")

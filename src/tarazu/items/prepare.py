@@ -25,7 +25,7 @@ from tarazu.items.clean import (
     group,
     runs,
 )
-from tarazu.items.layout import FREQUENCY, MODEL_SUSPECT, Layout
+from tarazu.items.layout import FREQUENCY, Layout
 from tarazu.items.loading import load
 from tarazu.items.pairing.assemble import assemble
 from tarazu.items.roles import Reading, Roles
@@ -35,12 +35,10 @@ from tarazu.items.rows import HeldRows, Rows
 def prepare(inputs: Inputs, roles: Roles, reading: Reading) -> Items:
     """One clean row for each item, and the account of the rest."""
     frame, layout = assemble(inputs, roles, reading)
-    tables = [*inputs.tables, inputs.side] if inputs.side else inputs.tables
-    numbers = NumberReader(reading, layout.names, any(table.has_decimal_commas for table in tables), frame)
+    numbers = NumberReader(reading, layout.names, layout.decimal_commas, frame)
     rows = _wanted_rows(_load(frame, inputs, layout, roles, numbers), layout, numbers)
     by = [group(place) for place in range(len(roles.by))]
-    if MODEL_SUSPECT in rows:
-        suspects.require_one_model(rows, inputs.tables[0], [each for each in (TRUTH, *by) if each in rows], layout)
+    suspects.require_one_model(rows, inputs.tables[0], [each for each in (TRUTH, *by) if each in rows], layout)
     notes = [*_readers_notes(inputs), *suspects.trained_copies(rows, layout)]
 
     rows, groupings, merged = groups.read_groupings(rows, layout, roles, numbers)
@@ -84,6 +82,7 @@ def _load(frame: Frame, inputs: Inputs, layout: Layout, roles: Roles, numbers: N
     def look_at_first(first: Rows) -> None:
         if not layout.conditions and FREQUENCY not in first:
             groups.refuse_early(first, layout, roles, reading)
+            read.refuse_early(first, layout, reading)
 
     return load(
         frame,

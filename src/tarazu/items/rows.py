@@ -3,34 +3,19 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import narwhals as nw
-import numpy as np
 import polars as pl
 
 from tarazu.common.table import Frame
 from tarazu.items import engine
 from tarazu.items.clean import COUNT
+from tarazu.items.recoding import Recoding, are_plain_integers, recoded_frame, recoded_series
 
 FEW_ROWS = 2048
 """Python gets through this many values sooner than the engine could start."""
 _MANY_ROWS = 50_000
-_LONG_MAPPING = 500
-_DTYPES: dict[type, tuple[Any, Any]] = {
-    int: (nw.Int32, pl.Int32),
-    float: (nw.Float64, pl.Float64),
-    str: (nw.String, pl.String),
-}
-
-
-class Recoding(NamedTuple):
-    """A column through a mapping. Values that it lacks become null."""
-
-    source: str
-    mapping: Mapping[Any, Any]
-    kind: type = int
-    is_total: bool = False  # the mapping has every value of the column
 
 
 class Rows:
@@ -139,24 +124,7 @@ class Rows:
         return {column: (float(least), float(most)) for column, (least, most) in ends.items() if least is not None}
 
     def recode(self, recodings: Mapping[str, Recoding]) -> "Rows":
-        frame, columns, joined = self.frame, {}, []
-        for target, (source, mapping, kind, _) in recodings.items():
-            if len(mapping) > _LONG_MAPPING:
-                joined.append(f"{target}_recoded")
-                frame = self._beside(frame, joined[-1], recodings[target])
-                columns[target] = nw.col(joined[-1])
-            elif mapping:
-                columns[target] = nw.col(source).replace_strict(mapping, default=None, return_dtype=_DTYPES[kind][0])
-            else:
-                columns[target] = nw.lit(None, _DTYPES[kind][0])
-        return self.having(frame.with_columns(**columns).drop(joined)) if columns else self
-
-    def _beside(self, frame: Frame, name: str, recoding: Recoding) -> Frame:
-        """A long mapping is joined, since as an expression it would be rebuilt for every batch of rows."""
-        source, mapping, kind, _ = recoding
-        table = pl.DataFrame([pl.Series(source, list(mapping)), pl.Series(name, mapping.values(), _DTYPES[kind][1])])
-        pairs = engine.in_engine_of(frame, table).with_columns(nw.col(source).cast(self.schema[source]))
-        return frame.join(pairs, on=source, how="left")
+        return self.having(recoded_frame(self.frame, recodings)) if recodings else self
 
 
 class HeldRows(Rows):
@@ -235,7 +203,10 @@ class HeldRows(Rows):
 
     def recode(self, recodings: Mapping[str, Recoding]) -> "HeldRows":
         columns = {column.name: column for column in self.table.get_columns()}
-        recoded = {target: _recoded(columns[each.source], each).alias(target) for target, each in recodings.items()}
+        recoded = {
+            target: recoded_series(columns[each.source], each, len(self.table) <= FEW_ROWS).alias(target)
+            for target, each in recodings.items()
+        }
         return HeldRows(pl.DataFrame(list((columns | recoded).values())))
 
 
@@ -246,13 +217,9 @@ def hold(frame: Frame) -> Rows:
     return Rows(engine.from_native(frame.to_native().localCheckpoint()))
 
 
-def _are_plain_integers(values: pl.Series) -> bool:
-    return values.dtype in (pl.Int64, pl.Int32, pl.Int16, pl.Int8) and not values.has_nulls()
-
-
 def _dense_codes(values: pl.Series) -> list[int] | None:
     """Class codes soon fill their range, whose ends are cheaper to find than a hash table is to fill."""
-    if not _are_plain_integers(values):
+    if not are_plain_integers(values):
         return None
     codes = values.to_numpy()
     seen = set(codes[:FEW_ROWS].tolist())
@@ -262,21 +229,3 @@ def _dense_codes(values: pl.Series) -> list[int] | None:
     if least == 0:  # without its sign, a negative code is a huge one
         return list(seen) if codes.view(f"u{codes.itemsize}").max() == most else None
     return list(seen) if (codes.min(), codes.max()) == (least, most) else None
-
-
-def _recoded(values: pl.Series, recoding: Recoding) -> pl.Series:
-    _, mapping, kind, is_total = recoding
-    dtype = _DTYPES[kind][1]
-    is_unchanged = is_total and kind is int and all(raw == code for raw, code in mapping.items())
-    if is_unchanged and values.dtype.is_signed_integer():
-        return values
-    if len(values) <= FEW_ROWS:
-        return pl.Series(list(map(mapping.get, values.to_list())), dtype=dtype)
-    if is_unchanged:
-        return values.cast(dtype)
-    if is_total and kind is int and _are_plain_integers(values) and max(map(abs, mapping)) < _LONG_MAPPING:
-        table = np.zeros(2 * _LONG_MAPPING, np.int32)
-        table[list(mapping)] = list(mapping.values())
-        return pl.Series(table.take(values.to_numpy()))
-    old, new = pl.Series(list(mapping), dtype=values.dtype), pl.Series(list(mapping.values()), dtype=dtype)
-    return values.replace_strict(old, new, default=None, return_dtype=dtype)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import count, takewhile
 from typing import Any
 
 import narwhals as nw
@@ -12,46 +13,54 @@ from tarazu.common.spelling import shown
 from tarazu.common.table import Table
 from tarazu.errors import InputError
 from tarazu.items import names
-from tarazu.items.layout import ID, MODEL_SUSPECT, Layout, rerun_suspect
+from tarazu.items.layout import ID, Layout, model_suspect, rerun_suspect
 from tarazu.items.pairing.columns import Column, take
-from tarazu.items.rows import Rows
+from tarazu.items.rows import Rows, hold
 from tarazu.wording.messages import examples
+
+_MODELS_FOR_EACH_ID = 1.5
+"""On average. Two stacked models come near 2 even if each lacks some items."""
 
 
 def require_one_model(rows: Rows, table: Table, described: Sequence[str], layout: Layout) -> None:
     """Stacked models would be pooled, so that opposite gaps cancel. `described` are the reference and the groups."""
-    if rows.has_more_values(MODEL_SUSPECT, MOST_MODELS):
-        return
-    models = sorted({shown(raw) for raw in rows.distinct(MODEL_SUSPECT)} - {""})
-    if len(models) < 2:
-        return
-    name = layout.names[MODEL_SUSPECT]
-    ids = [each for each in dict.fromkeys(table.columns) if names.suggests_id(each) and each.strip() != name]
-    if _share_ids(table, name, ids) if ids else _have_the_same_items(rows, described):
-        raise InputError("cells.stacked_models", column=name, models=examples(models))
+    for column in takewhile(rows.__contains__, map(model_suspect, count())):
+        if rows.has_more_values(column, MOST_MODELS):
+            continue
+        name, models = layout.names[column], sorted({shown(raw) for raw in rows.distinct(column)} - {""})
+        if len(models) < 2:
+            continue
+        by_ids = _are_stacked_by_ids(table, name)
+        if _have_the_same_items(rows, column, described) if by_ids is None else by_ids:
+            raise InputError("cells.stacked_models", column=name, models=examples(models))
 
 
-def _share_ids(table: Table, model: str, ids: Sequence[str]) -> bool:
-    """Whether the finest of the id columns has most of its values under more than one model."""
+def _are_stacked_by_ids(table: Table, model: str) -> bool | None:
+    """Whether the finest id column has its values once for each model. None if no column tells the items apart."""
+    ids = [name for name in dict.fromkeys(table.columns) if names.suggests_id(name) and name.strip() != model]
+    if not ids:
+        return None
     columns = {f"{ID}{place}": Column(name) for place, name in enumerate(ids)}
-    frame = take(table, columns | {MODEL_SUSPECT: Column(model)}).frame
-    counts = {
-        column: Rows(frame.group_by(column).agg(models=nw.col(MODEL_SUSPECT).n_unique())).aggregate(
-            ids=nw.len(), shared=(nw.col("models") > 1).cast(nw.Int64).sum()
-        )
-        for column in columns
-    }
-    finest = max(counts.values(), key=lambda found: (found["ids"], -found["shared"]))
-    return bool(finest["ids"] > 1 and 2 * finest["shared"] > finest["ids"])
+    frame = hold(take(table, columns | {"model": Column(model)}).frame).frame
+
+    def shape(column: str) -> dict[str, Any]:
+        pairs = Rows(frame.group_by(column, "model").agg(size=nw.len()))
+        size = nw.col("size")
+        return pairs.aggregate(ids=nw.col(column).n_unique(), pairs=nw.len(), least=size.min(), most=size.max())
+
+    finest = max(map(shape, columns), key=lambda found: (found["ids"], -found["pairs"]))
+    if finest["pairs"] < _MODELS_FOR_EACH_ID * finest["ids"]:
+        return False
+    return True if finest["ids"] > 1 and finest["least"] == finest["most"] else None
 
 
-def _have_the_same_items(rows: Rows, described: Sequence[str]) -> bool:
+def _have_the_same_items(rows: Rows, model_column: str, described: Sequence[str]) -> bool:
     """Without ids, the sign is that every model has the very same counts of each group and reference."""
     if not described or any(rows.has_more_values(column, MOST_MODELS) for column in described):
         return False
     tallies: dict[Any, Counter[Any]] = defaultdict(Counter)
-    for (model, *values), count in rows.combinations([MODEL_SUSPECT, *described]).items():
-        tallies[model][tuple(values)] = count
+    for (model, *values), size in rows.combinations([model_column, *described]).items():
+        tallies[model][tuple(values)] = size
     first, *rest = tallies.values()
     return len(first) > 1 and all(tally == first for tally in rest)
 

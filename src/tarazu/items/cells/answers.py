@@ -18,6 +18,10 @@ class Remark(NamedTuple):
     details: Mapping[str, object]
 
 
+def folding_remark(column: str, name: str) -> Remark:
+    return Remark(f"{column}_is_folded", "right_after_folding", {"model": name})
+
+
 @dataclass(frozen=True)
 class Answers:
     rows: Rows

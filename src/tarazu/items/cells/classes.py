@@ -10,13 +10,14 @@ from tarazu.common.reads import Reads
 from tarazu.common.spelling import NO, YES, as_text, exact, is_number, natural_order
 from tarazu.errors import LimitError
 from tarazu.items.cells import misreads
-from tarazu.items.cells.answers import Answers, Remark
+from tarazu.items.cells.answers import Answers, Remark, folding_remark
 from tarazu.items.cells.labels import Vocabulary
 from tarazu.items.cells.vocabularies import Vocabularies
 from tarazu.items.clean import OTHER, TRUTH
 from tarazu.items.layout import Layout
+from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Recoding, Rows
+from tarazu.items.rows import Rows
 
 Codes = Mapping[str, int]
 
@@ -114,10 +115,6 @@ def strange_answers(predictions: Sequence[Vocabulary], tables: Mapping[str, Code
 def with_strays_marked(rows: Rows, strange: Mapping[str, Mapping[str, object]]) -> tuple[Rows, list[Remark]]:
     rows = rows.with_columns({f"{column}_is_stray": nw.col(column) == OTHER for column in strange})
     return rows, [Remark(f"{column}_is_stray", "other_answers", details) for column, details in strange.items()]
-
-
-def folding_remark(column: str, name: str) -> Remark:
-    return Remark(f"{column}_is_folded", "right_after_folding", {"model": name})
 
 
 def _with_folding_marked(

@@ -8,7 +8,8 @@ import polars as pl
 
 from tarazu.common import spelling
 from tarazu.items import engine
-from tarazu.items.rows import HeldRows, Recoding, Rows
+from tarazu.items.recoding import Recoding
+from tarazu.items.rows import HeldRows, Rows
 
 _SPACES = " \t\r\n\u00a0\u202f"
 _MARK = "\x01"

@@ -9,8 +9,7 @@ from tarazu.common.spelling import NO, NO_NUMBER, YES, fold, tidy
 from tarazu.errors import InputError
 from tarazu.items import engine
 from tarazu.items.cells import folding, labels, misreads
-from tarazu.items.cells.answers import Answers, Remark
-from tarazu.items.cells.classes import folding_remark
+from tarazu.items.cells.answers import Answers, Remark, folding_remark
 from tarazu.items.cells.labels import Vocabulary
 from tarazu.items.clean import OTHER, TRUTH
 from tarazu.items.layout import Layout, present

@@ -17,8 +17,9 @@ from tarazu.items.cells.thresholds import as_stored
 from tarazu.items.cells.vocabularies import MANY_VALUES
 from tarazu.items.clean import FOLD, NO_GROUP, TASK, Grouping, control, group
 from tarazu.items.layout import RUN, Layout
+from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading, Roles
-from tarazu.items.rows import Recoding, Rows
+from tarazu.items.rows import Rows
 from tarazu.wording.messages import examples
 
 _COUNTRIES = frozenset({"NA", "NO"})  # Namibia and Norway

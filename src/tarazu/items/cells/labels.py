@@ -21,8 +21,8 @@ from tarazu.common.spelling import (
     tidy,
 )
 from tarazu.errors import InputError
+from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Recoding
 from tarazu.wording.messages import examples
 
 

@@ -20,8 +20,9 @@ from tarazu.items.cells.classes import too_many_classes
 from tarazu.items.cells.labels import Vocabulary
 from tarazu.items.clean import CLUSTER, COUNT, ITEMS, OTHER, TRUTH, UNLABELLED
 from tarazu.items.layout import Layout
+from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Recoding, Rows, hold
+from tarazu.items.rows import Rows, hold
 
 _MEMBER = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|[-+]?[0-9.][-+.0-9eE]*|True|False|None"""
 _NUMPY_MEMBER = re.compile(rf"np\.\w+\(({_MEMBER})\)")

@@ -1,7 +1,7 @@
 """Numbers. The engine parses the plain ones, and Python reads the distinct texts that are left."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -13,14 +13,14 @@ from tarazu.common.table import Frame
 from tarazu.errors import InputError
 from tarazu.items import engine
 from tarazu.items.cells.labels import na_words
+from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Recoding, Rows
+from tarazu.items.rows import Rows
 from tarazu.wording.messages import Message, examples
 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))(?P<point>[.,])\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+(?:e[+-]?\d+)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_POINT_OR_THOUSANDS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 _LARGEST = 1e100
 """Past this, squares and cubes overflow."""
 
@@ -42,7 +42,7 @@ class _Written(NamedTuple):
 class NumberReader:
     reading: Reading
     names: Mapping[str, str]
-    has_decimal_commas: bool = False
+    decimal_commas: Collection[str] = ()  # the columns from tables that have them
     unsplit: Frame | None = None  # the rows as they were before `split`
 
     def split(self, frame: Frame, columns: Sequence[str]) -> Frame:
@@ -61,17 +61,13 @@ class NumberReader:
 
     def _parsed(self, frame: Frame, columns: Sequence[str]) -> Frame:
         frame = frame.with_columns(nw.col(column).cast(nw.String).alias(_leftover(column)) for column in columns)
-        if self.has_decimal_commas:  # a comma is then plain, and a point needs a second look
-            cells = {column: nw.col(_leftover(column)) for column in columns}
-            frame = frame.with_columns(
-                nw.when(~cell.str.contains(".", literal=True))
-                .then(cell.str.replace_all(",", ".", literal=True))
-                .alias(column)
-                for column, cell in cells.items()
-            )
-        frame = engine.with_numbers(
-            frame, {each: each if self.has_decimal_commas else _leftover(each) for each in columns}
-        )
+        # Where decimals have commas, a comma is plain and a point needs a second look.
+        for column in (column for column in columns if column in self.decimal_commas):
+            cell = nw.col(_leftover(column))
+            with_point = cell.str.replace_all(",", ".", literal=True)
+            frame = frame.with_columns(nw.when(~cell.str.contains(".", literal=True)).then(with_point).alias(column))
+        plain = {column: column if column in self.decimal_commas else _leftover(column) for column in columns}
+        frame = engine.with_numbers(frame, plain)
         return frame.with_columns(
             *(nw.when(nw.col(each).is_null()).then(nw.col(_leftover(each))).alias(_leftover(each)) for each in columns),
             nw.col(columns).fill_nan(None),
@@ -116,22 +112,26 @@ class NumberReader:
         """What the column's other cells, and the file's other columns, show."""
         marks = {each.mark for each in written.values() if each.mark}
         unsure = sorted(each.digits for each in written.values() if each.is_unsure)
-        if self.has_decimal_commas:
+        doubtful = []
+        if column in self.decimal_commas:
+            doubtful = self._taken_as_plain(column, ",") if "." in marks else []
             marks.add(",")
-        elif "," in marks and (dotted := self._dotted(column) or [each for each in unsure if "." in each]):
-            raise InputError("cells.thousands_or_decimals", column=self.names[column], example=dotted[0])
+        elif "," in marks:
+            doubtful = self._taken_as_plain(column, ".") or [each for each in unsure if "." in each]
         elif not any("," in each for each in unsure):
             return "."
-        if unsure and len(marks) != 1:
-            raise InputError("cells.thousands_or_decimals", column=self.names[column], example=unsure[0])
+        if len(marks) != 1:
+            doubtful += unsure
+        if doubtful:
+            raise InputError("cells.thousands_or_decimals", column=self.names[column], example=doubtful[0])
         return min(marks)
 
-    def _dotted(self, column: str) -> list[str]:
-        """A cell such as 1.200, which the engine took for a plain number."""
+    def _taken_as_plain(self, column: str, mark: str) -> list[str]:
+        """A cell such as 1.200, whose mark the engine took for the decimal one."""
         if self.unsplit is None:
             return []
         cells = Rows(self.unsplit.select(nw.col(column).cast(nw.String)))
-        return cells.first(column, nw.col(column).str.contains(_POINT_OR_THOUSANDS))
+        return cells.first(column, nw.col(column).str.contains(f"^[+-]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}$"))
 
     def require_finite(self, extremes: Mapping[str, tuple[float, float]]) -> None:
         for column, (least, most) in extremes.items():

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tarazu.common.limits import MOST_CLASSES
 from tarazu.common.reads import Reads
 from tarazu.common.table import Frame
 from tarazu.errors import OptionError
-from tarazu.items.cells import classes, decisions, free_text, lists, scores, thresholds, winner
+from tarazu.items.cells import classes, decisions, free_text, labels, lists, scores, thresholds, winner
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.numbers import NumberReader
 from tarazu.items.cells.vocabularies import MANY_VALUES, read_vocabularies
@@ -39,6 +40,19 @@ def coarsened(frame: Frame, layout: Layout, reading: Reading) -> Frame:
     if not are_decided or reading.threshold is None or reading.threshold == "median":
         return frame
     return thresholds.coarsened(frame, layout.outputs, float(reading.threshold))
+
+
+def refuse_early(first: Rows, layout: Layout, reading: Reading) -> None:
+    """Too many classes, or scores given to an audit as decisions, show in the first rows."""
+    if reading.positive or reading.threshold is not None or reading.lists:
+        return
+    if reading.reads is Reads.DECISIONS and reading.is_audit:
+        if any(first.has_more_values(column, MOST_CLASSES) for column in layout.outputs):
+            decisions.read_decisions(first.without([TRUTH]), layout, reading)
+    elif reading.reads is Reads.CLASSES and TRUTH in first and not first.starting_with(TRUTH, "["):
+        reference = labels.read_vocabulary(TRUTH, layout.names[TRUTH], first.distinct(TRUTH), reading)
+        if len(reference.distinct) > MOST_CLASSES:
+            raise classes.too_many_classes(reference.name)
 
 
 def read_answers(rows: Rows, layout: Layout, numbers: NumberReader, columns: Sequence[str]) -> Answers:
@@ -78,4 +92,4 @@ def _read_labels(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
                 raise classes.too_many_classes(layout.names[column])
             return free_text.read_free_text(rows, layout, reading)
     found = read_vocabularies(rows, layout.outputs, layout, reading)
-    return classes.read_classes(found, layout, reading, numbers.has_decimal_commas)
+    return classes.read_classes(found, layout, reading, TRUTH in numbers.decimal_commas)

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from tarazu.errors import InputError
 from tarazu.items.cells import labels
+from tarazu.items.cells.free_text import narrowed
 from tarazu.items.cells.labels import Vocabulary
 from tarazu.items.clean import TRUTH
 from tarazu.items.layout import Layout
@@ -44,7 +45,5 @@ def read_vocabularies(rows: Rows, outputs: list[str], layout: Layout, reading: R
 
 def _values(rows: Rows, column: str, known: set[str], reading: Reading) -> tuple[Rows, list[Any]]:
     if rows.has_more_values(column, MANY_VALUES):
-        from tarazu.items.cells.free_text import narrowed
-
         rows = narrowed(rows, column, known, reading)
     return rows, rows.distinct(column)

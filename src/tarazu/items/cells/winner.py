@@ -10,8 +10,9 @@ from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.labels import na_words
 from tarazu.items.clean import output
 from tarazu.items.layout import WINNER, Layout
+from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Recoding, Rows
+from tarazu.items.rows import Rows
 from tarazu.wording.messages import examples
 
 _TIES = (

@@ -34,6 +34,9 @@ def assemble(inputs: Inputs, roles: Roles, reading: Reading) -> tuple[Frame, Lay
         conditions={condition(place): values for place, values in enumerate(roles.where.values())},
         candidates=wanted.candidates,
     )
+    for tables, columns in ((inputs.tables, wanted.main), ([inputs.side] if inputs.side else [], wanted.side)):
+        if all(table.has_decimal_commas for table in tables):
+            layout.decimal_commas |= columns.keys()
     if not wanted.is_wide:
         sources = every_model(inputs, wanted.main, roles, reading)
         for source in reversed(sources):
@@ -190,6 +193,7 @@ def _with_gold(frame: Frame, layout: Layout, given: int) -> Frame:
         raise OptionError("roles.gold_for_each", given=given, models=len(layout.models))
     sources = {gold(copy): given_gold(place) for place, model in enumerate(layout.models) for copy in model.copies}
     layout.names |= {column: layout.names[source] for column, source in sources.items()}
+    layout.decimal_commas |= {column for column, source in sources.items() if source in layout.decimal_commas}
     return frame.with_columns(**{column: nw.col(source) for column, source in sources.items()}).drop(
         {*sources.values()}
     )

@@ -7,7 +7,8 @@ import narwhals as nw
 from tarazu.common import spelling
 from tarazu.errors import InputError
 from tarazu.items import engine
-from tarazu.items.rows import Recoding, Rows
+from tarazu.items.recoding import Recoding
+from tarazu.items.rows import Rows
 
 _NUMBER = "key_as_number"
 

@@ -31,6 +31,8 @@ def separate_parts(sources: Sequence[Source], by_run: bool, layout: Layout) -> l
             carried = {alias: f"{alias}_{copy}" for alias in source.others}
             parts.append(Part(name, rows.renamed(own | carried), (copy,)))
             layout.names |= {own[alias]: source.names[alias] for alias in own if alias in source.names}
+            if source.table.has_decimal_commas:
+                layout.decimal_commas |= {output(copy), gold(copy)}
             if len(sources) > 1 or by_run or source.table.log:
                 layout.names[output(copy)] = name
             layout.shown |= {carried[alias]: f"{title} ({name})" for alias, title in source.others.items()}
@@ -71,6 +73,8 @@ def wide_parts(source: Source, by_run: bool, layout: Layout) -> list[Part]:
         parts.append(Part(name, rows.having(rows.frame.select(*kept, *outputs)), copies))
         run = name.removeprefix(source.name)
         layout.names |= {output(model.copies[place]): model.name + run for model in layout.models}
+    if source.table.has_decimal_commas:
+        layout.decimal_commas |= set(layout.outputs)
     return parts
 
 

@@ -14,8 +14,9 @@ from tarazu.items import engine
 from tarazu.items.clean import TASK
 from tarazu.items.pairing import models
 from tarazu.items.pairing.columns import Column, locate, take
+from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading, Roles
-from tarazu.items.rows import HeldRows, Recoding, Rows, hold
+from tarazu.items.rows import HeldRows, Rows, hold
 from tarazu.wording.messages import Option, examples
 
 OUTPUT = "output"

@@ -9,7 +9,7 @@ from tarazu.common.table import Inputs, Table
 from tarazu.errors import InputError, OptionError
 from tarazu.items import names
 from tarazu.items.clean import FOLD, SIZE, TASK, TRUTH, output
-from tarazu.items.layout import FINGERPRINT, ID, MODEL_SUSPECT, rerun_suspect
+from tarazu.items.layout import FINGERPRINT, ID, model_suspect, rerun_suspect
 from tarazu.items.pairing import models
 from tarazu.items.pairing.columns import Column, cluster_candidates, given_gold, item_columns, unclaimed
 from tarazu.items.pairing.parts import OWN_GOLD, OWN_SUSPECT
@@ -116,9 +116,8 @@ def _reference_beside(reference: Column, side: Table | None) -> Column:
 def _suspects(free: Sequence[str], roles: Roles, reading: Reading, is_wide: bool) -> dict[str, Column]:
     """Columns without a role whose names suggest that the rows are not what they are taken for."""
     suspects = {}
-    stacked = list(filter(names.suggests_model, free))
-    if stacked and is_wide and roles.models.count in ("one", "one or two") and roles.id is None:
-        suspects[MODEL_SUSPECT] = Column(stacked[0])
+    if is_wide and roles.models.count in ("one", "one or two") and roles.id is None:
+        suspects = {model_suspect(place): Column(name) for place, name in enumerate(filter(names.suggests_model, free))}
     folds = list(filter(names.suggests_folds, free)) if roles.models.count != "one" else []
     reruns = [*folds, *filter(names.suggests_runs, free)]
     if reruns and not reading.is_audit and roles.run is None and roles.fold is None:
