@@ -48,6 +48,10 @@ class Report:
                 from tarazu.render.html import page as write
             case "markdown":
                 from tarazu.render.markdown import markdown as write
+            case "latex":
+                from tarazu.render.latex import latex as write
+            case "svg":
+                from tarazu.render.svg import picture as write
             case _:
                 raise OptionError("reports.unknown_format", given=str(format), known=examples(FORMATS, len(FORMATS)))
         return write(self._view())
@@ -63,6 +67,10 @@ class Report:
         return fragment(self._view())
 
     def frame(self, wide: bool) -> "pl.DataFrame":
+        if wide:
+            from tarazu.render.wide import wide_frame
+
+            return wide_frame(self.result)
         from tarazu.render.tidy import tidy
 
         return tidy(self.result)

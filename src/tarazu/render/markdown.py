@@ -4,9 +4,9 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 
-from tarazu.errors import inert
-from tarazu.render.text import isolated
-from tarazu.render.view import Block, Bullets, Command, Finding, Folded, Heading, Paragraph, Table, View, cell_of
+from tarazu.render.lines import isolated
+from tarazu.render.view import Block, Bullets, Command, Folded, Grid, Heading, Opening, Paragraph, Table, View
+from tarazu.wording.messages import inert
 from tarazu.wording.text import Span, Text
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|(?<=\d)[.)](?= |$)")
@@ -15,45 +15,64 @@ _LINK = re.compile(r"[@#](?=\w)|:(?=[\w/])|(?<=www)\.", re.IGNORECASE)
 
 
 def markdown(view: View) -> str:
-    body = [f"## {_inline(view.title, view.is_rtl)}", *_blocks(view.blocks, view.is_rtl)]
-    return "\n\n".join(['<div dir="rtl">', *body, "</div>"] if view.is_rtl else body) + "\n"
+    writer = _Writer(view.is_rtl)
+    body = [f"## {writer.inline(view.title)}", *writer.blocks(view.blocks)]
+    if view.is_rtl:
+        body = ['<div dir="rtl">', *body, "</div>"]
+    return "\n\n".join(body) + "\n"
 
 
 def _unlinked(name: str) -> str:
     return _LINK.sub("\\g<0>\u2060", inert(name))
 
 
-def _inline(text: Text, is_rtl: bool) -> str:
-    def content(span: Span) -> str:
-        if span.kind == "name":
+def _marked_up(span: Span) -> str:
+    match span.kind:
+        case "name":
             return html.escape(_MARKUP.sub(r"\\\g<0>", _unlinked(span.text)), quote=False)
-        return {"code": f"`{span.text}`", "undefined": f"*{span.text}*"}.get(span.kind, span.text)
+        case "code":
+            return f"`{span.text}`"
+        case "undefined":
+            return f"*{span.text}*"
+    return span.text
 
-    return "".join(isolated(span, content(span), is_rtl) for span in text)
 
+class _Writer:
+    def __init__(self, is_rtl: bool) -> None:
+        self.is_rtl = is_rtl
 
-def _blocks(blocks: Sequence[Block], is_rtl: bool) -> Iterator[str]:
-    for block in blocks:
+    def inline(self, text: Text) -> str:
+        return "".join(isolated(span, _marked_up(span), self.is_rtl) for span in text)
+
+    def blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
+        return (part for block in blocks for part in self.block(block) if part)
+
+    def block(self, block: Block) -> Iterator[str]:
         match block:
-            case Finding(text=text):
-                yield f"**{_inline(text, is_rtl)}**"
-            case Heading(text=text):
-                yield f"### {_inline(text, is_rtl)}"
-            case Paragraph(text=text):
-                yield _inline(text, is_rtl)
-            case Bullets(items=items) if items:
-                yield "\n".join(f"- {_inline(item, is_rtl)}" for item in items)
-            case Table(columns=columns, rows=rows):
-                lines = [
-                    [_inline(column.title, is_rtl) for column in columns],
-                    ["---" if not at or column.is_text or is_rtl else "---:" for at, column in enumerate(columns)],
-                    *([_inline(cell_of(cell).text, is_rtl) for cell in row.cells] for row in rows),
-                ]
-                yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
-            case Command(title=title, line=line):
-                yield f"### {_inline(title, is_rtl)}\n\n    {inert(line)}"
-            case Folded(title=title, blocks=inner):
-                summary = "".join(
-                    isolated(span, html.escape(_unlinked(span.text)), is_rtl) for span in title
-                )  # HTML, where backslashes would show
-                yield from (f"<details><summary>{summary}</summary>", *_blocks(inner, is_rtl), "</details>")
+            case Opening():
+                yield f"**{self.inline(block.headline)}**"
+                yield self.bullets(block.details)
+            case Heading():
+                yield f"### {self.inline(block.text)}"
+            case Paragraph():
+                yield self.inline(block.text)
+            case Bullets():
+                yield self.bullets(block.items)
+            case Table():
+                yield self.table(block)
+            case Grid():
+                yield self.table(block.table)
+            case Command():
+                yield f"### {self.inline(block.title)}\n\n    {inert(block.line)}"
+            case Folded():
+                # The summary is HTML, where Markdown's backslashes would show.
+                title = "".join(isolated(span, html.escape(_unlinked(span.text)), self.is_rtl) for span in block.title)
+                yield from (f"<details><summary>{title}</summary>", *self.blocks(block.blocks), "</details>")
+
+    def bullets(self, items: Sequence[Text]) -> str:
+        return "\n".join(f"- {self.inline(item)}" for item in items)
+
+    def table(self, table: Table) -> str:
+        rule = ["---" if holds_words or self.is_rtl else "---:" for holds_words in table.holds_words()]
+        titles, *rows = ([self.inline(cell) for cell in row] for row in (table.titles(), *table.texts()))
+        return "\n".join(f"| {' | '.join(cells)} |" for cells in (titles, rule, *rows))

@@ -1,126 +1,170 @@
 """Plain text for a terminal or a pipe: no colour, no box drawing, and no line past the width."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from tarazu.errors import inert
-from tarazu.render.view import Block, Bullets, Finding, Folded, Heading, Paragraph, Table, View, cell_of
+from tarazu.render.lines import inline, isolated, width_of, wrapped
+from tarazu.render.view import Block, Bullets, Cell, Folded, Grid, Heading, Opening, Paragraph, Scale, Table, View
+from tarazu.results import Estimate
 from tarazu.wording.text import Span, Text
 
-_GLUE = "\0"  # a space at which no line breaks
-_INDENT, _GUTTER = 2, 2
-_UNCLOSED = re.compile("([\u2066\u2068])[^\u2069]*$")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_INDENT, _GUTTER = "  ", "  "
+_WIDEST_SKETCH = 44
 
 
 def text(view: View, width: int) -> str:
-    lines = list(_Layout(view.is_rtl, width).blocks(view.blocks))
-    mark = "\u200f" * view.is_rtl
-    return "".join(f"{mark * bool(line)}{line.replace(_GLUE, ' ').rstrip()}\n" for line in lines[1:])
-
-
-def isolated(span: Span, content: str, is_rtl: bool) -> str:
-    """Keep a name or a number in its own order among text of the other direction."""
-    if span.kind == "name":
-        return f"\u2068{content}\u2069" if is_rtl or _RIGHT_TO_LEFT.search(content) else content
-    return f"\u2066{content}\u2069" if is_rtl and span.kind in ("number", "aside", "code") else content
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.category(char) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(char) in "WF")
-        for char in text
-    )
-
-
-def _wrapped(text: str, width: int) -> list[str]:
-    lines, used = [""], 0
-    for word in text.split(" "):
-        size = _width(word)
-        if used and used + 1 + size > width:
-            lines.append("")
-            used = 0
-        while size > width:  # a name too long for any line
-            cut = max(1, len(word) * width // size)
-            lines[-1:], word = [word[:cut], ""], word[cut:]
-            size = _width(word)
-        lines[-1] += " " * bool(used) + word
-        used += bool(used) + size
-    for at in range(len(lines) - 1):  # an isolate ends with its line, so one that goes on is opened again
-        if unclosed := _UNCLOSED.search(lines[at]):
-            lines[at : at + 2] = f"{lines[at]}\u2069", unclosed[1] + lines[at + 1]
-    return lines
+    lines = _Layout(view.is_rtl, width).blocks(view.blocks)
+    mark = "\u200f" if view.is_rtl else ""
+    return "".join(f"{mark}{line.rstrip()}\n" if line else "\n" for line in lines)
 
 
 class _Layout:
     def __init__(self, is_rtl: bool, width: int) -> None:
         self.is_rtl, self.width = is_rtl, width
 
-    def inline(self, text: Text) -> str:
-        def content(span: Span) -> str:
-            shown = inert(span.text)
-            keep_whole = span.kind != "words" and len(shown) < 28
-            return isolated(span, shown.replace(" ", _GLUE) if keep_whole else shown, self.is_rtl)
-
-        return "".join(map(content, text))
-
-    def blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
+    def blocks(self, blocks: Sequence[Block]) -> list[str]:
         """Each block follows a blank line, unless it follows its heading."""
+        lines: list[str] = []
         previous = None
         for block in blocks:
-            if lines := list(self.block(block)):
-                yield from [""] * (not isinstance(previous, Heading)) + lines
+            if more := list(self.block(block)):
+                if lines and not isinstance(previous, Heading):
+                    lines.append("")
+                lines += more
                 previous = block
+        return lines
 
     def block(self, block: Block) -> Iterator[str]:
         match block:
-            case Finding(text=text) | Heading(text=text):
-                yield from _wrapped(self.inline(text), self.width)
-            case Paragraph(text=text):
-                yield from (" " * _INDENT + line for line in _wrapped(self.inline(text), self.width - _INDENT))
-            case Bullets(items=items):
-                for item in items:
-                    lines = _wrapped(self.inline(item), self.width - _INDENT - 2)
-                    yield from (" " * _INDENT + ("  " if at else "- ") + line for at, line in enumerate(lines))
+            case Opening():
+                yield from self.paragraph(block.headline)
+                yield from self.bullets(block.details)
+            case Heading():
+                yield from self.paragraph(block.text)
+            case Paragraph():
+                yield from self.paragraph(block.text, _INDENT)
+            case Bullets():
+                yield from self.bullets(block.items)
             case Table():
                 yield from self.table(block)
-            case Folded(title=title, blocks=blocks, in_text=True):
-                lines = _wrapped(self.inline(title), self.width)
-                is_chapter = any(isinstance(each, Heading) for each in blocks)
-                yield from lines + ["=" * max(map(_width, lines))] * is_chapter
-                yield from list(self.blocks(blocks))[not is_chapter :]
+                yield from self.sketches(block)
+            case Grid():
+                yield from self.table(block.table)
+            case Folded(in_text=True):
+                yield from self.chapter(block)
+
+    def paragraph(self, text: Text, indent: str = "") -> list[str]:
+        return [indent + line for line in wrapped(inline(text, self.is_rtl), self.width - len(indent))]
+
+    def bullets(self, items: Sequence[Text]) -> Iterator[str]:
+        hanging = f"{_INDENT}  "
+        for item in items:
+            first, *rest = self.paragraph(item, hanging)
+            yield f"{_INDENT}- {first.removeprefix(hanging)}"
+            yield from rest
+
+    def chapter(self, folded: Folded) -> Iterator[str]:
+        title = self.paragraph(folded.title)
+        yield from title
+        if any(isinstance(block, Heading) for block in folded.blocks):
+            yield from ("=" * max(map(width_of, title)), "")
+        yield from self.blocks(folded.blocks)
 
     def table(self, table: Table) -> Iterator[str]:
-        """Columns of text wrap to make room. What still does not fit goes on in a second table."""
-        rows = [[self.inline(cell_of(cell).text) for cell in row.cells] for row in table.rows]
-        titles = [self.inline(column.title) for column in table.columns]
-        room = self.width - _INDENT
-        wide, narrow = [], []
-        for at, (title, column) in enumerate(zip(titles, table.columns, strict=True)):
-            cells = [row[at] for row in rows]
-            parts = [word for cell in cells for word in cell.split(" ")] if not at or column.is_text else cells
-            narrow.append(min(room // 2 - 1, max(map(_width, [*parts, *title.split(" ")]))))
-            wide.append(max(map(_width, [*cells, title])))
-        pieces = [[0]]
-        for at in range(1, len(titles)):
-            if len(pieces[-1]) > 1 and sum(narrow[each] + _GUTTER for each in pieces[-1]) + narrow[at] > room:
-                pieces.append([0])
-            pieces[-1].append(at)
-        for number, piece in enumerate(pieces):
-            spare, widths = room - sum(narrow[at] + _GUTTER for at in piece) + _GUTTER, {}
-            for at in piece:
-                widths[at] = narrow[at] + max(0, min(spare, wide[at] - narrow[at]))
-                spare -= widths[at] - narrow[at]
-            yield from [""] * bool(number)
-            for row in [titles, ["-" * widths.get(at, 0) for at in range(len(titles))], *rows]:
-                for line in zip_longest(*(_wrapped(row[at], widths[at]) for at in piece), fillvalue=""):
-                    padded = (
-                        cell + pad if not at or table.columns[at].is_text else pad + cell
-                        for at, cell in zip(piece, line, strict=True)
-                        for pad in [" " * (widths[at] - _width(cell))]
-                    )
-                    yield " " * _INDENT + (" " * _GUTTER).join(padded)
+        """Columns of words wrap to make room. What still does not fit goes on in a second table."""
+        rows = [[inline(cell, self.is_rtl) for cell in row] for row in (table.titles(), *table.texts())]
+        room = self.width - len(_INDENT)
+        columns = [
+            _Column(cells, holds_words, room)
+            for cells, holds_words in zip(zip(*rows, strict=True), table.holds_words(), strict=True)
+        ]
+        for number, piece in enumerate(_pieces(columns, room)):
+            if number:
+                yield ""
+            laid_out = [column.laid_out(width) for column, width in zip(piece, _widths(piece, room), strict=True)]
+            for row in zip(*laid_out, strict=True):
+                blanks = [" " * width_of(lines[0]) for lines in row]
+                for line in zip_longest(*row):
+                    yield _INDENT + _GUTTER.join(part or blank for part, blank in zip(line, blanks, strict=True))
+
+    def sketches(self, table: Table) -> Iterator[str]:
+        for place, column in enumerate(table.columns):
+            if column.scale and column.scale.band_name:
+                yield ""
+                yield from self.sketch(column.scale, [row.cells[place] for row in table.rows])
+
+    def sketch(self, scale: Scale, cells: Sequence[Cell]) -> Iterator[str]:
+        """Each interval as [--o--], above the band as ====."""
+        assert scale.band and scale.band_name
+        ruler = _Ruler(scale, min(_WIDEST_SKETCH, self.width // 2))
+        drawings = [(ruler.interval(cell.drawn), cell.text) for cell in cells if cell.drawn]
+        for drawing, label in [*drawings, (ruler.band(*scale.band), scale.band_name)]:
+            framed = Span("code", f"|{drawing}|")
+            start = _INDENT + isolated(framed, framed.text, self.is_rtl) + _GUTTER
+            first, *rest = wrapped(inline(label, self.is_rtl), self.width - width_of(start))
+            yield start + first
+            yield from (" " * width_of(start) + line for line in rest)
+
+
+class _Column:
+    def __init__(self, cells: Sequence[str], holds_words: bool, room: int) -> None:
+        self.cells, self.holds_words = cells, holds_words
+        title, *body = cells
+        unbroken = [word for cell in body for word in cell.split(" ")] if holds_words else body
+        self.least = max(2, min(room // 2 - 1, max(map(width_of, [*unbroken, *title.split(" ")]))))
+        self.most = max(map(width_of, cells))
+
+    def laid_out(self, width: int) -> list[list[str]]:
+        """The lines of the title, of a rule and of each cell, all of one width."""
+        title, *body = ([self._padded(line, width) for line in wrapped(cell, width)] for cell in self.cells)
+        return [title, ["-" * width], *body]
+
+    def _padded(self, line: str, width: int) -> str:
+        padding = " " * (width - width_of(line))
+        return line + padding if self.holds_words else padding + line
+
+
+def _least_width(columns: Sequence[_Column]) -> int:
+    return sum(column.least for column in columns) + len(_GUTTER) * (len(columns) - 1)
+
+
+def _pieces(columns: Sequence[_Column], room: int) -> list[list[_Column]]:
+    """Each piece starts with the names."""
+    names, *others = columns
+    pieces = [[names]]
+    for column in others:
+        if len(pieces[-1]) > 1 and _least_width([*pieces[-1], column]) > room:
+            pieces.append([names])
+        pieces[-1].append(column)
+    return pieces
+
+
+def _widths(columns: Sequence[_Column], room: int) -> Iterator[int]:
+    spare = room - _least_width(columns)
+    for column in columns:
+        extra = max(0, min(spare, column.most - column.least))
+        spare -= extra
+        yield column.least + extra
+
+
+class _Ruler:
+    def __init__(self, scale: Scale, width: int) -> None:
+        self.scale, self.width = scale, width
+
+    def _place(self, value: float) -> int:
+        return round(self.scale.position(value) * (self.width - 1))
+
+    def band(self, low: float, high: float, mark: str = "=") -> str:
+        start, end = self._place(low), self._place(high)
+        return (" " * start + mark * (end - start + 1)).ljust(self.width)
+
+    def interval(self, estimate: Estimate) -> str:
+        if estimate.value is None:
+            return " " * self.width
+        low = self.scale.low if estimate.low is None else estimate.low
+        high = self.scale.high if estimate.high is None else estimate.high
+        marks = list(self.band(low, high, "-"))
+        for value, mark in ((estimate.low, "["), (estimate.high, "]"), (estimate.value, "o")):
+            if value is not None:
+                marks[self._place(value)] = mark
+        return "".join(marks)

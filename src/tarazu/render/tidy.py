@@ -2,93 +2,154 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from tarazu.results import Audit, Estimate, PValue, Result
-from tarazu.results.audit import ChangeTable, Gap, Group, GroupChange, GroupTable
-from tarazu.results.base import json_fields
-from tarazu.results.check import Condition, Fingerprint, Rule
-from tarazu.results.comparison import Model, Slice
+from tarazu.results import Estimate, PValue, Result, audit, check, comparison, ranking, sampling, score
+from tarazu.results.base import Metric, json_fields
 from tarazu.results.power import PowerPoint
-from tarazu.results.ranking import Pair, RankedModel
 
-_PLACE = ("rule", "class", "model", "against", "by", "group")
+_PLACES = ("rule", "class", "answer", "task", "model", "against", "run", "by", "group", "stratum", "threshold", "bin")
 _COLUMNS = {
-    **dict.fromkeys((*_PLACE, "measure"), pl.String),
+    **dict.fromkeys((*_PLACES, "measure"), pl.String),
     **dict.fromkeys(("value", "low", "high"), pl.Float64),
     **dict.fromkeys(("numerator", "denominator", "text", "undefined"), pl.String),
 }
 _NOT_MEASURES = {"schema", "kind", "settings", "name", "key", "by", "beats", "subject", "advice", "baseline", "result"}
-_SECTIONS = {ChangeTable: "changes", GroupChange: "changes", PowerPoint: "curve", Fingerprint: "plan.inputs"}
+_NOT_MEASURES |= {"truth", "answer", "threshold", "values"}
+
+Record = dict[str, Any]
+
+
+class _Place(NamedTuple):
+    """What a part of a result is about, and the path that its measures start with."""
+
+    about: Mapping[str, str]
+    path: str = ""
 
 
 def tidy(result: Result) -> pl.DataFrame:
     frame = pl.DataFrame(list(_records(result, "", {})), schema=_COLUMNS)
-    return frame.drop(column for column in _PLACE if frame[column].null_count() == len(frame))
+    return frame.drop(column for column in _PLACES if frame[column].null_count() == len(frame))
 
 
-def _joined(parts: tuple[str, ...]) -> str:
+def joined(parts: tuple[str, ...]) -> str:
     return " / ".join(part.replace(" / ", r" \/ ") for part in parts)
 
 
-def _place_of(node: object, path: str) -> Mapping[str, str] | None:
-    """What a part of a result is about, if it narrows that."""
+def _place_among_models(node: object, path: str) -> _Place | None:
     match node:
-        case Rule(name=name):
-            return {"rule": name}
-        case Audit(name=name) if path:
-            return {"class" if path == "classes" else "model": name}
-        case Model(name=name) | RankedModel(name=name):
-            return {"model": name}
-        case Pair(a=a, b=b):
-            return {"model": b, "against": a}
-        case GroupTable(by=by) | ChangeTable(by=by):
-            return {"by": _joined(by)}
-        case Group(key=key) | GroupChange(key=key) | Slice(key=key) if key:
-            return {"group": _joined(key)}
-        case Condition(subject=subject):
-            return {"group": subject.message}
-        case Fingerprint(path=file):
-            return {"group": file}
-        case PowerPoint(n=n):
-            return {"group": str(n)}
+        case comparison.Model() | ranking.RankedModel():
+            return _Place({"model": node.name}, "score" if path.startswith("score.") else "")
+        case ranking.Pair():
+            return _Place({"model": node.b, "against": node.a})
+        case sampling.Runs() | sampling.Judged():
+            return _Place({"model": node.name}, path)
+        case comparison.Slice() | score.ScoreSlice() | ranking.Board():
+            return _Place({"task" if path == "tasks" else "group": joined(node.key)})
+        case comparison.Part() | score.ScorePart():
+            return _Place({"task" if path.endswith("tasks") else "class": node.name})
     return None
 
 
-def _records(node: Any, path: str, place: Mapping[str, str]) -> Iterator[dict[str, Any]]:
-    row = {**place, "measure": path}
-    if isinstance(node, Estimate):
-        reason = node.undefined and node.undefined.message
-        yield row | {"value": node.value, "low": node.low, "high": node.high, "undefined": reason, **_parts(node.exact)}
-        if isinstance(node, Gap):
-            yield from _records(node.among_defined, f"{path}.among_defined", place)
-    elif isinstance(node, PValue):
-        yield row | {"value": node.value or None, **_parts(node.exact)}
-        yield row | {"measure": f"{path}.log10", "value": node.log10}
-    elif isinstance(node, str | int | float):
-        yield row | ({"text": node} if isinstance(node, str) else {"value": float(node)})
-    elif path.endswith("notes"):
-        yield from (row | {"measure": f"{path}.{note.code}", "text": note.message} for note in node)
-    elif isinstance(node, tuple):
-        for each in node:
-            yield from _records(each, path, place)
-    elif isinstance(node, Mapping):
-        for name, value in node.items():
-            yield from _records(value, f"{path}.{name}", place)
-    elif node is not None:
-        if (narrower := _place_of(node, path)) is not None:
-            place = {**place, **narrower}
-            path = _SECTIONS.get(type(node), "")
-        for name in json_fields(node.__class__):
-            is_name = name in _NOT_MEASURES or (isinstance(node, Pair) and name in ("a", "b"))
-            if not is_name:
-                yield from _records(getattr(node, name), f"{path}.{name}".lstrip("."), place)
-        if isinstance(node, Rule):
-            yield from _records(node.result, "", place)
+def _place_among_groups(node: object, path: str) -> _Place | None:
+    match node:
+        case audit.Audit() if path:
+            return _Place({"class" if path == "classes" else "model": node.name})
+        case audit.GroupTable() | audit.ChangeTable():
+            return _Place({"by": joined(node.by)}, "changes" if path == "changes" else "")
+        case audit.Group() | audit.GroupChange() | audit.GroupRates() | audit.SweepGroup() if node.key:
+            return _Place({"group": joined(node.key)}, path.removesuffix("groups").rstrip("."))
+        case audit.Stratum():
+            return _Place({"stratum": joined(node.key)}, path)
+        case audit.Threshold():
+            return _Place({"threshold": repr(node.threshold)}, path)
+    return None
 
 
-def _parts(exact: Fraction | None) -> dict[str, str]:
+def _other_place(node: object, path: str) -> _Place | None:
+    match node:
+        case check.Rule():
+            return _Place({"rule": node.name})
+        case check.Condition():
+            return _Place({"group": node.subject.message})
+        case check.Fingerprint():
+            return _Place({"group": node.path}, path)
+        case PowerPoint():
+            return _Place({"group": str(node.n)}, path)
+        case comparison.Confusion() | score.Mistake():
+            return _Place({"class": node.truth, "answer": node.answer or ""}, path)
+    return None
+
+
+def _records(node: Any, path: str, about: Mapping[str, str]) -> Iterator[Record]:
+    row = {**about, "measure": path}
+    match node:
+        case Estimate():
+            yield from _estimate(node, path, about)
+        case PValue():
+            yield row | {"value": node.value or None, **_fraction(node.exact)}
+            yield row | {"measure": f"{path}.log10", "value": node.log10}
+        case Metric():
+            yield row | {"text": node.name}
+        case str():
+            yield row | {"text": node}
+        case int() | float():
+            yield row | {"value": float(node)}
+        case tuple():
+            yield from _sequence(node, path, about)
+        case Mapping():
+            yield from (each for name, value in node.items() for each in _records(value, f"{path}.{name}", about))
+        case _ if node is not None:
+            yield from _fields(node, path, about)
+
+
+def _sequence(nodes: tuple[Any, ...], path: str, about: Mapping[str, str]) -> Iterator[Record]:
+    for number, node in enumerate(nodes, 1):
+        if path.endswith("notes"):
+            yield {**about, "measure": f"{path}.{node.code}", "text": node.message}
+        elif path.endswith("runs.scores"):
+            yield from _records(node, path, {**about, "run": str(number)})
+        elif path.endswith("calibration"):
+            yield from _records(node, path, {**about, "bin": str(number)})
+        else:
+            yield from _records(node, path, about)
+
+
+def _fields(node: Any, path: str, about: Mapping[str, str]) -> Iterator[Record]:
+    if place := _place_among_models(node, path) or _place_among_groups(node, path) or _other_place(node, path):
+        about, path = {**about, **place.about}, place.path
+    for name in json_fields(node.__class__):
+        if name not in _NOT_MEASURES and not (isinstance(node, ranking.Pair) and name in ("a", "b")):
+            yield from _records(getattr(node, name), f"{path}.{name}".lstrip("."), about)
+    if isinstance(node, check.Rule):
+        yield from _records(node.result, "", about)
+    if isinstance(node, audit.GroupTable) and node.controlled:
+        for stratum in node.controlled.strata:
+            for group, value in zip(node.groups, stratum.values, strict=True):
+                where = {**about, "group": joined(group.key), "stratum": joined(stratum.key)}
+                yield from _estimate(value, "controlled.strata.values", where)
+
+
+def _estimate(node: Estimate, path: str, about: Mapping[str, str]) -> Iterator[Record]:
+    if isinstance(node, score.NamedScore):
+        path = f"{path}.{node.name}"
+    if isinstance(node, audit.CommonOdds):
+        about = {**about, "group": joined(node.key)}
+        yield from _records(node.strata_disagree, f"{path}.strata_disagree", about)
+    reason = node.undefined.message if node.undefined else None
+    figures = {"value": node.value, "low": node.low, "high": node.high, **_fraction(node.exact)}
+    yield {**about, "measure": path, "undefined": reason, **figures}
+    if isinstance(node, audit.Gap):
+        yield from _records(node.among_defined, f"{path}.among_defined", about)
+    if isinstance(node, audit.Gap) and "gaps" in path.split("."):
+        yield from _records(node.established, f"{path}.established", about)
+        for pair in node.apart:
+            groups = {"group": joined(pair.higher), "against": joined(pair.lower)}
+            yield from _records(pair.at_least, f"{path}.apart.at_least", {**about, **groups})
+
+
+def _fraction(exact: Fraction | None) -> dict[str, str]:
     """Two columns, since a spreadsheet would take 3/25 for a date."""
     return {} if exact is None else {"numerator": str(exact.numerator), "denominator": str(exact.denominator)}

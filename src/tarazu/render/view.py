@@ -1,23 +1,28 @@
 """A report before it has a format: blocks of text in which the user's words are marked apart from ours."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from tarazu.results import Estimate
 from tarazu.wording.text import Text
 
 Tone = Literal["good", "bad", "unsure", "plain"]
+Style = Literal["plain", "strong", "muted"]
 
 
 class Scale(NamedTuple):
-    """The axis of a column of intervals."""
+    """The axis of a picture."""
 
     low: float
     high: float
     ticks: tuple[tuple[float, Text], ...]
     line: float | None = None  # no difference, or a limit
     band: tuple[float, float] | None = None  # a margin, or what a rule allows
+    band_name: Text | None = None  # a band that has a name is drawn in plain text too
+
+    def position(self, value: float) -> float:
+        """From 0 at the low end to 1 at the high end."""
+        return min(1, max(0, (value - self.low) / (self.high - self.low)))
 
 
 class Cell(NamedTuple):
@@ -27,8 +32,9 @@ class Cell(NamedTuple):
 
 
 class Row(NamedTuple):
-    cells: Sequence[Text | Cell]
-    style: str = "plain"  # or strong, or muted
+    name: Text
+    cells: Sequence[Cell]
+    style: Style = "plain"
 
 
 class Column(NamedTuple):
@@ -37,85 +43,91 @@ class Column(NamedTuple):
     is_text: bool = False
 
 
-@dataclass(frozen=True)
-class Table:
-    """The first column names the rows."""
-
+class Table(NamedTuple):
+    corner: Text  # the title above the rows' names
     columns: Sequence[Column]
     rows: Sequence[Row]
-    legend: Text | None = None  # of its pictures, so only for a page
+    legend: Text | None = None  # of its pictures
+    is_main: bool = False  # part of the report's main picture
+
+    def titles(self) -> list[Text]:
+        return [self.corner, *(column.title for column in self.columns)]
+
+    def texts(self) -> list[list[Text]]:
+        return [[row.name, *(cell.text for cell in row.cells)] for row in self.rows]
+
+    def holds_words(self) -> list[bool]:
+        """For the names and then each column: whether it is words, rather than figures."""
+        return [True, *(column.is_text for column in self.columns)]
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(NamedTuple):
     text: Text
 
 
-@dataclass(frozen=True)
-class Finding:
-    text: Text
+class Opening(NamedTuple):
+    """The answer, and what a reader must know along with it."""
+
+    headline: Text
     tone: Tone
+    details: Sequence[Text] = ()
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(NamedTuple):
     text: Text
 
 
-@dataclass(frozen=True)
-class Bullets:
+class Bullets(NamedTuple):
     items: Sequence[Text]
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     """How to get the report again. A terminal has just seen it."""
 
     title: Text
     line: str
 
 
-@dataclass(frozen=True)
-class Grid:
-    """Which model beats which. Only a page draws it."""
+class Grid(NamedTuple):
+    """Which of some models or groups is shown to be above which. A format without pictures has the table."""
+
+    legend: Text
+    places: Sequence[Text]
+    names: Sequence[Text]
+    above: Sequence[Sequence[int]]
+    table: Table
+
+
+class Curve(NamedTuple):
+    name: Text
+    points: Sequence[tuple[float, Estimate]]
+
+
+class Chart(NamedTuple):
+    """Only a format with pictures shows it."""
 
     title: Text
-    legend: Text
-    models: Sequence[tuple[Text, Text]]  # each one's place and name
-    beats: Sequence[Sequence[int]]
-
-
-@dataclass(frozen=True)
-class Curve:
-    """Only a page draws it."""
-
-    description: Text
-    points: Sequence[tuple[float, float]]
-    marked: tuple[float, float]
+    curves: Sequence[Curve]
     across: Scale
     up: Scale
     across_title: Text
+    is_main: bool = False
 
 
-@dataclass(frozen=True)
-class Folded:
+class Folded(NamedTuple):
     """Detail that a page or a comment shows on request."""
 
     title: Text
     blocks: Sequence["Block"]
     in_text: bool
+    is_open: bool = False  # on a page
 
 
-Block = Table | Heading | Finding | Paragraph | Bullets | Command | Grid | Curve | Folded
+Block = Table | Heading | Opening | Paragraph | Bullets | Command | Grid | Chart | Folded
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     lang: str
     is_rtl: bool
     title: Text
     blocks: Sequence[Block]
-
-
-def cell_of(content: Text | Cell) -> Cell:
-    return content if isinstance(content, Cell) else Cell(content)

@@ -16,13 +16,27 @@ class Text(tuple[Span, ...]):
 
     @classmethod
     def of(cls, *parts: "Text | str") -> "Text":
-        return cls(span for part in parts for span in ([Span("words", part)] if isinstance(part, str) else part))
+        spans: list[Span] = []
+        for part in parts:
+            if isinstance(part, Text):
+                spans += part
+            elif part:
+                spans.append(Span("words", part))
+        return cls(spans)
 
     @classmethod
-    def joined(cls, separator: str, parts: Iterable["Text"]) -> "Text":
-        return cls.of(*[each for part in parts for each in (separator, part)][1:])
+    def joined(cls, separator: "Text | str", parts: Iterable["Text"]) -> "Text":
+        """Empty parts are left out."""
+        pieces: list[Text | str] = []
+        for part in filter(None, parts):
+            pieces += [separator, part] if pieces else [part]
+        return cls.of(*pieces)
 
     def capitalized(self) -> "Text":
         if not self or self[0].kind != "words":
             return self
-        return Text([Span("words", self[0].text[:1].upper() + self[0].text[1:]), *self[1:]])
+        first, *rest = self
+        return Text([Span("words", first.text[:1].upper() + first.text[1:]), *rest])
+
+    def plain(self) -> str:
+        return "".join(span.text for span in self)

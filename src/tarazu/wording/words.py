@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
-from tarazu.wording.catalogue import report_sections
+from tarazu.wording.catalogue import entries, report_sections
 from tarazu.wording.text import Span, Text
 
 if TYPE_CHECKING:
@@ -18,33 +18,47 @@ if TYPE_CHECKING:
 Unit = Literal["share", "points", "gap", "ratio", "score", "change"]
 """A share is a percentage. Points and gaps are differences of shares, and a change is one of scores."""
 
-_PIECE = re.compile(r"\{(\w+)\}|`([^`]+)`")
+IN_HUNDREDTHS = ("share", "points", "gap")
+_SIGNED = ("points", "change")
+_LANDMARKS = {"share": (0, 100), "ratio": (0, 0.8, 1)}
+_BLANK_OR_CODE = re.compile(r"(\{\w+\}|`[^`]+`)")
 _MOST_NAMES = 8
 _LONGEST_FRACTION = 11
 
 
 def in_english(note: Note) -> str:
-    return "".join(span.text for span in Words("en").note(note))
+    return Words("en").note(note).plain()
 
 
 class Words:
     def __init__(self, lang: str) -> None:
-        self.lang, self._catalogue = lang, report_sections(lang)
-        self.script: dict[str, Any] = self._catalogue["script"]
-        self._digits = str.maketrans("0123456789.,%;", self.script["numerals"])
+        self.lang, self._shared = lang, report_sections(lang)
+        self.script: dict[str, Any] = self._shared["script"]
+        self._numerals = str.maketrans("0123456789.,%;/", self.script["numerals"])
 
     def __call__(self, key: str, /, **values: Any) -> Text:
         """An entry with its blanks filled. An entry of two forms has the singular first, chosen by `count`."""
         section, _, name = key.partition(".")
-        template = self._catalogue[section][name]
+        template = self._section(section)[name]
         if isinstance(template, list):
-            template = template[values["count"] != 1]
-        pieces = _PIECE.split(template)
-        parts: list[Text | str] = []
-        for literal, blank, code in zip(pieces[::3], [*pieces[1::3], None], [*pieces[2::3], None], strict=True):
-            parts += [literal] if literal else []
-            parts += [self._value(values[blank])] if blank else [self.code(code)] if code else []
-        return Text.of(*parts)
+            singular, plural = template
+            template = singular if values["count"] == 1 else plural
+        return Text.of(*(self._filled(piece, values) for piece in _BLANK_OR_CODE.split(template)))
+
+    def has(self, key: str) -> bool:
+        section, _, name = key.partition(".")
+        return name in self._section(section)
+
+    def _section(self, name: str) -> dict[str, Any]:
+        """A section that one kind of report needs is a file under reports/, which only that report reads."""
+        return self._shared.get(name) or entries(self.lang, f"reports/{name}")
+
+    def _filled(self, piece: str, values: dict[str, Any]) -> Text | str:
+        if piece.startswith("{"):
+            return self._value(values[piece.strip("{}")])
+        if piece.startswith("`"):
+            return self.code(piece.strip("`"))
+        return piece
 
     def _value(self, value: Any) -> Text:
         if isinstance(value, Text):
@@ -52,24 +66,34 @@ class Words:
         if hasattr(value, "details"):
             return self.note(value)
         if isinstance(value, tuple):
-            return self.listed(self.name(*each) if isinstance(each, tuple) else self.name(each) for each in value)
+            return self.listed(self.name(*each) if isinstance(each, tuple) else self._value(each) for each in value)
         return self.name(value) if isinstance(value, str) else self.number(value)
 
     def note(self, note: Note) -> Text:
-        values = dict(note.details)
-        for name, section in (("rate", "rate"), ("gap", "gap"), ("cause", "note")):
-            if name in values:
-                values[name] = self(f"{section}.{values[name]}")
-        if "by" in values:
-            values["by"] = self.crossed(values["by"])
-        if "share" in values:
-            values["share"] = self.percent(values["share"])
-        if "estimate" in values:
-            values["estimate"], values["allowed"] = (
-                self.estimate(values["estimate"], "score"),
-                self.range(*values["allowed"]),
-            )
-        return self(f"note.{note.code}", **values)
+        return self(f"note.{note.code}", **{name: self._detail(name, value) for name, value in note.details.items()})
+
+    def _detail(self, name: str, value: Any) -> Any:
+        """Some details of a note are not the user's words, but keys of the catalogue or figures."""
+        ways = {
+            "rate": lambda: self(f"rate.{value}"),
+            "gap": lambda: self(f"gap.{value}"),
+            "cause": lambda: self(f"note.{value}"),
+            "metric": lambda: self.metric(value),
+            "by": lambda: self.crossed(value),
+            "share": lambda: self.percent(value),
+            "estimate": lambda: self.estimate(value, "score"),
+            "allowed": lambda: self.between(*(None if end is None else self.number(end) for end in value)),
+        }
+        return ways[name]() if name in ways else value
+
+    def metric(self, name: str) -> Text:
+        """One such as pass@5 has the same name in every language."""
+        return self(f"metric.{name}") if self.has(f"metric.{name}") else self.name(name)
+
+    def glossed(self, key: str) -> Text:
+        """A term, with the English one beside it if that differs."""
+        term, english = self(key), Words("en")(key).plain()
+        return term if term.plain() == english else Text.of(term, " (", self.name(english), ")")
 
     def name(self, *parts: str) -> Text:
         """A user's name for something, or an intersection of several."""
@@ -90,10 +114,11 @@ class Words:
 
     def figures(self, text: str, kind: Literal["number", "aside"] = "number") -> Text:
         """Digits and signs in the language's numerals. A semicolon stands for the comma between two numbers."""
-        return Text([Span(kind, text.translate(self._digits))])
+        return Text([Span(kind, text.translate(self._numerals))])
 
     def number(self, value: float) -> Text:
-        return self.figures(_general(value))
+        is_whole = abs(value) < 1e15 and value == int(value)
+        return self.figures(f"{int(value):,}" if is_whole else f"{value:,.6g}")
 
     def percent(self, share: float) -> Text:
         return self.figures(f"{100 * share:.4g}%")
@@ -101,25 +126,42 @@ class Words:
     def fraction(self, exact: Fraction | None) -> Text:
         return self.figures(str(exact)) if exact is not None and len(str(exact)) <= _LONGEST_FRACTION else Text()
 
-    def range(self, least: float | None, most: float | None) -> Text:
-        if least is not None and most is not None:
+    def between(self, least: Text | None, most: Text | None) -> Text:
+        if least and most:
             return self("common.between", least=least, most=most)
-        return self("common.at_most", most=most) if least is None else self("common.at_least", least=least)
+        return self("common.at_least", least=least) if least else self("common.at_most", most=most)
 
     def undefined(self) -> Text:
-        return Text([Span("undefined", self._catalogue["common"]["undefined"])])
+        return Text([Span("undefined", self("common.undefined").plain())])
 
     def p(self, p: PValue) -> Text:
         if p.log10 >= -4:
             return self.figures(f"{p.value:.3g}")
-        exponent = math.floor(p.log10 + 0.002)
+        exponent = math.floor(p.log10 + 0.002)  # so that 9.96 becomes 1.0 of the next power
         return self.figures(f"{10 ** (p.log10 - exponent):.1f}{self.script['power_of_ten']}{exponent}")
 
     def amount(self, value: float | None, unit: Unit, of: Estimate | None = None) -> Text:
         """One number, with the digits that the estimate it belongs to deserves."""
         if value is None:
             return self.undefined()
-        return self.figures(_fixed(value, unit, _digits(of, unit)) + "%" * (unit == "share"))
+        digits = _digits(of, unit) if of else _digits_alone(value, unit)
+        figures = _fixed(value, unit, digits)
+        return self.figures(f"{figures}%" if unit == "share" else figures)
+
+    def with_unit(self, figures: Text, unit: Unit) -> Text:
+        """In a sentence, a difference of shares is called points."""
+        if unit not in ("points", "gap"):
+            return figures
+        return self("common.one_point" if figures == self.number(1) else "common.points", amount=figures)
+
+    def size(self, value: float | None, unit: Unit, of: Estimate | None = None) -> Text:
+        return self.with_unit(self.amount(value, unit, of), unit)
+
+    def setting(self, value: float, unit: Unit) -> Text:
+        """A margin or a limit, without the zeros that an estimate would have."""
+        if unit == "share":
+            return self.percent(value)
+        return self.number(float(f"{100 * value if unit in IN_HUNDREDTHS else value:.4g}"))
 
     def estimate(self, estimate: Estimate, unit: Unit, like: Estimate | None = None) -> Text:
         """A value and its interval. `like` sets the digits, so that a column's agree."""
@@ -132,23 +174,35 @@ class Words:
         return Text.of(value, " ", self.figures(f"[{low}; {high}]", "aside"))
 
 
-def _general(value: float) -> str:
-    return f"{int(value):,}" if value == int(value) and abs(value) < 1e15 else f"{value:,.6g}"
+def _digits_alone(value: float, unit: Unit) -> int:
+    if unit in IN_HUNDREDTHS:
+        return 1
+    if unit == "ratio" or not value:
+        return 2
+    return min(12, max(0, 2 - math.floor(math.log10(abs(value)))))
 
 
-def _digits(estimate: Estimate | None, unit: Unit) -> int:
+def _digits(estimate: Estimate, unit: Unit) -> int:
     """Enough to show an interval's width to a figure or two."""
-    factor, least = (100, 1) if unit in ("share", "points", "gap") else (1, 2 if unit == "ratio" else 0)
-    if estimate is None or estimate.value is None:
-        return least if least else 3
-    ends = [abs(end - estimate.value) for end in (estimate.low, estimate.high) if end is not None and abs(end) != 1]
-    reach = factor * max(ends, default=0) or abs(estimate.value) * factor / 10 or 1
-    return min(12, max(least, math.ceil(-math.log10(reach)) + (not least)))
+    value = estimate.value or 0
+    # The far end of a one-sided interval is a bound such as 1, and says nothing of precision.
+    ends = [end for end in (estimate.low, estimate.high) if end is not None and abs(end) != 1]
+    reach = max((abs(end - value) for end in ends), default=0)
+    if not reach:
+        return _digits_alone(value, unit)
+    first_figure = math.ceil(-math.log10(reach))
+    if unit in IN_HUNDREDTHS:
+        return min(12, max(1, first_figure - 2))
+    if unit == "ratio":
+        return min(12, max(2, first_figure))
+    return min(12, max(0, first_figure + 1))
 
 
 def _fixed(value: float, unit: Unit, digits: int) -> str:
     """Never rounded onto 0, 100% or a ratio of 1 or 4/5, from which it differs."""
-    landmarks = {"share": (0, 100), "ratio": (0, 0.8, 1)}.get(unit, (0,))
-    value = 100 * value if unit in ("share", "points", "gap") else value
+    landmarks = _LANDMARKS.get(unit, (0,))
+    if unit in IN_HUNDREDTHS:
+        value *= 100
     digits = next((more for more in range(digits, digits + 4) if round(value, more) not in landmarks), digits)
-    return f"{value + 0.0:{'+' if value and unit in ('points', 'change') else ''},.{digits}f}"
+    sign = "+" if value and unit in _SIGNED else ""
+    return f"{value + 0.0:{sign},.{digits}f}"

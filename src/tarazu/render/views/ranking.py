@@ -1,62 +1,123 @@
-"""The report of a ranking: the board, and on a page the grid of pairs."""
+"""The report of a ranking: the board, the grid of pairs, and the board of each task or slice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Finding, Grid, Heading, Paragraph
-from tarazu.render.views import common
-from tarazu.render.views.common import figures, intervals, table, with_interval, words
-from tarazu.render.views.comparison import units
+from tarazu.render.view import Block, Folded, Heading, Opening, Paragraph, Table
+from tarazu.render.views.shared import sampling
+from tarazu.render.views.shared.closing import closing, independence
+from tarazu.render.views.shared.measures import is_mixed, meaning, units, with_interval
+from tarazu.render.views.shared.tables import drawn, figures, grid, span, strong_if, table, undefined_reasons, words
 from tarazu.results import Ranking
+from tarazu.results.base import Metric
+from tarazu.results.ranking import Board, RankedModel
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
-_LARGEST_GRID = 60
+_MOST_BOARDS_IN_OPENING = 5
 
 
-def ranking_blocks(result: Ranking, say: Words) -> Iterator[Block]:
-    models, count = result.models, len(result.models)
-    first = tuple(model.name for model in models if model.tied_for_first)
-    if len(first) == count:
-        yield Finding(say("rank.all_tied", count=count, n=result.n), "unsure")
-    else:
-        yield Finding(say("rank.first", count=len(first), models=count, names=first), "plain")
+def blocks(result: Ranking, say: Words) -> Iterator[Block]:
+    models, explain = result.models, bool(result.settings.get("explain"))
+    has_total = not is_mixed(models[0].score)
+    yield _opening(result, say) if has_total else _opening_by_task(result, say)
+    if has_total:
+        yield Heading(say("rank.board"))
+        yield _board(models, result.metric, result, say)._replace(is_main=True)
+        yield undefined_reasons(say, ((say.name(model.name), model.score) for model in models))
+        yield Heading(say("common.evidence"))
+        yield Paragraph(Text.joined(" ", _evidence(result, say)))
+        pairs = grid(say, say("rank.legend"), say("rank.beats"), [say.name(e.name) for e in models], result.beats)
+        yield Folded(say("rank.grid"), [pairs], in_text=explain, is_open=True)
+    for kind, boards in (("tasks", result.tasks), ("slices", result.slices)):
+        if boards:
+            yield Heading(say(f"parts.{kind}", by=say.crossed(result.settings.get("by") or ())))
+            yield from _boards(boards, result, has_total, say)
+    yield from sampling.runs_and_judge(say, result, result.metric)
+    yield from closing(say, result, _assumptions(result, has_total, say))
 
-    unit, _, metric = units(result, binary=models[0].score.exact is not None)
-    ranks = (
-        f"{each.rank_low}–{each.rank_high}" if each.rank_low < each.rank_high else str(each.rank_low) for each in models
-    )
-    yield Heading(say("rank.board"))
-    yield table(
-        words(say("rank.model"), (say.name(model.name) for model in models)),
-        figures(say("rank.rank"), map(say.figures, ranks)),
-        intervals(say, with_interval(say, say(metric), result).capitalized(), [model.score for model in models], unit),
+
+def _leaders(models: Sequence[RankedModel]) -> tuple[str, ...]:
+    return tuple(model.name for model in models if model.tied_for_first)
+
+
+def _opening(result: Ranking, say: Words) -> Opening:
+    models, leaders = result.models, _leaders(result.models)
+    top, metric = models[0], say.metric(result.metric.name)
+    if top.score.undefined:
+        return Opening(say("rank.undefined", metric=metric, why=top.score.undefined), "unsure")
+    score = say.estimate(top.score, units(result.metric).level)
+    key = "rank.top_score" if len(leaders) == 1 else "rank.top_score_unsure"
+    details = [say(key, name=top.name, metric=metric, estimate=score), *sampling.scope(say, result)]
+    if result.tasks:
+        details.append(sampling.averaging(say, result))
+    beaten = tuple(board.key for board in (*result.tasks, *result.slices) if top.name not in _leaders(board.models))
+    if beaten:
+        details.append(say("rank.beaten_in", name=top.name, parts=beaten))
+    if len(leaders) == len(models):
+        return Opening(say("rank.all_tied", count=len(models)), "unsure", details)
+    return Opening(say("rank.first", count=len(leaders), models=len(models), names=leaders), "plain", details)
+
+
+def _opening_by_task(result: Ranking, say: Words) -> Opening:
+    details = []
+    for board in result.tasks[:_MOST_BOARDS_IN_OPENING]:
+        leaders = _leaders(board.models)
+        details.append(say("rank.leads_task", task=say.name(*board.key), names=leaders, count=len(leaders)))
+    return Opening(say("rank.no_total", models=len(result.models), count=len(result.tasks)), "plain", details)
+
+
+def _board(models: Sequence[RankedModel], metric: Metric, result: Ranking, say: Words) -> Table:
+    title = with_interval(say, say.metric(metric.name), result)
+    return table(
+        (say.name(model.name) for model in models),
+        figures(say("rank.rank"), (span(say, model.rank_low, model.rank_high) for model in models)),
+        drawn(say, title, [model.score for model in models], units(metric).level),
         words(say("rank.tied"), (say("common.yes") if model.tied_for_first else Text() for model in models)),
-        styles=["strong" if model.tied_for_first else "plain" for model in models],
+        styles=strong_if(model.tied_for_first for model in models),
     )
 
-    yield Heading(say("compare.evidence"))
-    lines = [
-        say("rank.clusters", n=result.n, count=result.cluster_count)
-        if result.cluster_count
-        else say("rank.items", count=result.n),
-        say(
-            "rank.pairs",
-            apart=sum(map(len, result.beats)),
-            count=count * (count - 1) // 2,
-            test=say(f"test.{result.settings.method}"),
-            alpha=result.settings.alpha,
-            correction=say(f"correction.{result.settings.correction}"),
-        ),
+
+def _boards(boards: Sequence[Board], result: Ranking, has_total: bool, say: Words) -> Iterator[Block]:
+    names = [say.name(*board.key) for board in boards]
+    each_board = [
+        _board(board.models, board.metric, result, say)._replace(corner=name, is_main=not has_total)
+        for name, board in zip(names, boards, strict=True)
     ]
+    if not has_total:
+        yield from each_board
+        return
+    yield table(
+        names,
+        figures(say("common.items"), (say.number(board.n) for board in boards)),
+        words(say("rank.tied"), (say.listed(map(say.name, _leaders(board.models))) for board in boards)),
+    )
+    yield Folded(say("rank.each_board"), each_board, in_text=bool(result.settings.get("explain")))
+
+
+def _evidence(result: Ranking, say: Words) -> Iterator[Text]:
+    settings, count = result.settings, len(result.models)
+    if result.cluster_count:
+        yield say("rank.clusters", n=result.n, count=result.cluster_count)
+    else:
+        yield say("rank.items", count=result.n)
+    is_plain = result.cluster_count in (None, result.n) and not settings.get("weight") and not result.tasks
+    yield say(
+        "rank.pairs",
+        apart=sum(map(len, result.beats)),
+        count=count * (count - 1) // 2,
+        test=sampling.name_of_test(say, result, is_plain),
+        alpha=settings.alpha,
+        correction=say(f"correction.{settings.correction}"),
+    )
     if omnibus := result.omnibus:
-        lines.append(say("rank.omnibus", statistic=round(omnibus.statistic, 1), df=omnibus.df, p=say.p(omnibus.p)))
-    yield Paragraph(Text.joined(" ", lines))
-    shown = [(say.number(place), say.name(model.name)) for place, model in enumerate(models[:_LARGEST_GRID], 1)]
-    yield Grid(say("rank.grid"), say("rank.legend", count=len(shown)), shown, result.beats[:_LARGEST_GRID])
-    assumptions = [
-        say("rank.meaning"),
-        say("rank.unadjusted"),
-        common.independence(say, result.n, result.cluster_count),
-        say("common.lower_is_better" if result.settings.lower_is_better else "common.higher_is_better"),
-    ]
-    yield from common.closing(say, result, assumptions)
+        yield say("rank.omnibus", statistic=round(omnibus.statistic, 1), df=omnibus.df, p=say.p(omnibus.p))
+
+
+def _assumptions(result: Ranking, has_total: bool, say: Words) -> Iterator[Text]:
+    metrics = [board.metric for board in result.tasks]
+    for metric in dict.fromkeys([result.metric, *metrics] if has_total else metrics):
+        yield from meaning(say, metric)
+    yield say("rank.meaning")
+    yield say("rank.unadjusted")
+    yield independence(say, result.n, result.cluster_count)
+    yield from sampling.assumed_range(say, result)

@@ -1,0 +1,84 @@
+"""The gaps of one table of an audit, and the grid of every pair of groups that is shown to differ."""
+
+from collections.abc import Iterator, Sequence
+
+from tarazu.render.view import Block, Bullets, Folded, Paragraph
+from tarazu.render.views.groups.differences import OWN_GAPS, is_established
+from tarazu.render.views.groups.terms import SCORE, Terms, as_measured, gap_of, value_of
+from tarazu.render.views.shared.measures import in_unit, with_interval
+from tarazu.render.views.shared.tables import drawn, estimates, grid, strong_if, table, undefined_reasons, words
+from tarazu.results.audit import Gap, GroupTable
+from tarazu.wording.text import Text
+
+
+def by_unit(terms: Terms, names: Sequence[str]) -> list[list[str]]:
+    """Gaps that can share an axis."""
+    apart = [name for name in names if terms.units(name).gap != "gap"]
+    return [each for each in (apart, [name for name in names if name not in apart]) if each]
+
+
+def gap_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
+    say = terms.say
+    for names in by_unit(terms, terms.gaps):
+        unit, gaps = terms.units(names[0]).gap, [gap_of(found.gaps, name) for name in names]
+        title = with_interval(say, in_unit(say, say("audit.gap"), unit), terms.audit)
+        yield table(
+            (terms.gap_name(name).capitalized() for name in names),
+            drawn(say, title, gaps, unit, include=[0]),
+            estimates(say, say("audit.ratio"), [gap_of(found.ratios, name) for name in names], "ratio"),
+            words(say("audit.established"), (say("common.yes" if is_established(g) else "common.no") for g in gaps)),
+            styles=strong_if(map(is_established, gaps)),
+        )
+    yield Bullets(list(_remarks(terms, found)))
+
+
+def _remarks(terms: Terms, found: GroupTable) -> Iterator[Text]:
+    say, undefined = terms.say, []
+    widened: set[tuple[str, ...]] = set()
+    for name in terms.gaps:
+        title, gap = terms.gap_name(name), gap_of(found.gaps, name)
+        undefined.append(
+            (title, gap) if gap.undefined else (say("audit.ratio_of", gap=title), gap_of(found.ratios, name))
+        )
+        if gap.among_defined and gap.among_defined.value is not None:
+            unit = terms.units(name).gap
+            yield say("audit.among_defined", gap=title, size=say.with_unit(say.estimate(gap.among_defined, unit), unit))
+        if name in terms.headline_gaps:
+            widened.update(gap.widened_by)
+    yield from undefined_reasons(say, undefined).items
+    if widened and len(found.by) == 1:
+        yield say("audit.widened", groups=tuple(sorted(widened)))
+
+
+def pair_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
+    """With two groups, the table of gaps has said it all."""
+    say = terms.say
+    gaps = {name: gap for name in terms.gaps if (gap := gap_of(found.gaps, name)).value and gap.highest and gap.lowest}
+    if gaps:
+        ends = table(
+            (terms.gap_name(name).capitalized() for name in gaps),
+            words(say("audit.rate"), (terms.rate_name(SCORE if n == SCORE else str(g.rate)) for n, g in gaps.items())),
+            words(say("audit.highest"), (say.name(*gap.highest or ()) for gap in gaps.values())),
+            words(say("audit.lowest"), (say.name(*gap.lowest or ()) for gap in gaps.values())),
+        )
+        yield Folded(say("audit.ends"), [ends], in_text=terms.explain)
+    own = {rate: as_measured(gap_of(found.gaps, name)) for rate, name in OWN_GAPS.items() if name in terms.gaps}
+    count = sum(gap.apart_count for gap in own.values())
+    if count and len(found.groups) > 2:
+        grids = [block for rate, gap in own.items() if gap.apart for block in _grid(terms, found, rate, gap)]
+        yield Folded(say("audit.pairs", count=count), [Paragraph(say("audit.legend")), *grids], in_text=terms.explain)
+
+
+def _grid(terms: Terms, found: GroupTable, rate: str, gap: Gap) -> Iterator[Block]:
+    say = terms.say
+    paired = {key for pair in gap.apart for key in (pair.higher, pair.lower)}
+    groups = [group for group in found.groups if group.key in paired]
+    groups.sort(key=lambda group: value_of(group, rate).value or 0, reverse=True)
+    places = {group.key: place for place, group in enumerate(groups)}
+    above: list[list[int]] = [[] for _ in groups]
+    for pair in gap.apart:
+        above[places[pair.higher]].append(places[pair.lower])
+    relation = say("audit.higher_than", rate=terms.rate_name(rate)).capitalized()
+    yield grid(say, terms.rate_name(rate).capitalized(), relation, [say.name(*group.key) for group in groups], above)
+    if gap.apart_count > len(gap.apart):
+        yield Paragraph(say("audit.pairs_cut", shown=len(gap.apart), count=gap.apart_count))

@@ -1,0 +1,138 @@
+"""The tables of an audit that have a row for each group."""
+
+from collections.abc import Iterator, Sequence
+
+from tarazu.render.view import Block, Bullets, Folded, Paragraph, Style, Table
+from tarazu.render.views.groups.terms import SCORE, Terms, fraction_of, gap_of, value_of
+from tarazu.render.views.shared.measures import with_interval
+from tarazu.render.views.shared.tables import Series, drawn, estimates, figures, table, undefined_reasons
+from tarazu.results.audit import GAP_RATES, Group, GroupTable
+from tarazu.wording.text import Text
+from tarazu.wording.words import Words
+
+_OTHER_RATES = ("base_rate", "ppv", "accuracy")
+
+
+def group_names(groups: Sequence[Group], say: Words) -> list[Text]:
+    def name(group: Group) -> Text:
+        if not group.key:
+            return say("groups.all")
+        return Text.of(say.name(*group.key), " †") if group.set_aside else say.name(*group.key)
+
+    return list(map(name, groups))
+
+
+def _by_group(terms: Terms, found: GroupTable, *series: Series) -> Table:
+    groups = (*found.groups, terms.audit.overall)
+    styles: list[Style] = ["muted" if group.set_aside or not group.key else "plain" for group in groups]
+    return table(group_names(groups, terms.say), *series, styles=styles)
+
+
+def _rate(terms: Terms, found: GroupTable, rate: str) -> Series:
+    values = [value_of(group, rate) for group in (*found.groups, terms.audit.overall)]
+    title = with_interval(terms.say, terms.rate_name(rate), terms.audit)
+    return drawn(terms.say, title, values, terms.units(rate).level, include=() if rate == SCORE else (0, 1))
+
+
+def main_rates(terms: Terms, found: GroupTable) -> Iterator[Block]:
+    """The score has a table of its own, and so have the rates."""
+    say, groups = terms.say, (*found.groups, terms.audit.overall)
+    sizes = figures(say("count.n"), (say.number(group.n) for group in groups))
+    for rates in ([SCORE], ["selection_rate", "tpr", "fpr"]):
+        columns = [_rate(terms, found, rate) for rate in rates if rate in terms.main_rates]
+        if len(columns) == 1:
+            columns.insert(0, sizes)
+        if columns:
+            yield _by_group(terms, found, *columns)._replace(is_main=True)
+    remarks = []
+    if found.missing_group:
+        remarks.append(say("groups.missing", count=found.missing_group))
+    if any(group.set_aside for group in groups):
+        remarks.append(say("groups.set_aside"))
+    yield Bullets([*remarks, *_undefined(terms, found, terms.main_rates).items])
+
+
+def _undefined(terms: Terms, found: GroupTable, rates: Sequence[str]) -> Bullets:
+    say, groups = terms.say, (*found.groups, terms.audit.overall)
+    named = (
+        (say("groups.rate_of", rate=terms.rate_name(rate), group=name), value_of(group, rate))
+        for group, name in zip(groups, group_names(groups, say), strict=True)
+        for rate in rates
+        if value_of(group, rate).undefined
+    )
+    return undefined_reasons(say, named)
+
+
+def further_rates(terms: Terms, found: GroupTable, shown_rates: set[str]) -> Iterator[Block]:
+    """`shown_rates` are those in which a difference is established: text has their table even without `--explain`."""
+    say = terms.say
+    if terms.has_truth:
+        is_needed = not shown_rates.isdisjoint(_OTHER_RATES) and shown_rates.isdisjoint(terms.main_rates)
+        is_needed = is_needed or any(group.calibration for group in found.groups)
+        others = _by_group(terms, found, *(_rate(terms, found, rate) for rate in _OTHER_RATES))
+        blocks: list[Block] = [others._replace(is_main=is_needed), _undefined(terms, found, _OTHER_RATES)]
+        yield Folded(say("groups.more_rates"), blocks, in_text=terms.explain or is_needed)
+    if terms.has_decisions:
+        yield Folded(say("groups.counts"), list(_counts(terms, found)), in_text=terms.explain)
+    if terms.has_decisions and found.baseline and len(found.groups) > 1:
+        title = say("groups.against", baseline=say.name(*found.baseline))
+        is_asked = terms.explain or bool(terms.audit.settings.get("baseline"))
+        yield Folded(title, list(_against_baseline(terms, found)), in_text=is_asked)
+    if terms.has_decisions and terms.explain:
+        yield Folded(say("common.arithmetic"), list(_arithmetic(terms, found)), in_text=True)
+
+
+def _counts(terms: Terms, found: GroupTable) -> Iterator[Block]:
+    say, groups = terms.say, (*found.groups, terms.audit.overall)
+    rates = [rate for rate in terms.main_rates if rate != SCORE]
+    if terms.audit.settings.get("weight"):
+        yield Paragraph(say("groups.weighted"))
+    else:
+        counted = (figures(terms.rate_name(r).capitalized(), [terms.counts(g, r) for g in groups]) for r in rates)
+        yield _by_group(terms, found, *counted)
+    names = ["tp", "fp", "fn", "tn", "unlabelled", "left_out"] if terms.has_truth else ["selected", "left_out"]
+    columns = [figures(say("count.n"), (say.number(group.n) for group in groups))]
+    for name in names:
+        counts = [getattr(group.counts, name) for group in groups]
+        if any(counts) or name not in ("unlabelled", "left_out"):
+            columns.append(figures(say(f"count.{name}"), map(say.number, counts)))
+    yield _by_group(terms, found, *columns)
+
+
+def _against_baseline(terms: Terms, found: GroupTable) -> Iterator[Block]:
+    say = terms.say
+    groups = [group for group in found.groups if group.key != found.baseline and group.versus_baseline]
+    differences, ratios = [], []
+    for rate in terms.main_rates:
+        if rate != SCORE:
+            title, contrasts = terms.rate_name(rate).capitalized(), [getattr(g.versus_baseline, rate) for g in groups]
+            differences.append(drawn(say, title, [each.difference for each in contrasts], "points", line=0))
+            ratios.append(estimates(say, title, [each.ratio for each in contrasts], "ratio"))
+    yield Paragraph(say("groups.differences"))
+    yield table(group_names(groups, say), *differences)
+    yield Paragraph(say("groups.ratios"))
+    yield table(group_names(groups, say), *ratios)
+
+
+def _arithmetic(terms: Terms, found: GroupTable) -> Iterator[Block]:
+    say = terms.say
+    if terms.audit.settings.get("weight"):
+        yield Paragraph(say("groups.weighted"))
+        return
+    groups = {group.key: group for group in found.groups}
+
+    def fraction(key: tuple[str, ...] | None, rate: str | None) -> str:
+        assert key and rate
+        return "({}/{})".format(*fraction_of(groups[key].counts, groups[key].n, rate))
+
+    rates = ("selection_rate", *_OTHER_RATES, "tpr", "fpr") if terms.has_truth else ("selection_rate",)
+    lines = [say(f"formula.{rate}") for rate in rates]
+    for name in GAP_RATES:
+        gap, ratio = gap_of(found.gaps, name), gap_of(found.ratios, name)
+        if gap.exact is not None:
+            working = f"{fraction(gap.highest, gap.rate)} - {fraction(gap.lowest, gap.rate)} = {gap.exact}"
+            lines.append(say("explain.gap", gap=terms.gap_name(name), sum=say.figures(working)))
+        if ratio.exact is not None:
+            working = f"{fraction(ratio.lowest, ratio.rate)} ÷ {fraction(ratio.highest, ratio.rate)} = {ratio.exact}"
+            lines.append(say("explain.ratio", gap=terms.gap_name(name), sum=say.figures(working)))
+    yield Bullets(lines)

@@ -1,0 +1,151 @@
+"""The report of one model's scores: how good it is, give or take."""
+
+from collections.abc import Iterator, Sequence
+
+from tarazu.render.view import Block, Heading, Opening, Paragraph
+from tarazu.render.views.shared import sampling
+from tarazu.render.views.shared.closing import closing, independence
+from tarazu.render.views.shared.measures import (
+    answer_name,
+    confidence,
+    has_interval,
+    is_mixed,
+    limits,
+    meaning,
+    out_of,
+    units,
+    with_interval,
+)
+from tarazu.render.views.shared.tables import drawn, figures, table, undefined_reasons, words
+from tarazu.results import Score
+from tarazu.results.base import Metric
+from tarazu.results.score import NamedScore, ScorePart, ScoreSlice
+from tarazu.wording.text import Text
+from tarazu.wording.words import Words
+
+Parts = Sequence[ScoreSlice | ScorePart]
+_MOST_TASKS_IN_OPENING = 5
+
+
+def blocks(result: Score, say: Words) -> Iterator[Block]:
+    yield _opening(result, say)
+    totals = [score for score in result.scores if not is_mixed(score)]
+    for score in totals:
+        yield _total(score, result, say)
+    yield undefined_reasons(say, ((say.metric(score.name), score) for score in totals))
+    if result.clusters:
+        yield Paragraph(sampling.clusters_line(say, result.n, result.clusters))
+    else:
+        yield Paragraph(say("score.items", count=result.n))
+    for kind, parts in _breakdowns(result):
+        yield Heading(say(f"parts.{kind}", by=say.crossed(result.settings.get("by") or ())))
+        for metric in _metrics(parts):
+            yield from _forest(_scores_by(metric, parts), metric, result, say)
+    if result.confusions:
+        yield Heading(say("score.confusions"))
+        yield table(
+            (say.name(each.truth) for each in result.confusions),
+            words(say("parts.answer"), (answer_name(say, each.answer) for each in result.confusions)),
+            figures(say("common.items"), (say.number(each.count) for each in result.confusions)),
+            corner=say("parts.true_class"),
+        )
+    yield from sampling.runs_and_judge(say, result, result.scores[0].metric)
+    yield from closing(say, result, _assumptions(totals, result, say))
+
+
+def _breakdowns(result: Score) -> list[tuple[str, Parts]]:
+    every: dict[str, Parts] = {"tasks": result.tasks, "slices": result.slices, "classes": result.classes}
+    return [(kind, parts) for kind, parts in every.items() if parts]
+
+
+def _metrics(parts: Parts) -> list[Metric]:
+    return list(dict.fromkeys(score.metric for part in parts for score in part.scores))
+
+
+def _scores_by(metric: Metric, parts: Parts) -> list[tuple[ScoreSlice | ScorePart, NamedScore]]:
+    return [(part, score) for part in parts for score in part.scores if score.metric == metric]
+
+
+def _name(part: ScoreSlice | ScorePart, say: Words) -> Text:
+    return say.name(*part.key) if isinstance(part, ScoreSlice) else say.name(part.name)
+
+
+def _opening(result: Score, say: Words) -> Opening:
+    first, *others = result.scores
+    if is_mixed(first):
+        details = [_sentence(say.name(task.name), task.scores[0], result, say) for task in result.tasks]
+        headline = say("score.no_total", name=result.name, count=len(result.tasks))
+        return Opening(headline, "plain", [*details[:_MOST_TASKS_IN_OPENING], *sampling.scope(say, result)])
+    name = say.name(result.name)
+    details = [*(_sentence(name, score, result, say) for score in others), *sampling.scope(say, result)]
+    if result.tasks:
+        details.append(sampling.averaging(say, result))
+    for kind, parts in _breakdowns(result):
+        details += _weakest(kind, parts, result, say)
+    return Opening(_sentence(name, first, result, say), "unsure" if first.undefined else "plain", details)
+
+
+def _sentence(name: Text, score: NamedScore, result: Score, say: Words) -> Text:
+    unit, metric = units(score.metric).level, say.metric(score.metric.name)
+    if score.undefined:
+        return say("score.undefined", name=name, metric=metric, why=score.undefined)
+    value = say.amount(score.value, unit, score)
+    if not has_interval(score):
+        return say("score.without_interval", name=name, metric=metric, value=value)
+    within = limits(say, score, unit)
+    return say("score.is", name=name, metric=metric, value=value, limits=within, level=confidence(say, result))
+
+
+def _weakest(kind: str, parts: Parts, result: Score, say: Words) -> Iterator[Text]:
+    """Only as seen: nothing here tests one part against another."""
+    metric = _metrics(parts)[0]
+    defined = [(part, score) for part, score in _scores_by(metric, parts) if score.value is not None]
+    if len({score.value for _, score in defined}) < 2:
+        return
+    pick = max if metric.lower_is_better else min
+    part, score = pick(defined, key=lambda each: each[1].value or 0)
+    yield say(
+        "score.weakest",
+        part=say(f"score.of_{kind}", name=_name(part, say), by=say.crossed(result.settings.get("by") or ())),
+        metric=say.metric(metric.name),
+        estimate=say.estimate(score, units(metric).level),
+        count=part.n,
+    )
+
+
+def _total(score: NamedScore, result: Score, say: Words) -> Block:
+    title = with_interval(say, say.metric(score.metric.name), result)
+    is_averaged = result.tasks or result.runs or result.gold or result.settings.get("weight")
+    counts = Text() if is_averaged else out_of(say, score, score.metric, result.n)
+    return table(
+        [say.name(result.name)],
+        drawn(say, title, [score], units(score.metric).level),
+        figures(say("common.items"), [counts]),
+        styles=["strong"],
+        is_main=True,
+    )
+
+
+def _forest(
+    scored: Sequence[tuple[ScoreSlice | ScorePart, NamedScore]], metric: Metric, result: Score, say: Words
+) -> Iterator[Block]:
+    names, scores = [_name(part, say) for part, _ in scored], [score for _, score in scored]
+    yield table(
+        names,
+        figures(say("common.items"), (say.number(part.n) for part, _ in scored)),
+        drawn(say, with_interval(say, say.metric(metric.name), result), scores, units(metric).level),
+        is_main=True,
+    )
+    yield undefined_reasons(say, zip(names, scores, strict=True))
+
+
+def _assumptions(totals: Sequence[NamedScore], result: Score, say: Words) -> Iterator[Text]:
+    for metric in dict.fromkeys([*(score.metric for score in totals), *_metrics([*result.tasks, *result.classes])]):
+        yield from meaning(say, metric)
+    yield say("score.interval", level=confidence(say, result))
+    if _breakdowns(result):
+        yield say("score.unadjusted")
+    yield independence(say, result.n, result.clusters.count if result.clusters else None)
+    yield from sampling.assumed_range(say, result)
+    if result.settings.get("truth"):
+        yield say("common.reference_is_right")
