@@ -112,7 +112,7 @@ class _Column:
         title, *body = cells
         unbroken = [word for cell in body for word in cell.split(" ")] if holds_words else body
         self.least = max(2, min(room // 2 - 1, max(map(width_of, [*unbroken, *title.split(" ")]))))
-        self.most = max(map(width_of, cells))
+        self.for_body, self.for_title = max(map(width_of, body), default=0), width_of(title)
 
     def laid_out(self, width: int) -> list[list[str]]:
         """The lines of the title, of a rule and of each cell, all of one width."""
@@ -139,12 +139,15 @@ def _pieces(columns: Sequence[_Column], room: int) -> list[list[_Column]]:
     return pieces
 
 
-def _widths(columns: Sequence[_Column], room: int) -> Iterator[int]:
-    spare = room - _least_width(columns)
-    for column in columns:
-        extra = max(0, min(spare, column.most - column.least))
-        spare -= extra
-        yield column.least + extra
+def _widths(columns: Sequence[_Column], room: int) -> list[int]:
+    """Spare room goes to the cells first, and then to the titles."""
+    widths, spare = [column.least for column in columns], room - _least_width(columns)
+    for wishes in ([column.for_body for column in columns], [column.for_title for column in columns]):
+        for place, wish in enumerate(wishes):
+            extra = max(0, min(spare, wish - widths[place]))
+            widths[place] += extra
+            spare -= extra
+    return widths
 
 
 class _Ruler:

@@ -152,7 +152,8 @@ class Words:
         """In a sentence, a difference of shares is called points."""
         if unit not in ("points", "gap"):
             return figures
-        return self("common.one_point" if figures == self.number(1) else "common.points", amount=figures)
+        is_one = figures in (self.number(1), self.number(-1))
+        return self("common.one_point" if is_one else "common.points", amount=figures)
 
     def size(self, value: float | None, unit: Unit, of: Estimate | None = None) -> Text:
         return self.with_unit(self.amount(value, unit, of), unit)

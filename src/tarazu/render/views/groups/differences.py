@@ -97,17 +97,23 @@ def statement(difference: Difference) -> Text:
     return terms.say("audit.by", by=terms.say.crossed(by), contrast=contrast(terms, rate, higher, lower))
 
 
+def sizes(difference: Difference) -> Text:
+    """How large the difference is, and how large at the least."""
+    say, unit = difference.terms.say, difference.terms.units(difference.rate).gap
+    like = Estimate(difference.size, None, difference.at_least, None)
+    least = say.amount(difference.at_least, unit, like)
+    return say("audit.sizes", size=say.size(difference.size, unit, like), least=least)
+
+
 def backing(difference: Difference) -> Text:
-    """The rate's name, the counts, and how large the difference is at the least."""
-    terms, _, rate, higher, lower, at_least = difference
-    say, unit = terms.say, terms.units(rate).gap
-    like = Estimate(difference.size, None, at_least, None)
-    sizes = {"size": say.size(difference.size, unit, like), "least": say.amount(at_least, unit, like)}
+    """The rate's name, the size of the difference, and the counts behind it."""
+    terms, _, rate, higher, lower, _ = difference
+    about = {"rate": terms.rate_name(rate), "sizes": sizes(difference)}
     counts = [terms.counts(group, rate) for group in (higher, lower) if isinstance(group, Group)]
     if counts and all(counts):
         first, second = counts
-        return say("audit.backing_with_counts", rate=terms.rate_name(rate), first=first, second=second, **sizes)
-    return say("audit.backing", rate=terms.rate_name(rate), **sizes)
+        return terms.say("audit.backing_with_counts", first=first, second=second, **about)
+    return terms.say("audit.backing", **about)
 
 
 def ruled_out(terms: Terms, gaps: ByGap[Gap], names: Sequence[str]) -> Text:

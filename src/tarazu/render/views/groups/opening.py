@@ -12,6 +12,7 @@ from tarazu.render.views.groups.differences import (
     firmest,
     is_established,
     ruled_out,
+    sizes,
     statement,
 )
 from tarazu.render.views.groups.impact import impact_opening
@@ -49,7 +50,9 @@ def _with_differences(lead: Difference, found: Sequence[Difference]) -> Opening:
             details.append(_in_full(_same_pair(lead, in_rate) or firmest(in_rate)))
     widest = max((each for each in own if each.rate == lead.rate), key=lambda each: each.at_least)
     if widest.at_least > lead.size:
-        details.append(Text.of(terms.say("audit.wider"), " ", _in_full(widest)))
+        one, other = (terms.say.name(*group.key) for group in (widest.higher, widest.lower))
+        rate_name = terms.rate_name(lead.rate)
+        details.append(terms.say("audit.wider", rate=rate_name, one=one, other=other, sizes=sizes(widest)))
     for table in terms.audit.tables:
         others = [each for each in found if each.by == table.by]
         if table.by != lead.by and others and len(table.by) == 1:
