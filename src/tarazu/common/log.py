@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple, TypeAlias
 
 from tarazu.common.notes import Note
 
@@ -15,6 +15,8 @@ ID is unique within a task. FINGERPRINT must agree between models. SCORE is null
 it stand the REFERENCE or the SIZE, where a task's measure reads one. INPUT and OUTPUT are the texts that flips show.
 """
 
+Average: TypeAlias = Literal["tasks", "items"]
+
 
 @dataclass(frozen=True)
 class Scoring:
@@ -23,14 +25,42 @@ class Scoring:
     field: str  # the harness's name for the score
     measure: str = "mean"  # a name in `measures`
     lower_is_better: bool = False
+    variant: str | None = None  # lm-eval's filter, or Inspect's reducer unless that is the mean
+
+    @property
+    def label(self) -> str:
+        return self.field if self.variant is None else f"{self.field},{self.variant}"
+
+
+class Total(NamedTuple):
+    """The harness's own figure for a model on a task."""
+
+    model: str
+    task: str
+    value: float
+    rows: range  # of the table
+    is_whole: bool  # the log holds every item behind the figure
+    counted: Mapping[int, float]  # what the harness counted where SCORE is null, by place among the rows
+
+
+class Group(NamedTuple):
+    """The harness's own figure for a model over several tasks, and each task's figure and number of items."""
+
+    model: str
+    name: str
+    value: float
+    values: Mapping[str, float]
+    sizes: Mapping[str, int]
 
 
 @dataclass(frozen=True)
 class Log:
     harness: str
-    scores: tuple[str, ...]  # the fields that may be the score; with one, no --pred is needed
+    scores: tuple[str, ...] = (SCORE,)
     lower_is_better: frozenset[str] = frozenset()
     has_repeats: bool = False
     notes: tuple[Note, ...] = ()
     tasks: Mapping[str, Scoring] = field(default_factory=dict)
-    average: Literal["tasks", "items"] | None = None  # what counts equally in the harness's total, if it has one
+    average: Average | None = None  # what counts equally in the harness's total, if it has one
+    totals: tuple[Total, ...] = ()
+    group: Group | None = None

@@ -22,6 +22,7 @@ from tarazu.wording.messages import nearest
 
 _GZIP, _PARQUET, _NPY = b"\x1f\x8b", b"PAR1", b"\x93NUMPY"
 _ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_PROMPTFOO_COLUMNS = ",Named Scores,Grader Reason,"
 _JSON_STARTS = ("{", "[", "//", "#", "```")
 
 # The readers of JSON, logs and archives are imported where they are needed, which a CSV file's start-up is spared.
@@ -100,7 +101,7 @@ def _read_archive(path: Path, name: str, request: Request, is_zip: bool) -> Tabl
         return read_workbook(path, name, request)
     if not zipfile.is_zipfile(path):
         raise InputError("files.damaged_archive", name=name)
-    return logs.read_archive(path, name) or read_workbook(path, name, request)
+    return logs.read_archive(path, name, request) or read_workbook(path, name, request)
 
 
 def _read_text(path: Path, name: str, request: Request) -> Table:
@@ -114,6 +115,10 @@ def _read_text(path: Path, name: str, request: Request) -> Table:
 
         if table := read_json(path, name, head, request):
             return table
+    if _PROMPTFOO_COLUMNS in head:
+        from tarazu.read import logs
+
+        logs.refuse_export(head, name, request)
     return read_delimited(path, name, head, request)
 
 

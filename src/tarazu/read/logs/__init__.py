@@ -1,41 +1,45 @@
-"""Evaluation logs. Each becomes a long table of model, id and scores, and then takes the path of any other table."""
+"""Evaluation logs. Each harness's reader makes runs, one score of each is chosen, and those become a long table."""
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from tarazu.common.table import Table
-from tarazu.errors import InputError, quoted
-from tarazu.read.logs import inspect_ai, lm_eval, promptfoo
-from tarazu.read.logs.inspect_ai import read_archive
+from tarazu.errors import InputError
+from tarazu.read.logs import inspect_archive, promptfoo, swe_bench
+from tarazu.read.logs.formats import runs_in
+from tarazu.read.logs.lm_eval_results import is_results
+from tarazu.read.logs.run import Record
 from tarazu.read.logs.samples import require_small
+from tarazu.read.logs.table import log_table
 from tarazu.read.request import Request
 
-__all__ = ["looks_like_log", "read_archive", "read_records", "require_small"]
-
-Record = dict[str, Any]
+__all__ = ["looks_like_log", "read_archive", "read_records", "refuse_export", "require_small"]
 
 
 def looks_like_log(start: bytes) -> bool:
-    return (
-        re.search(rb'"(doc_hash|resps|eval|evalId|results)"\s*:\s*["\[{]|"doc_id"[\s\S]*"doc"\s*:\s*\{', start)
-        is not None
-    )
+    marks = rb'"(doc_hash|resps|eval|evalId|results|testCases?|resolved_ids|stats)"\s*:\s*["\[{]'
+    return re.search(marks + rb'|"doc_id"[\s\S]*"doc"\s*:\s*\{', start) is not None
 
 
 def read_records(first: Record, rest: Iterator[Record], name: str, request: Request) -> Table | None:
     """The log that a JSON file holds, if it holds one."""
-    if lm_eval.is_sample(first):
-        return lm_eval.read_run({Path(name): chain([first], rest)}, name, request.filter)
-    if inspect_ai.is_log(first):
-        return inspect_ai.read_log(first, first.get("samples") or [], name)
-    if promptfoo.is_log(first):
-        return promptfoo.read_log(first, name)
-    if lm_eval.is_summary(first):
-        raise InputError(
-            f"{quoted(name, 200)} has only lm-eval's totals, and no scores for single items. "
-            "Pass the run's folder or its samples file; lm-eval writes those with --log_samples."
-        )
+    if runs := runs_in(first, rest, Path(name).expanduser()):
+        return log_table(runs, name, request)
+    if is_results(first):
+        raise InputError("logs.only_totals", name=name)
+    if swe_bench.is_leaderboard_entry(first):
+        raise InputError("logs.only_resolved", name=name)
     return None
+
+
+def read_archive(path: Path, name: str, request: Request) -> Table | None:
+    """The log in a zip file, if it is one."""
+    run = inspect_archive.read_run(path, name)
+    return log_table([run], name, request) if run else None
+
+
+def refuse_export(head: str, name: str, request: Request) -> None:
+    """promptfoo's CSV shows neither repeats nor failed graders. With --pred it is a table like any other."""
+    if request.score is None and promptfoo.is_csv_export(head):
+        raise InputError("logs.promptfoo_csv", name=name)

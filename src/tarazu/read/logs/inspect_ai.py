@@ -1,107 +1,193 @@
-"""Inspect: a .json log, or a .eval zip with a header and one entry for each sample and epoch."""
+"""Inspect: a log for each model and task, with a sample for each item and epoch."""
 
-import json
-import struct
-import zipfile
-import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, NamedTuple
 
-from tarazu.common.log import Log
+from tarazu.common.log import INPUT, OUTPUT, Scoring
 from tarazu.common.notes import note
-from tarazu.common.table import Table
-from tarazu.errors import InputError, quoted
-from tarazu.read.logs.samples import fingerprint, log_table, require_small, scalars, well_formed
+from tarazu.errors import InputError
+from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
+from tarazu.read.logs.samples import fingerprint, keys_of, number, scalars, without_outages
 
-Record = dict[str, Any]
-_GRADES = {"C": 1, "I": 0, "P": 0.5, "N": 0}
-_ZSTANDARD = 93
-_HEADERS = ("header.json", "_journal/start.json")  # a run that has not ended has only the second
+_GRADES = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
+_WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_MEANS = ("accuracy", "mean", "all")
+_SPREADS = ("stderr", "std", "var", "bootstrap_stderr", "bootstrap_std")
+
+
+class _Key(NamedTuple):
+    """A scorer, and one of its values if it returns several."""
+
+    scorer: str
+    part: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.scorer if self.part is None else f"{self.scorer}.{self.part}"
+
+
+class _Sample(NamedTuple):
+    id: str
+    fingerprint: str | None
+    values: dict[_Key, Any]
+    is_invalid: bool
+    details: Record
 
 
 def is_log(record: Record) -> bool:
     return isinstance(record.get("eval"), dict) and "model" in record["eval"]
 
 
-def read_archive(path: Path, name: str) -> Table | None:
-    """The log in a zip file, if it is one."""
-    import zstandard
-
-    try:
-        with zipfile.ZipFile(path) as archive, path.open("rb") as raw:
-            entries = {entry.filename: entry for entry in archive.infolist()}  # a rewritten entry replaces its twin
-            header = next((entries[each] for each in _HEADERS if each in entries), None)
-            if header is None:
-                return None
-            require_small(max(entry.file_size for entry in entries.values()), name)
-            require_small(sum(entry.file_size for entry in entries.values()), name, times=16)
-            samples = (entry for each, entry in entries.items() if each.startswith("samples/") and not entry.is_dir())
-            return read_log(_entry(archive, raw, header), (_entry(archive, raw, each) for each in samples), name)
-    except (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, json.JSONDecodeError, EOFError) as error:
-        raise InputError(f"{quoted(name, 200)} is a damaged log: {quoted(error, 200)}. Copy it again.") from error
-
-
-def _entry(archive: zipfile.ZipFile, raw: BinaryIO, entry: zipfile.ZipInfo) -> Any:
-    """No more is read than the size that the entry declares."""
-    if entry.compress_type != _ZSTANDARD:
-        with archive.open(entry) as content:
-            return json.loads(content.read(entry.file_size))
-    import zstandard
-
-    # zipfile cannot read Zstandard before Python 3.14, and then stops at the first of Inspect's frames.
-    raw.seek(entry.header_offset + 26)
-    raw.seek(sum(struct.unpack("<HH", raw.read(4))), 1)  # past the entry's name and extra field
-    frames = zstandard.ZstdDecompressor().stream_reader(raw.read(entry.compress_size), read_across_frames=True)
-    return json.loads(frames.read(entry.file_size))
+def read_run(header: Record, logged: Iterable[Record], path: Path) -> Run:
+    spec, status, results = header["eval"], header.get("status", "started"), header.get("results") or {}
+    model, samples = str(spec["model"]), [_sample(sample) for sample in logged]
+    held = len(samples)
+    is_finished = status == "success"
+    if is_finished:
+        ran = results.get("total_samples", 0) - len((results.get("early_stopping") or {}).get("early_stops") or ())
+    else:
+        ran = results.get("completed_samples", 0)
+        samples += _never_reached(spec, samples)
+    return Run(
+        "Inspect",
+        model,
+        str(spec.get("task") or "task"),
+        _origin(spec, path, is_finished),
+        [sample.id for sample in samples],
+        [sample.fingerprint for sample in samples],
+        list(_offers(header, samples, path)),
+        keys_of(sample.details for sample in samples),
+        lambda: [sample.details for sample in samples],
+        held,
+        ran,
+        notes=() if is_finished else (note("unfinished_log", model=model, status=status),),
+    )
 
 
-@well_formed("Inspect")
-def read_log(header: Record, samples: Iterable[Record], name: str) -> Table:
-    run, status = header["eval"], header.get("status", "started")
-    rows: list[Record] = []
-    scores: dict[str, None] = {}
-    for sample in samples:
-        values = {} if sample.get("error") else _scores(sample)
-        scores |= dict.fromkeys(values)
-        rows.append(
-            {
-                "id": str(sample["id"]),
-                "epoch": sample.get("epoch", 1),
-                "fingerprint": _fingerprint(sample),
-                **scalars("metadata", sample.get("metadata")),
-                **values,
-            }
-        )
-    ran = {row["id"] for row in rows}
-    has_repeats = len(ran) < len(rows)
-    if status != "success":  # what never ran is missing, even if the other model never ran it either
-        rows += [
-            {"id": str(each)} for each in (run.get("dataset") or {}).get("sample_ids") or () if str(each) not in ran
-        ]
-    notes = () if status == "success" else (note("unfinished_log", model=run["model"], status=status),)
-    rows = [{"model": run["model"], "task": run.get("task"), **row} for row in rows]
-    return log_table(rows, name, Log("Inspect", tuple(scores), has_repeats=has_repeats, notes=notes))
+def _origin(spec: Record, path: Path, is_finished: bool) -> Origin:
+    return Origin(
+        path,
+        batch=str(spec.get("eval_set_id") or spec.get("run_id")),
+        variant=", ".join(f"{name}={value}" for name, value in sorted((spec.get("task_args") or {}).items())),
+        attempt_of=str(spec.get("task_id") or ""),
+        started=str(spec.get("created")),
+        is_finished=is_finished,
+        is_in_set=bool(spec.get("eval_set_id")),
+    )
 
 
-def _scores(sample: Record) -> Record:
-    values: Record = {}
-    for scorer, score in (sample.get("scores") or {}).items():
-        value = score.get("value")
-        parts = {f"{scorer}.{key}": part for key, part in value.items()} if isinstance(value, dict) else {scorer: value}
-        values |= {key: _GRADES.get(str(part), part) for key, part in parts.items() if not isinstance(part, list)}
-    return values
+def _never_reached(spec: Record, samples: list[_Sample]) -> list[_Sample]:
+    """They are missing, even if the other model never reached them either."""
+    reached = {sample.id for sample in samples}
+    planned = map(str, (spec.get("dataset") or {}).get("sample_ids") or ())
+    return [_Sample(each, None, {}, False, {}) for each in planned if each not in reached]
 
 
-def _fingerprint(sample: Record) -> str:
-    """The input's words and the target. Messages carry ids that change from run to run, so those are left out."""
+def _sample(sample: Record) -> _Sample:
     attachments = sample.get("attachments") or {}
+    asked, choices = _words(sample.get("input"), attachments), _words(sample.get("choices"), attachments)
+    output = sample.get("output") or {}
+    replies = [choice.get("message") for choice in output.get("choices") or ()]
+    details = {
+        INPUT: "\n".join([*asked[-1:], *choices]),
+        OUTPUT: "\n".join(_words(output.get("completion") or replies[:1], attachments)),
+        "epoch": sample.get("epoch", 1),
+        **scalars("metadata", sample.get("metadata")),
+    }
+    values: dict[_Key, Any] = {}
+    for scorer, score in (sample.get("scores") or {}).items():
+        values |= _parts(scorer, score.get("value"))
+    item = fingerprint([asked, choices, _words(sample.get("target"), attachments)])
+    return _Sample(str(sample["id"]), item, values, bool(sample.get("invalidation")), details)
 
-    def words(content: Any) -> list[Any]:
-        if isinstance(content, list):
-            return [word for part in content for word in words(part)]
-        if isinstance(content, dict):
-            return words(content.get("content") or content.get("text") or [])
-        return [attachments.get(content.removeprefix("attachment://"), content)] if isinstance(content, str) else []
 
-    return fingerprint([words(sample.get("input")), words(sample.get("target"))])
+def _words(content: Any, attachments: Record) -> list[str]:
+    """The texts alone, since messages carry ids that change from run to run."""
+    if isinstance(content, list):
+        return [word for part in content for word in _words(part, attachments)]
+    if isinstance(content, dict):
+        return _words(content.get("content") or content.get("text"), attachments)
+    return [attachments.get(content.removeprefix("attachment://"), content)] if isinstance(content, str) else []
+
+
+def _parts(scorer: str, value: Any) -> dict[_Key, Any]:
+    if isinstance(value, dict):
+        return {_Key(scorer, part): each for part, each in value.items()}
+    return {_Key(scorer): value}
+
+
+def _grade(value: Any) -> float | None:
+    if not isinstance(value, str):
+        return number(value)
+    with suppress(ValueError):
+        return number(float(value))
+    return _GRADES.get(value, _WORDS.get(value.lower()))
+
+
+def _as_counted(value: Any) -> float | None:
+    """Inspect counts a text that is no grade as 0."""
+    grade = _grade(value)
+    return 0.0 if grade is None and isinstance(value, str) else grade
+
+
+def _offers(header: Record, samples: list[_Sample], path: Path) -> Iterator[Offer]:
+    """Each score under its first reducer and, as SCORE/REDUCER, under each of several."""
+    results = header.get("results") or {}
+    headline = results.get("headline") or {}
+    declared = (header["eval"].get("config") or {}).get("epochs_reducer") or ["mean"]
+    keys = {key: None for sample in samples for key, value in sample.values.items() if _grade(value) is not None}
+    for key in sorted(keys, key=lambda key: not _is_about(key, headline.get("scorer"), headline.get("score"))):
+        entries = [each for each in results.get("scores") or () if _is_about(key, each.get("scorer"), each["name"])]
+        reported = [entry.get("reducer") or "mean" for entry in entries]
+        reducers = sorted(dict.fromkeys(reported or declared), key=lambda reducer: reducer != headline.get("reducer"))
+        read = partial(_scores, header, samples, path, key, entries)
+        yield Offer(key.name, partial(read, reducers[0]))
+        for reducer in reducers if len(reducers) > 1 else ():
+            yield Offer(f"{key.name}/{reducer}", partial(read, reducer), is_main=False)
+
+
+def _is_about(key: _Key, scorer: str | None, name: str | None) -> bool:
+    return (scorer or name, name) == (key.scorer, key.part or key.scorer)
+
+
+def _of(entries: list[Record], reducer: str) -> list[Record]:
+    """A log leaves the mean unnamed unless it was asked for."""
+    named = [entry for entry in entries if entry.get("reducer") == reducer]
+    return named or [entry for entry in entries if not entry.get("reducer") and reducer == "mean"]
+
+
+def _total(entries: list[Record]) -> float | None:
+    """The mean if there is one, and otherwise whatever the task reports in its place."""
+    metrics = {name.rpartition("/")[2]: each["value"] for entry in entries for name, each in entry["metrics"].items()}
+    names = [name for name in _MEANS if name in metrics] or [name for name in metrics if name not in _SPREADS]
+    return number(metrics[names[0]]) if names else None
+
+
+def _scores(
+    header: Record, samples: list[_Sample], path: Path, key: _Key, entries: list[Record], reducer: str
+) -> Scores:
+    total = _total(_of(entries, reducer))
+    outages = [sample.is_invalid or _grade(sample.values.get(key)) is None for sample in samples]
+    if reducer == "mean":
+        values, counted = without_outages([_as_counted(sample.values.get(key)) for sample in samples], outages)
+        return Scores(Scoring(key.name), range(len(samples)), values, total, counted)
+    reduced = _reduced(header, key, reducer)
+    if not reduced:
+        raise InputError("logs.no_reductions", name=path, reducer=reducer)
+    places = {sample.id: place for place, sample in enumerate(samples)}
+    spoilt = {sample.id for sample, is_outage in zip(samples, outages, strict=True) if is_outage}
+    values, counted = without_outages([reduced.get(item) for item in places], [item in spoilt for item in places])
+    return Scores(Scoring(key.name, variant=reducer), list(places.values()), values, total, counted)
+
+
+def _reduced(header: Record, key: _Key, reducer: str) -> dict[str, float | None]:
+    reductions = header.get("reductions") or (header.get("results") or {}).get("sample_reductions") or ()
+    return {
+        str(sample["sample_id"]): _grade(_parts(key.scorer, sample.get("value")).get(key))
+        for reduction in reductions
+        if (reduction["scorer"], reduction.get("reducer")) == (key.scorer, reducer)
+        for sample in reduction["samples"]
+    }

@@ -1,20 +1,55 @@
-"""lm-evaluation-harness: the samples files of a run, one for each task, with a line for each document and filter."""
+"""lm-evaluation-harness: a samples file for each task, with a line for each document and filter."""
 
-import json
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from tarazu.common.log import Log
-from tarazu.common.table import Table
-from tarazu.errors import InputError, examples, quoted
-from tarazu.read.logs.samples import fingerprint, log_table, scalars, well_formed
+from tarazu.common.log import INPUT, OUTPUT, REFERENCE, SIZE, Scoring
+from tarazu.errors import InputError
+from tarazu.read.logs.lm_eval_results import Results, is_results
+from tarazu.read.logs.lm_eval_texts import answer, question
+from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
+from tarazu.read.logs.samples import file_beside, fingerprint, number, scalars, stem, well_formed
+from tarazu.wording.messages import examples
 
-Record = dict[str, Any]
-_FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl?(\.gz)?")
+HARNESS = "lm-eval"
+_FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)")
+_NOT_METRICS = frozenset({"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"})
+_NOT_APPLICABLE = -1  # RULER's value for a document of another length than the metric's name
+_OF_CLASSES = {"mcc": "mcc", "matthews_corrcoef": "mcc", "f1": "f1"}
+_OF_LENGTHS = {
+    "word_perplexity": "word-perplexity",
+    "byte_perplexity": "byte-perplexity",
+    "bits_per_byte": "bits-per-byte",
+    "weighted_perplexity": "word-perplexity",
+}
+
+
+class SamplesFile(NamedTuple):
+    path: Path
+    samples: Iterable[Record]
+    again: Callable[[], Iterable[Record]]  # texts are read on demand: keeping them would double the time
+
+
+class _Metric(NamedTuple):
+    """A task's metric under one filter."""
+
+    task: str
+    name: str
+    filter: str
+    values: dict[int, Any]  # by line
+    settings: Record
+
+    @property
+    def key(self) -> str:
+        return f"{self.name},{self.filter}"
+
+    @property
+    def has_numbers(self) -> bool:
+        return isinstance(next((value for value in self.values.values() if value is not None), None), int | float)
 
 
 def is_sample(record: Record) -> bool:
@@ -25,84 +60,146 @@ def is_sample(record: Record) -> bool:
     )
 
 
-def is_summary(record: Record) -> bool:
-    return isinstance(record.get("results"), dict) and not {"n-shot", "configs", "versions"}.isdisjoint(record)
+def read_file(path: Path, samples: list[Record]) -> Run:
+    with well_formed(path):
+        return _run(SamplesFile(path, samples, lambda: samples), Results(_results_beside(path), stem(path)))
 
 
-@well_formed("lm-eval")
-def read_run(files: Mapping[Path, Iterable[Record]], name: str, chosen: str | None) -> Table:
-    summary = _summary(next(iter(files)))
-    model = summary.get("model_name") or Path(name).name.removesuffix(".jsonl").removesuffix(".json")
-    rows: list[Record] = []
-    scores: dict[str, None] = {}
-    filters: dict[str, None] = {}
-    for task, samples in _by_task(files, name).items():
-        by_filter: dict[str, list[Record]] = {}
-        for sample in samples:
-            row, metrics = _row(sample, task, name)
-            by_filter.setdefault(sample.get("filter", "none"), []).append({**row, "model": model})
-            scores |= dict.fromkeys(metrics)
-        filters |= dict.fromkeys(by_filter)
-        rows += _one_filter(by_filter, chosen, name)
-    if chosen is not None and chosen not in filters:
-        raise InputError(
-            f"{quoted(name, 200)} has no filter {quoted(chosen)}. Give --filter one of {examples(filters)}."
+class Folder:
+    """The samples files of one folder, which one command or several wrote."""
+
+    def __init__(self, path: Path) -> None:
+        self._name = path.resolve().name
+        self._results: dict[str, Results] = {}
+        self._tasks: set[str] = set()
+
+    def read(self, file: SamplesFile) -> Run:
+        parts = _FILE_NAME.fullmatch(stem(file.path))
+        date = parts["date"] if parts else ""
+        with well_formed(file.path):
+            if date not in self._results:
+                self._results[date] = Results(_results_beside(file.path), self._name)
+            run = _run(file, self._results[date])
+        if run.task in self._tasks:
+            raise InputError("logs.several_runs", name=file.path.parent, task=run.task, file=file.path.name)
+        self._tasks.add(run.task)
+        return run._replace(other_tasks=self._results[date].sizes)
+
+
+def _results_beside(path: Path) -> Record:
+    parts = _FILE_NAME.fullmatch(stem(path))
+    candidates = sorted(path.parent.glob(f"*_{parts['date']}.json" if parts else "results*.json"))
+    records = (file_beside(path, each.name) for each in candidates if not each.name.startswith("samples_"))
+    found: list[Record] = list(filter(is_results, records))
+    return found[0] if len(found) == 1 else {}
+
+
+def _task(path: Path, results: Results) -> str:
+    name = stem(path)
+    if parts := _FILE_NAME.fullmatch(name):
+        return parts["task"]
+    endings = (task for task in results.totals if name.endswith(f"_{task}"))  # older versions put the model first
+    return max(endings, key=len, default=name.rpartition("__")[2].removeprefix("samples_"))
+
+
+def _run(file: SamplesFile, results: Results) -> Run:
+    task = _task(file.path, results)
+    ids, fingerprints = [], []
+    fields: Record = {}
+    values: dict[tuple[str, str], dict[int, Any]] = defaultdict(dict)
+    for line, sample in enumerate(file.samples):
+        ids.append(str(sample["doc_id"]))
+        fingerprints.append(sample.get("doc_hash") or _fingerprint(sample))
+        fields = fields or sample.get("doc") or {}
+        filter_name = sample.get("filter", "none")
+        for name in sample.get("metrics") or _unlisted_metrics(sample):
+            values[name, filter_name][line] = sample.get(name)
+    metrics = _by_rank(task, values, results)
+    return Run(
+        HARNESS,
+        results.model,
+        task,
+        Origin(file.path),
+        ids,
+        fingerprints,
+        [
+            Offer(each.name, partial(_scores, each, ids, results, file.path), each.filter, each.has_numbers)
+            for each in metrics
+        ],
+        [INPUT, OUTPUT, "doc_id", *(f"doc.{key}" for key in _plain_keys(fields))],
+        lambda: [_details(sample) for sample in file.again()],
+        held=len(set(ids)),
+        ran=results.sizes.get(task, 0),
+    )
+
+
+def _plain_keys(doc: object) -> list[str]:
+    items = doc.items() if isinstance(doc, dict) else ()
+    return [key for key, value in items if not isinstance(value, list | dict)]
+
+
+def _fingerprint(sample: Record) -> str | None:
+    return fingerprint(sample["doc"]) if "doc" in sample else None
+
+
+def _unlisted_metrics(sample: Record) -> list[str]:
+    return [key for key, value in sample.items() if key not in _NOT_METRICS and isinstance(value, int | float | list)]
+
+
+def _details(sample: Record) -> Record:
+    texts = {INPUT: question(sample), OUTPUT: answer(sample)}
+    return {**texts, "doc_id": sample["doc_id"], **scalars("doc", sample.get("doc"))}
+
+
+def _by_rank(task: str, values: Mapping[tuple[str, str], dict[int, Any]], results: Results) -> list[_Metric]:
+    """Those that a group totals come first, and then the task's own order holds."""
+    settings = results.metrics(task)
+    places = {name: place for place, name in enumerate(settings)}
+    metrics = []
+    for (name, filter_name), by_line in values.items():
+        applicable = (
+            {at: each for at, each in by_line.items() if each != _NOT_APPLICABLE} if name.isdigit() else by_line
         )
-    directions = (summary.get("higher_is_better") or {}).values()
-    lower = frozenset(metric for task in directions for metric, higher in task.items() if higher is False)
-    return log_table(rows, name, Log("lm-eval", tuple(scores), lower))
+        if applicable:
+            metrics.append(_Metric(task, name, filter_name, applicable, settings.get(name, {})))
+
+    def rank(metric: _Metric) -> tuple[bool, int]:
+        is_totalled = any(task in group.values for group in results.groups(metric.key))
+        return not is_totalled, places.get(metric.name, len(places))
+
+    return sorted(metrics, key=rank)
 
 
-def _summary(samples: Path) -> Record:
-    """The results file that was written with a samples file, if it is still beside it."""
-    parts = _FILE_NAME.fullmatch(samples.name)
-    for path in samples.parent.glob(f"*_{parts['date']}.json" if parts else "results*.json"):
-        with suppress(ValueError, TypeError):
-            if not path.name.startswith("samples_"):
-                return dict(json.loads(path.read_bytes()))
-    return {}
+def _scores(metric: _Metric, ids: Sequence[str], results: Results, path: Path) -> Scores:
+    lines = range(len(ids)) if len(metric.values) == len(ids) else list(metric.values)
+    if len({ids[line] for line in lines}) < len(lines):
+        repeated = (item for item, count in Counter(ids[line] for line in lines).items() if count > 1)
+        raise InputError("logs.unnamed_filters", name=path, ids=examples(repeated))
+    measure = _measure(metric)
+    if measure is None:
+        raise InputError("logs.not_of_items", name=path, score=metric.name)
+    logged = metric.values.values()
+    if measure in _OF_CLASSES.values():
+        values, beside = [number(pair[1]) for pair in logged], {REFERENCE: [number(pair[0]) for pair in logged]}
+    elif measure in _OF_LENGTHS.values():
+        values, beside = [number(pair[0]) for pair in logged], {SIZE: [number(pair[1]) for pair in logged]}
+    else:
+        values, beside = list(map(number, logged)), {}
+    is_lower = metric.settings.get("higher_is_better") is False or measure in ("perplexity", *_OF_LENGTHS.values())
+    scoring = Scoring(metric.name, measure, is_lower, None if metric.filter == "none" else metric.filter)
+    total = results.total(metric.task, metric.key)
+    return Scores(scoring, lines, values, total, beside=beside, groups=results.groups(metric.key))
 
 
-def _by_task(files: Mapping[Path, Iterable[Record]], name: str) -> dict[str | None, Iterable[Record]]:
-    tasks: dict[str | None, Iterable[Record]] = {}
-    for path, samples in files.items():
-        parts = _FILE_NAME.fullmatch(path.name)
-        task = parts["task"] if parts else path.stem.rpartition("__")[2] if len(files) > 1 else None
-        if task in tasks:
-            raise InputError(
-                f"{quoted(name, 200)} holds several runs of the task {quoted(task)}, such as {quoted(path.name, 200)}. "
-                "Pass one samples file for each model, or give each run its own folder."
-            )
-        tasks[task] = samples
-    return tasks
-
-
-def _row(sample: Record, task: str | None, name: str) -> tuple[Record, list[str]]:
-    if "doc_id" not in sample:
-        raise InputError(f"{quoted(name, 200)} mixes lm-eval's samples with other records: {quoted(sample)}.")
-    named = sample.get("metrics") or [key for key in sample if key not in ("doc_id", "target", "doc", "filter")]
-    # A list, such as the (reference, prediction) pair that F1 is built from, is no score of one item.
-    metrics = [metric for metric in named if isinstance(sample.get(metric), int | float)]
-    return {
-        "id": f"{task}/{sample['doc_id']}" if task else str(sample["doc_id"]),
-        "doc_id": sample["doc_id"],
-        "task": task,
-        "fingerprint": sample.get("doc_hash") or (fingerprint(sample["doc"]) if "doc" in sample else None),
-        **scalars("doc", sample.get("doc")),
-        **{metric: sample[metric] for metric in metrics},
-    }, metrics
-
-
-def _one_filter(by_filter: dict[str, list[Record]], chosen: str | None, name: str) -> list[Record]:
-    if len(by_filter) > 1 and chosen not in by_filter:
-        raise InputError(
-            f"{quoted(name, 200)} scores each item under several filters, which must not be pooled: "
-            f"{examples(by_filter)}. Choose one with --filter."
-        )
-    rows = by_filter[chosen] if chosen in by_filter else next(iter(by_filter.values()), [])
-    if repeated := [item for item, count in Counter(row["id"] for row in rows).items() if count > 1]:
-        raise InputError(
-            f"{quoted(name, 200)} has several lines for {examples(repeated)} and does not name their filters, so "
-            "--filter cannot tell them apart. Keep the lines of one filter, or run a newer lm-eval."
-        )
-    return rows
+def _measure(metric: _Metric) -> str | None:
+    """What the names suggest. A custom aggregate under a familiar name is caught by the check of the total."""
+    aggregation = str(metric.settings.get("aggregation") or metric.name)
+    if metric.has_numbers:
+        return {"perplexity": "perplexity", "median": None}.get(aggregation, "mean")
+    pairs = metric.values.values()
+    if not all(isinstance(pair, list) and len(pair) == 2 and None not in map(number, pair) for pair in pairs):
+        return None
+    known = _OF_CLASSES | _OF_LENGTHS
+    measure = known.get(metric.name) or known.get(aggregation)
+    is_binary = all(each in (0, 1) for pair in pairs for each in pair)
+    return None if measure == "f1" and not is_binary else measure

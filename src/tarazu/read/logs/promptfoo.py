@@ -1,90 +1,178 @@
-"""promptfoo: one results file (version 2 or 3) with a row for each test case, provider and prompt."""
+"""promptfoo: results as JSON (version 2 or 3) or JSON Lines, with a row for each test, provider and prompt."""
 
-import json
+import re
 from collections import Counter
-from typing import Any
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from tarazu.common.log import Log
-from tarazu.common.table import Table
-from tarazu.read.logs.samples import fingerprint, log_table, scalars, well_formed
+from tarazu.common.log import INPUT, OUTPUT, Scoring
+from tarazu.read.logs.promptfoo_tests import identify
+from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
+from tarazu.read.logs.samples import keys_of, number, scalars, stem, text_of, without_outages
 
-Record = dict[str, Any]
 _OUTAGE = 2
 _LONGEST_NAME = 60
+_OWN_SCORES = ("success", "score")
+_CSV_HEADER = re.compile(r"[^\n]*,\"?\[[^\]\n]+\] .*?,Status,Score,Named Scores,Grader Reason,", re.DOTALL)
 
 
-def _results(document: Record) -> Any:
-    results = document.get("results")
-    return results.get("results") if isinstance(results, dict) else results
+class _Column(NamedTuple):
+    """One provider with one prompt."""
+
+    results: list[Record]
+    ids: list[str]
+    metrics: Record  # promptfoo's sums
+
+    @property
+    def ran(self) -> int:
+        return sum(self.metrics.get(count, 0) for count in ("testPassCount", "testFailCount", "testErrorCount"))
+
+
+def is_result(record: object) -> bool:
+    return isinstance(record, dict) and {"provider", "success"} <= record.keys()
+
+
+def is_line(record: Record) -> bool:
+    """Stricter than `is_result`, since an ordinary table may have a provider and a success too."""
+    return is_result(record) and isinstance(record["provider"], dict) and {"testIdx", "promptIdx"} <= record.keys()
 
 
 def is_log(document: Record) -> bool:
-    results = _results(document)
-    first = results[0] if isinstance(results, list) and results else None
-    return isinstance(first, dict) and {"provider", "success"} <= first.keys()
+    results = _body(document).get("results")
+    if not isinstance(results, list) or not results or not is_result(results[0]):
+        return False
+    return not {"prompt", "vars", "testIdx"}.isdisjoint(results[0])
 
 
-@well_formed("promptfoo")
-def read_log(document: Record, name: str) -> Table:
-    results = sorted(_results(document), key=lambda result: (result.get("testIdx", 0), result.get("promptIdx", 0)))
-    rows: list[Record] = []
-    for result, model, item in zip(results, _models(results), _items(results), strict=True):
-        scores = {"success": result.get("success"), "score": result.get("score"), **(result.get("namedScores") or {})}
-        rows.append(
-            {
-                "model": model,
-                "id": item,
-                "testIdx": result.get("testIdx"),
-                **scalars("vars", result.get("vars")),
-                **scalars("metadata", (result.get("testCase") or {}).get("metadata")),
-                **(dict.fromkeys(scores) if _is_outage(result) else scores),
-            }
+def is_csv_export(head: str) -> bool:
+    return _CSV_HEADER.match(head[:20_000]) is not None
+
+
+def _body(document: Record) -> Record:
+    inner = document.get("results")
+    return inner if isinstance(inner, dict) else document
+
+
+def read_runs(document: Record, path: Path) -> Iterator[Run]:
+    body = _body(document)
+    results = sorted(body["results"], key=lambda result: (result.get("testIdx", 0), result.get("promptIdx", 0)))
+    models = _models(results)
+    options = document.get("runtimeOptions") or (document.get("config") or {}).get("evaluateOptions") or {}
+    ids, fingerprints = identify(results, models, options.get("repeat"))
+    named: dict[str, set[str]] = {}  # the tests that have each named score
+    places: dict[str, list[int]] = {}
+    for place, result in enumerate(results):
+        places.setdefault(models[place], []).append(place)
+        for name in result.get("namedScores") or ():
+            named.setdefault(name, set()).add(ids[place])
+    for model, own in places.items():
+        column = _Column([results[at] for at in own], [ids[at] for at in own], _metrics(body, results[own[0]]))
+        details = list(map(_details, column.results))
+        yield Run(
+            "promptfoo",
+            model,
+            "tests",
+            Origin(path, variant=stem(path)),
+            column.ids,
+            [fingerprints[at] for at in own],
+            list(_offers(column, named)),
+            keys_of(details),
+            details.copy,
+            held=len(own),
+            ran=column.ran,
         )
-    has_repeats = len({(row["model"], row["id"]) for row in rows}) < len(rows)
-    return log_table(rows, name, Log("promptfoo", ("success",), has_repeats=has_repeats))
+
+
+def _metrics(body: Record, result: Record) -> Record:
+    prompts = body.get("prompts")
+    return (prompts[result["promptIdx"]].get("metrics") or {}) if prompts and "promptIdx" in result else {}
+
+
+def _details(result: Record) -> Record:
+    return {
+        INPUT: text_of((result.get("prompt") or {}).get("raw")),
+        OUTPUT: text_of((result.get("response") or {}).get("output")),
+        "testIdx": result.get("testIdx"),
+        **scalars("vars", result.get("vars")),
+        **scalars("metadata", (result.get("testCase") or {}).get("metadata")),
+    }
+
+
+def _offers(column: _Column, named: dict[str, set[str]]) -> Iterator[Offer]:
+    """Where a named score is called what one of promptfoo's own is, neither goes by the bare name."""
+    for name in _OWN_SCORES:
+        yield Offer(f"test.{name}" if name in named else name, partial(_own, column, name), is_main=name == "success")
+    for name, tests in named.items():
+        shown = f"namedScores.{name}" if name in _OWN_SCORES else name
+        yield Offer(shown, partial(_named, column, name, tests), is_main=False)
+
+
+def _own(column: _Column, name: str) -> Scores:
+    logged = [number(result.get(name)) or 0.0 for result in column.results]
+    outages = [_is_outage(result) or number(result.get(name)) is None for result in column.results]
+    values, counted = without_outages(logged, outages)
+    summed = number(column.metrics.get("testPassCount" if name == "success" else "score"))
+    total = summed / column.ran if summed is not None and column.ran else None
+    return Scores(Scoring(name), range(len(values)), values, total, counted)
+
+
+def _named(column: _Column, name: str, tests: set[str]) -> Scores:
+    samples = [place for place, test in enumerate(column.ids) if test in tests]
+    results = [column.results[place] for place in samples]
+    logged = [number((result.get("namedScores") or {}).get(name)) for result in results]
+    values, counted = without_outages(logged, list(map(_is_outage, results)))
+    summed = (column.metrics.get("namedScores") or {}).get(name)
+    weight = (column.metrics.get("namedScoreWeights") or {}).get(name)
+    total = summed / weight if summed is not None and weight else None
+    return Scores(Scoring(name), samples, values, total, counted)
 
 
 def _is_outage(result: Record) -> bool:
     """A failed assertion sets `error` too, but it has been graded."""
+    grading = result.get("gradingResult")
+    if grading and _grader_failed(grading):
+        return True
     if "failureReason" in result:
         return bool(result["failureReason"] == _OUTAGE)
-    return (
-        bool(result.get("error")) and not result.get("gradingResult") and "output" not in (result.get("response") or {})
-    )
+    return bool(result.get("error")) and not grading and "output" not in (result.get("response") or {})
+
+
+def _grader_failed(grading: Any) -> bool:
+    parts = filter(None, grading.get("componentResults") or ())
+    return bool((grading.get("metadata") or {}).get("graderError")) or any(map(_grader_failed, parts))
 
 
 def _models(results: list[Record]) -> list[str]:
     """Each provider and prompt, named by whichever of the two varies."""
-    columns = []
-    for result in results:
-        provider, prompt = result["provider"], result.get("prompt") or {}
-        provider_name = (provider.get("label") or provider.get("id")) if isinstance(provider, dict) else provider
-        columns.append((provider_name, prompt.get("label") or prompt.get("display"), result.get("promptIdx")))
+    columns = [(_provider(result), _prompt(result), result.get("promptIdx")) for result in results]
     distinct = list(dict.fromkeys(columns))
-    varying = [part for part in (0, 1) if len({column[part] for column in distinct}) > 1] or [0]
-    names = {column: " | ".join(_one_line(column[part]) for part in varying) for column in distinct}
+    providers_vary = len({provider for provider, _, _ in distinct}) > 1
+    prompts_vary = len({prompt for _, prompt, _ in distinct}) > 1
+
+    def name_of(provider: str, prompt: str) -> str:
+        if providers_vary and prompts_vary:
+            return f"{_one_line(provider)} | {_one_line(prompt)}"
+        return _one_line(prompt if prompts_vary else provider)
+
+    names = {(provider, prompt, index): name_of(provider, prompt) for provider, prompt, index in distinct}
     uses = Counter(names.values())
     names = {each: name if uses[name] == 1 else f"{name} #{at + 1}" for at, (each, name) in enumerate(names.items())}
     return [names[each] for each in columns]
 
 
-def _one_line(label: object) -> str:
+def _provider(result: Record) -> str:
+    provider = result["provider"]
+    return str(provider.get("label") or provider.get("id") if isinstance(provider, dict) else provider)
+
+
+def _prompt(result: Record) -> str:
+    prompt = result.get("prompt") or {}
+    return str(prompt.get("label") or prompt.get("display"))
+
+
+def _one_line(label: str) -> str:
     """A prompt without a label goes by its whole text."""
-    line = " ".join(str(label).split())
+    line = " ".join(label.split())
     return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 1]}…"
-
-
-def _items(results: list[Record]) -> list[str]:
-    """A test case is known by its variables, since --repeat gives each repeat a testIdx of its own."""
-    cases: dict[str, dict[str, int]] = {}
-    items = []
-    for result in results:
-        case = result.get("testCase")
-        variables = (case or {}).get("vars") or result.get("vars")
-        label = json.dumps(variables, sort_keys=True, ensure_ascii=False) if variables else "test"
-        # Cases that share their variables may still ask for different things.
-        identity = [case.get("assert"), case.get("description")] if case and variables else result.get("testIdx")
-        twins = cases.setdefault(label, {})
-        number = twins.setdefault(fingerprint(identity), len(twins))
-        items.append(f"{label} #{number}" if number or not variables else label)
-    return items

@@ -1,15 +1,15 @@
-"""What the log readers share: from samples to a long table."""
+"""What the log readers share."""
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from tarazu.common.log import Log
-from tarazu.common.table import Table
-from tarazu.errors import InputError, LimitError, quoted
-from tarazu.read.memory import in_memory
+from tarazu.errors import InputError, LimitError
+from tarazu.read.logs.run import Record
 
 LARGEST_EXPANSION = 2**30
 """The bytes that one compressed log, or one entry of a zipped log, may expand to."""
@@ -17,22 +17,31 @@ LARGEST_EXPANSION = 2**30
 
 def require_small(size: int, name: str, times: int = 1) -> None:
     if size > (limit := times * LARGEST_EXPANSION):
-        raise LimitError(
-            f"{quoted(name, 200)} expands to more than {limit / 2**30:g} GiB, the limit for a compressed log. "
-            "Export its ids and scores to a table, and pass that."
-        )
+        raise LimitError("logs.too_large", name=name, limit=limit / 2**30)
 
 
 @contextmanager
-def well_formed(harness: str) -> Iterator[None]:
+def well_formed(path: Path) -> Iterator[None]:
     """Harnesses change their formats, and people edit logs."""
     try:
         yield
-    except (KeyError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"A log looks like {harness}'s, but a field is absent or of another type: {quoted(error, 200)}. "
-            "Export its ids and scores to a table, and pass that."
-        ) from error
+    except (LookupError, TypeError, AttributeError, OverflowError) as error:
+        raise InputError("logs.malformed", name=path, fault=str(error).strip("'")) from error
+
+
+def file_beside(path: Path, name: str) -> Any:
+    """The JSON that a harness wrote next to a log, or None if it is not there."""
+    beside = path.with_name(name)
+    if not beside.is_file():
+        return None
+    try:
+        return json.loads(beside.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError("logs.damaged", name=beside) from error
+
+
+def stem(path: Path) -> str:
+    return path.name.removesuffix(".gz").removesuffix(".jsonl").removesuffix(".json")
 
 
 def fingerprint(value: object) -> str:
@@ -40,16 +49,39 @@ def fingerprint(value: object) -> str:
     return hashlib.sha256(json.dumps(value, indent=2, ensure_ascii=False).encode(errors="replace")).hexdigest()
 
 
-def scalars(prefix: str, values: object) -> dict[str, Any]:
-    """A sample's plain fields, as columns for --by and --cluster."""
+def number(value: object) -> float | None:
+    """None for anything else, and for NaN, which harnesses write where they have no score."""
+    return float(value) if isinstance(value, int | float) and not math.isnan(value) else None
+
+
+def text_of(value: object) -> str | None:
+    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def scalars(prefix: str, values: object) -> Record:
+    """A sample's plain fields, as columns for --by, --cluster and --where."""
     items = values.items() if isinstance(values, Mapping) else ()
     return {f"{prefix}.{key}": value for key, value in items if isinstance(value, str | int | float)}
 
 
-def log_table(rows: list[dict[str, Any]], name: str, log: Log) -> Table:
-    if not rows or not log.scores:
-        raise InputError(
-            f"The {log.harness} log {quoted(name, 200)} has no scores for its items. Score the run and log its samples."
-        )
-    table = in_memory(rows, name)
-    return Table(name, table.columns, table.scan, in_memory=True, log=log)
+def keys_of(records: Iterable[Record]) -> list[str]:
+    return list({key: None for record in records for key in record})
+
+
+def without_outages(
+    logged: Sequence[float | None], outages: Sequence[bool]
+) -> tuple[list[float | None], dict[int, float]]:
+    """The values with each outage missing, and what the harness counted for those."""
+    values = [None if is_outage else value for value, is_outage in zip(logged, outages, strict=True)]
+    return values, {place: value for place, value in enumerate(logged) if outages[place] and value is not None}
+
+
+def numbered(labels: Iterable[str]) -> list[str]:
+    """Ids from labels that may recur: the second of a kind ends in #1."""
+    seen: dict[str, int] = {}
+    ids = []
+    for label in labels:
+        twins = seen.get(label, 0)
+        ids.append(f"{label} #{twins}" if twins else label)
+        seen[label] = twins + 1
+    return ids

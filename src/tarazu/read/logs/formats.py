@@ -1,0 +1,32 @@
+"""Which harness wrote a JSON file."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from tarazu.read.logs import deepeval, helm, inspect_ai, lm_eval, promptfoo, swe_bench
+from tarazu.read.logs.run import Record, Run
+from tarazu.read.logs.samples import well_formed
+
+
+def runs_in(first: Record, rest: Iterator[Record], path: Path) -> list[Run]:
+    """Nothing if the file is no log, and then `rest` is untouched."""
+    with well_formed(path):
+        return list(_runs(first, rest, path))
+
+
+def _runs(first: Record, rest: Iterator[Record], path: Path) -> Iterator[Run]:
+    if lm_eval.is_sample(first):
+        yield lm_eval.read_file(path, [first, *rest])
+    elif inspect_ai.is_log(first):
+        yield inspect_ai.read_run(first, first.get("samples") or [], path)
+    elif promptfoo.is_log(first):
+        yield from promptfoo.read_runs(first, path)
+    elif promptfoo.is_line(first):
+        yield from promptfoo.read_runs({"results": [first, *rest]}, path)
+    elif swe_bench.is_report(first):
+        yield swe_bench.read_run(first, path)
+    elif helm.is_instance(first):
+        yield helm.read_run(chain([first], rest), path)
+    elif deepeval.is_log(first):
+        yield deepeval.read_run(first, path)

@@ -1,0 +1,59 @@
+"""What every harness's reader makes: one model's samples on one task, and the scores that they offer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tarazu.common.log import Group, Scoring
+from tarazu.common.notes import Note
+
+Record = dict[str, Any]
+
+
+class Scores(NamedTuple):
+    """One score of a run."""
+
+    scoring: Scoring
+    samples: Sequence[int]  # the places of those that are items of this score
+    values: Sequence[float | None]  # None for an outage
+    total: float | None = None  # the harness's own
+    counted: Mapping[int, float] = {}  # what that total counts for outages, by place among the values
+    beside: Mapping[str, Sequence[float | None]] = {}  # REFERENCE or SIZE
+    groups: tuple[Group, ...] = ()  # the harness's totals of this score over several tasks
+
+
+class Offer(NamedTuple):
+    """A score that --pred and --filter can choose."""
+
+    name: str
+    read: Callable[[], Scores]
+    filter: str | None = None
+    is_main: bool = True  # a lone main score needs no --pred
+
+
+class Origin(NamedTuple):
+    """What tells a run from another of the same model and task."""
+
+    path: Path
+    batch: str = ""  # shared by the logs that one command wrote
+    variant: str = ""  # the task's arguments
+    attempt_of: str = ""  # shared by a log and its retries
+    started: str = ""
+    is_finished: bool = True
+    is_in_set: bool = False
+
+
+class Run(NamedTuple):
+    harness: str
+    model: str
+    task: str
+    origin: Origin
+    ids: Sequence[str]  # of each sample; repeats share one
+    fingerprints: Sequence[str | None]
+    offers: Sequence[Offer]  # the primary score first
+    fields: Sequence[str]  # the keys of `details`
+    details: Callable[[], Sequence[Record]]  # each sample's texts and fields, which few commands need
+    held: int = 0  # how many samples the log has,
+    ran: int = 0  # and how many the harness says that it ran
+    other_tasks: Mapping[str, int] = {}  # how many it ran in each task of the same command
+    notes: tuple[Note, ...] = ()

@@ -1,0 +1,114 @@
+"""From runs to the long table that `common.log` describes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain
+from typing import Any, NamedTuple
+
+import narwhals as nw
+import polars as pl
+
+from tarazu.common.log import FINGERPRINT, ID, MODEL, SCORE, TASK, Group, Log, Total
+from tarazu.common.notes import Note, note
+from tarazu.common.table import Frame, Table
+from tarazu.read.logs.choice import choose
+from tarazu.read.logs.run import Run, Scores
+from tarazu.read.logs.samples import well_formed
+from tarazu.read.memory import in_memory
+from tarazu.read.request import Request
+
+
+class _Part(NamedTuple):
+    run: Run
+    scores: Scores
+
+    def of_items(self, values: Sequence[Any]) -> Sequence[Any]:
+        """Of the values for every sample, those for the samples that are items."""
+        samples = self.scores.samples
+        return values if samples == range(len(values)) else [values[sample] for sample in samples]
+
+
+def log_table(runs: Sequence[Run], name: str, request: Request) -> Table:
+    chosen, notes = choose(runs, name, request)
+    parts = []
+    for run, offer in chosen:
+        with well_formed(run.origin.path):
+            parts.append(_Part(run, offer.read()))
+    log = Log(
+        runs[0].harness,
+        has_repeats=any(len(set(part.of_items(part.run.ids))) < len(part.scores.values) for part in parts),
+        notes=(*_partial_logs(parts, runs), *(each for part in parts for each in part.run.notes), *notes),
+        tasks={part.run.task: part.scores.scoring for part in parts},
+        totals=tuple(_totals(parts)),
+        group=_group(parts),
+    )
+    core = _core_columns(parts)
+    columns = (*core, *{field: None for part in parts for field in part.run.fields})
+
+    @cache
+    def details() -> Table:
+        """Made on first use, since that may mean reading the files again."""
+        rows: list[dict[str, Any]] = []
+        for part in parts:
+            with well_formed(part.run.origin.path):
+                rows += part.of_items(part.run.details())
+        return in_memory({field: [row.get(field) for row in rows] for field in columns[len(core) :]}, name)
+
+    def column(place: int) -> pl.Series:
+        if place < len(core):
+            return core[columns[place]]
+        series: pl.Series = details().scan({"detail": place - len(core)}).collect().to_native().to_series()
+        return series
+
+    def scan(places: Mapping[str, int]) -> Frame:
+        return nw.from_native(pl.DataFrame({alias: column(place) for alias, place in places.items()}).lazy())
+
+    return Table(name, columns, scan, in_memory=True, log=log)
+
+
+def _core_columns(parts: list[_Part]) -> dict[str, pl.Series]:
+    texts = {
+        MODEL: ([part.run.model] * len(part.scores.values) for part in parts),
+        TASK: ([part.run.task] * len(part.scores.values) for part in parts),
+        ID: (part.of_items(part.run.ids) for part in parts),
+        FINGERPRINT: (part.of_items(part.run.fingerprints) for part in parts),
+    }
+    numbers = {SCORE: [part.scores.values for part in parts]}
+    for column in {column: None for part in parts for column in part.scores.beside}:
+        numbers[column] = [part.scores.beside.get(column) or [None] * len(part.scores.values) for part in parts]
+    return {
+        **{column: pl.Series(list(chain(*pieces)), dtype=pl.String) for column, pieces in texts.items()},
+        **{column: pl.Series(list(chain(*pieces)), dtype=pl.Float64) for column, pieces in numbers.items()},
+    }
+
+
+def _totals(parts: list[_Part]) -> Iterator[Total]:
+    start = 0
+    for run, scores in parts:
+        rows = range(start, start + len(scores.values))
+        start = rows.stop
+        if scores.total is not None:
+            yield Total(run.model, run.task, scores.total, rows, run.held >= run.ran, scores.counted)
+
+
+def _group(parts: list[_Part]) -> Group | None:
+    """The smallest group that totals the chosen score of every task."""
+    if len(parts) == 1:
+        return None
+    covering = (
+        group
+        for group in parts[0].scores.groups
+        if all(run.task in group.values and group in scores.groups for run, scores in parts)
+    )
+    return min(covering, key=lambda group: len(group.values), default=None)
+
+
+def _partial_logs(parts: list[_Part], runs: Sequence[Run]) -> Iterator[Note]:
+    logged = {run.task for run in runs}
+    for model in {part.run.model: None for part in parts}:
+        own = [part.run for part in parts if part.run.model == model]
+        unlogged = {task: size for run in own for task, size in run.other_tasks.items() if task not in logged}
+        held = sum(run.held for run in own)
+        ran = sum(max(run.ran, run.held) for run in own) + sum(unlogged.values())
+        if held < ran:
+            yield note("partial_log", model=model, count=held, ran=ran)

@@ -1,0 +1,1 @@
+"""Each verb: from its options, through the stages, to its result."""

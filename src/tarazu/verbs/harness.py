@@ -1,0 +1,143 @@
+"""tarazu's score for a model equals the harness's own. That one check covers metrics that no reader knows of."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from tarazu import measures
+from tarazu.common.log import ID, REFERENCE, SCORE, SIZE, Average, Group, Log, Scoring, Total
+from tarazu.common.notes import Note, note
+from tarazu.common.table import Inputs, Table
+from tarazu.errors import InputError
+from tarazu.measures.base import Array
+
+_TOLERANCE = 1e-6  # some metrics are computed in single precision
+_Logs = list[tuple[Table, Log]]
+
+
+def checked(inputs: Inputs) -> Inputs:
+    """Stop unless each log's totals follow from its items. The logs then agree on their average and directions."""
+    logs = [(table, table.log) for table in inputs.tables if table.log]
+    if len(logs) < len(inputs.tables):
+        return inputs
+    for table, log in logs:
+        _require_totals(table, log)
+    lower = _lower_is_better(logs)
+    average = _average([log.group for _, log in logs if log.group])
+    tables = []
+    said: set[Note] = set()
+    for table, log in logs:
+        tasks = {
+            task: replace(scoring, lower_is_better=True) if task in lower else scoring
+            for task, scoring in log.tasks.items()
+        }
+        notes = tuple(each for each in dict.fromkeys([*log.notes, *_own_totals(log)]) if each not in said)
+        said.update(notes)
+        tables.append(replace(table, log=replace(log, tasks=tasks, average=average, notes=notes)))
+    return replace(inputs, tables=tuple(tables))
+
+
+def _require_totals(table: Table, log: Log) -> None:
+    wanted = [SCORE, REFERENCE, SIZE, ID] if log.has_repeats else [SCORE, REFERENCE, SIZE]
+    frame = table.scan({name: table.columns.index(name) for name in wanted if name in table.columns}).collect()
+    columns = {name: frame[name].to_numpy() for name in frame.columns}
+    for total in log.totals:
+        scoring = log.tasks[total.task]
+        ours = _recomputed(total, scoring, columns) if total.is_whole else math.nan
+        # Where a measure is undefined, harnesses write 0, and the report says that it is undefined.
+        if not math.isnan(ours) and not _agree(ours, total.value):
+            raise InputError(
+                "logs.other_total",
+                name=table.name,
+                model=total.model,
+                task=total.task,
+                score=scoring.label,
+                theirs=total.value,
+                ours=ours,
+            )
+
+
+def _recomputed(total: Total, scoring: Scoring, columns: Mapping[str, Array]) -> float:
+    """With outages counted as the harness counted them."""
+    own = {name: column[total.rows.start : total.rows.stop] for name, column in columns.items()}
+    scores = own[SCORE].copy()
+    scores[list(total.counted)] = list(total.counted.values())
+    is_counted = ~np.isnan(scores)
+    if not is_counted.any():
+        return math.nan
+    output = scores[is_counted]
+    if ID in own:
+        _, items = np.unique(own[ID][is_counted], return_inverse=True)
+        output = np.bincount(items, output) / np.bincount(items)
+    beside = {role: own[name][is_counted] for role, name in (("truth", REFERENCE), ("size", SIZE)) if name in own}
+    with np.errstate(all="ignore"):
+        return measures.named(scoring.measure).of(output=output, **beside)
+
+
+def _agree(ours: float, theirs: float) -> bool:
+    return math.isclose(ours, theirs, rel_tol=_TOLERANCE, abs_tol=1e-9)
+
+
+def _lower_is_better(logs: _Logs) -> set[str]:
+    """The tasks on which it is. One log's word is enough, since another may have lost the file that says so."""
+    is_suite = any(len(log.tasks) > 1 for _, log in logs)
+    by_task: dict[str | None, list[tuple[str, str, Scoring]]] = {}
+    for table, log in logs:
+        for task, scoring in log.tasks.items():
+            by_task.setdefault(task if is_suite else None, []).append((table.name, task, scoring))
+    lower = set()
+    for scorings in by_task.values():
+        _require_alike(scorings, is_suite)
+        if any(scoring.lower_is_better for _, _, scoring in scorings):
+            lower.update(task for _, task, _ in scorings)
+    return lower
+
+
+def _require_alike(scorings: list[tuple[str, str, Scoring]], is_suite: bool) -> None:
+    """Two lone tasks are paired on purpose, so their scores may go by different names."""
+    first_name, first_task, first = scorings[0]
+    for name, task, scoring in scorings[1:]:
+        differs_in_name = is_suite and scoring.field != first.field
+        differs_in_variant = task == first_task and scoring.variant != first.variant
+        if scoring.measure != first.measure or differs_in_name or differs_in_variant:
+            raise InputError(
+                "logs.scorings_differ",
+                task=task,
+                first=first_name,
+                first_score=first.label,
+                second=name,
+                second_score=scoring.label,
+            )
+
+
+def _average(groups: list[Group]) -> Average | None:
+    """lm-eval does not record whether a group is weighted by size. Where both ways fit, items count equally."""
+    if not groups:
+        return None
+    fits = [(group, _averages_that_fit(group)) for group in groups]
+    not_by_items = [group for group, averages in fits if "items" not in averages]
+    not_by_tasks = [group for group, averages in fits if "tasks" not in averages]
+    if not_by_items and not_by_tasks:
+        raise InputError("logs.averages_differ", first=not_by_tasks[0].model, second=not_by_items[0].model)
+    return "tasks" if not_by_items else "items"
+
+
+def _averages_that_fit(group: Group) -> list[Average]:
+    """From the tasks' totals, which have been checked, and which are there even if some of their items are not."""
+    totals: dict[Average, float] = {"tasks": fmean(group.values.values())}
+    if all(group.sizes.get(task) for task in group.values):
+        totals["items"] = fmean(group.values.values(), [group.sizes[task] for task in group.values])
+    averages = [average for average, total in totals.items() if _agree(total, group.value)]
+    if not averages:
+        raise InputError("logs.other_group_total", model=group.model, group=group.name, theirs=group.value)
+    return averages
+
+
+def _own_totals(log: Log) -> Iterator[Note]:
+    if log.group:
+        yield note("harness_total", model=log.group.model, value=log.group.value)
+    elif len(log.tasks) == 1:
+        yield from (note("harness_total", model=total.model, value=total.value) for total in log.totals)
