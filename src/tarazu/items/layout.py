@@ -37,6 +37,7 @@ class Layout:
     names: dict[str, str]  # the user's name for each column; for an output, its model's where there are several
     pred: str | None = None  # the column that every model's output came from, if there is one
     keys: list[str] = field(default_factory=list)  # the columns that together name an item
+    is_log: bool = False  # the harness wrote both sides, so their codes are beyond doubt
     has_repeats: bool = False  # a row is one run of an item
     are_models_guessed: bool = False  # they are whatever columns had no other role
     conditions: dict[str, tuple[str, ...]] = field(default_factory=dict)  # those of --where that are yet to be applied

@@ -32,8 +32,7 @@ def read_classes(found: Vocabularies, layout: Layout, reading: Reading, has_deci
     is_yes_no = source.is_yes_no and reading.labels != "exact"
     order = {label: code for code, label in enumerate(sorted(source.distinct, key=natural_order))}
     tables = {column.column: yes_no_codes(column, source) if is_yes_no else order for column in found.columns}
-    if reference:
-        require_comparable(found, tables, layout, reading, has_decimal_commas)
+    require_comparable(found, tables, layout, reading, has_decimal_commas)
 
     folded: list[Remark] = []
     if reference and not is_yes_no and reading.labels != "exact":
@@ -81,7 +80,8 @@ def require_comparable(
     found: Vocabularies, tables: Mapping[str, Codes], layout: Layout, reading: Reading, has_decimal_commas: bool = False
 ) -> None:
     rows, reference, predictions = found
-    assert reference is not None
+    if reference is None or layout.is_log:
+        return
     if reading.labels is None:
         misreads.require_no_quantities(reference, predictions, has_decimal_commas)
     for column in predictions if layout.are_models_guessed else ():

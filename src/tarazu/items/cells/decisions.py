@@ -28,7 +28,7 @@ def read_decisions(rows: Rows, layout: Layout, reading: Reading) -> Answers:
         rows, positive = _one_against_the_rest(found, named, layout, reading)
     notes += [positives.listing(column, each) for column, each in zip(found.columns, positive, strict=False)]
 
-    if found.reference and not reading.positive:
+    if found.reference and not reading.positive and not layout.is_log:
         minus_ones = [each.column for each in found.predictions if classes.says_minus_one(each, found.reference)]
         for column in layout.outputs:
             misreads.require_direction(rows, column, layout.names[column], says_minus_one=column in minus_ones)

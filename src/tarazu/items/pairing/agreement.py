@@ -39,7 +39,7 @@ def require_agreement(rows: Rows, column: str, layout: Layout, reading: Reading)
     clashes = engine.collect(unlike.group_by(column, other(column)).agg(nw.col(ID).min()).sort(ID))
     meaning = _meaning(column, layout, reading)
     differing = (
-        Message("pairing.clash", id=str(item), one=spelling.as_text(one), other=spelling.as_text(another))
+        _clash(column, str(item), spelling.as_text(one), spelling.as_text(another))
         for one, another, item in clashes.iter_rows()
         if len({meaning(spelling.as_text(one)), meaning(spelling.as_text(another))} - {""}) > 1
     )
@@ -50,6 +50,11 @@ def require_agreement(rows: Rows, column: str, layout: Layout, reading: Reading)
         raise InputError("pairing.found_cluster_differs", column=layout.names[column], clashes=found)
     name = Message("pairing.input_or_target") if column == FINGERPRINT else layout.names[column]
     raise InputError("pairing.values_differ", column=name, clashes=found)
+
+
+def _clash(column: str, item: str, one: str, another: str) -> Message | str:
+    """A fingerprint's hashes would tell the reader nothing."""
+    return item if column == FINGERPRINT else Message("pairing.clash", id=item, one=one, other=another)
 
 
 def _meaning(column: str, layout: Layout, reading: Reading) -> Callable[[str], str]:

@@ -30,6 +30,7 @@ def assemble(inputs: Inputs, roles: Roles, reading: Reading) -> tuple[Frame, Lay
         models=(),
         names={alias: column.name for alias, column in (wanted.main | wanted.side).items()},
         pred=roles.pred,
+        is_log=inputs.tables[0].log is not None,
         are_models_guessed=wanted.is_wide and roles.models.count == "many" and not roles.models.chosen,
         conditions={condition(place): values for place, values in enumerate(roles.where.values())},
         candidates=wanted.candidates,
@@ -204,8 +205,7 @@ def _with_originals(frame: Frame, layout: Layout, roles: Roles) -> Frame:
     described = (ID, TASK, TRUTH, CLUSTER, *(group(place) for place in range(len(roles.by))))
     by_title = {layout.names[column]: column for column in described if column in layout.names}
     originals = {f"{column}_original": title for title, column in by_title.items()}
-    is_log = output(0) in layout.shown
-    if layout.has_repeats and not is_log:
+    if layout.has_repeats and not layout.is_log:
         layout.shown = {column: layout.names[column] for column in layout.outputs}
     layout.shown = originals | layout.shown
     return frame.with_columns(nw.col(column).alias(f"{column}_original") for column in by_title.values())

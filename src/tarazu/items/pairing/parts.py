@@ -33,10 +33,10 @@ def separate_parts(sources: Sequence[Source], by_run: bool, layout: Layout) -> l
             layout.names |= {own[alias]: source.names[alias] for alias in own if alias in source.names}
             if source.table.has_decimal_commas:
                 layout.decimal_commas |= {output(copy), gold(copy)}
-            if len(sources) > 1 or by_run or source.table.log:
+            if len(sources) > 1 or by_run or layout.is_log:
                 layout.names[output(copy)] = name
             layout.shown |= {carried[alias]: f"{title} ({name})" for alias, title in source.others.items()}
-            if source.table.log and source.others:
+            if layout.is_log and source.others:
                 layout.shown[output(copy)] = f"score ({name})"
         models.append(Model(source.name, tuple(range(first, len(parts)))))
         _require_few(len(parts))
@@ -49,7 +49,7 @@ def _show_one_input(layout: Layout, parts: Sequence[Part]) -> None:
     """Logs agree on each item's input."""
     titles = {f"{log.INPUT} ({part.name})" for part in parts}
     inputs = [alias for alias, title in layout.shown.items() if title in titles]
-    if inputs and output(0) in layout.shown:
+    if inputs and layout.is_log:
         rest = {alias: title for alias, title in layout.shown.items() if alias not in inputs}
         layout.shown = {inputs[0]: log.INPUT} | rest
 
