@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 COMPARE := $(BIN)/tarazu compare examples/chats.csv --truth intent -a old -b new --cluster conversation_id --margin 0.01 --by language
 AUDIT := $(BIN)/tarazu audit examples/loans.csv --truth repaid --pred approved --by region
 
-.PHONY: demo test test-browser test-spark lint benchmark calibrate schemas
+.PHONY: demo test test-browser test-spark lint benchmark calibrate harnesses schemas
 
 demo: .venv/.base
 	$(COMPARE)
@@ -35,6 +35,16 @@ benchmark: .venv/.dev
 
 calibrate: .venv/.dev
 	$(BIN)/python -m calibration
+
+harnesses: .venv/.base build/harnesses/.installed
+	$(BIN)/python -m harnesses
+
+# promptfoo needs Node.js 22.22 or later.
+build/harnesses/.installed:
+	$(PYTHON) -m venv build/harnesses/venv
+	build/harnesses/venv/bin/python -m pip install --quiet --disable-pip-version-check lm-eval inspect-ai
+	npm install --prefix build/harnesses --engine-strict --ignore-scripts --no-audit --no-fund promptfoo
+	@touch $@
 
 schemas: .venv/.base
 	$(BIN)/python -m tarazu.schemas docs/schemas

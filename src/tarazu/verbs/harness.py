@@ -88,7 +88,7 @@ def _lower_is_better(logs: _Logs) -> set[str]:
     for table, log in logs:
         for task, scoring in log.tasks.items():
             by_task.setdefault(task if is_suite else None, []).append((table.name, task, scoring))
-    lower = set()
+    lower: set[str] = set()
     for scorings in by_task.values():
         _require_alike(scorings, is_suite)
         if any(scoring.lower_is_better for _, _, scoring in scorings):

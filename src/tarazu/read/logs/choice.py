@@ -15,21 +15,26 @@ def choose(runs: Sequence[Run], name: str, request: Request) -> tuple[list[tuple
     _require_offered(runs, name, request)
     is_suite = len({run.task for run in runs}) > 1
     chosen, left_out = [], []
-    taken: dict[str, list[str]] = {}
     for run in runs:
-        offers = _matching(run.offers, request)
-        if not offers:
+        if offers := _matching(run.offers, request):
+            chosen.append((run, offers[0] if is_suite else _only(offers, name)))
+        else:
             left_out.append(run.task)
-            continue
-        offer = offers[0] if is_suite else _only(offers, name)
-        chosen.append((run, offer))
-        if is_suite and len(offers) > 1:
-            has_filters = len({each.filter for each in offers}) > 1
-            taken.setdefault(f"{offer.name},{offer.filter}" if has_filters else offer.name, []).append(run.task)
-    notes = [note("score_taken", score=score, tasks=tuple(tasks)) for score, tasks in taken.items()]
+    notes = _scores_taken(chosen, request) if is_suite else []
     if left_out:
         notes.append(note("tasks_without_score", score=request.score, tasks=tuple(left_out)))
     return chosen, notes
+
+
+def _scores_taken(chosen: list[tuple[Run, Offer]], request: Request) -> list[Note]:
+    """Nothing, if every task has the same score and had no other."""
+    taken: dict[str, list[str]] = {}
+    for run, offer in chosen:
+        has_filters = len({each.filter for each in run.offers}) > 1
+        taken.setdefault(f"{offer.name},{offer.filter}" if has_filters else offer.name, []).append(run.task)
+    if len(taken) == 1 and all(len(_matching(run.offers, request)) == 1 for run, _ in chosen):
+        return []
+    return [note("score_taken", score=score, tasks=tuple(tasks)) for score, tasks in taken.items()]
 
 
 def _require_offered(runs: Sequence[Run], name: str, request: Request) -> None:
