@@ -22,7 +22,7 @@ GRADER = """module.exports = class {
   async callApi() { return { error: "a synthetic outage" }; }
 };
 """
-SIZE = 10
+SIZE = 16
 SAYS_YES = {"type": "equals", "value": "yes"}
 
 

@@ -121,7 +121,8 @@ def test_a_test_without_a_named_score_is_no_item_of_it(promptfoo):
 
 def test_the_csv_export_is_refused_unless_a_column_is_named(write):
     path = write(
-        "results.csv", "n,[old] Is {{n}} odd?,Status,Score,Named Scores,Grader Reason,Comment\n1,yes,PASS,1,,,\n"
+        "results.csv",
+        "n,[old] Is {{n}} odd?,Status,Score,Named Scores,Metric: x,Grader Reason,Comment\n1,yes,PASS,1,,,,\n",
     )
     with pytest.raises(InputError, match="as JSON"):
         tarazu.compare(path)

@@ -22,7 +22,7 @@ from tarazu.wording.messages import nearest
 
 _GZIP, _PARQUET, _NPY = b"\x1f\x8b", b"PAR1", b"\x93NUMPY"
 _ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_PROMPTFOO_COLUMNS = ",Named Scores,Grader Reason,"
+_PROMPTFOO_EXPORT = (",Status,Score,Named Scores,", ",Grader Reason,Comment")
 _JSON_STARTS = ("{", "[", "//", "#", "```")
 
 # The readers of JSON, logs and archives are imported where they are needed, which a CSV file's start-up is spared.
@@ -115,10 +115,8 @@ def _read_text(path: Path, name: str, request: Request) -> Table:
 
         if table := read_json(path, name, head, request):
             return table
-    if _PROMPTFOO_COLUMNS in head:
-        from tarazu.read import logs
-
-        logs.refuse_export(head, name, request)
+    if request.score is None and all(columns in head for columns in _PROMPTFOO_EXPORT):
+        raise InputError("logs.promptfoo_csv", name=name)
     return read_delimited(path, name, head, request)
 
 

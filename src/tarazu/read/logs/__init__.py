@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tarazu.common.table import Table
 from tarazu.errors import InputError
-from tarazu.read.logs import inspect_archive, promptfoo, swe_bench
+from tarazu.read.logs import inspect_archive, swe_bench
 from tarazu.read.logs.formats import runs_in
 from tarazu.read.logs.lm_eval_results import is_results
 from tarazu.read.logs.run import Record
@@ -14,7 +14,7 @@ from tarazu.read.logs.samples import require_small
 from tarazu.read.logs.table import log_table
 from tarazu.read.request import Request
 
-__all__ = ["looks_like_log", "read_archive", "read_records", "refuse_export", "require_small"]
+__all__ = ["looks_like_log", "read_archive", "read_records", "require_small"]
 
 
 def looks_like_log(start: bytes) -> bool:
@@ -37,9 +37,3 @@ def read_archive(path: Path, name: str, request: Request) -> Table | None:
     """The log in a zip file, if it is one."""
     run = inspect_archive.read_run(path, name)
     return log_table([run], name, request) if run else None
-
-
-def refuse_export(head: str, name: str, request: Request) -> None:
-    """promptfoo's CSV shows neither repeats nor failed graders. With --pred it is a table like any other."""
-    if request.score is None and promptfoo.is_csv_export(head):
-        raise InputError("logs.promptfoo_csv", name=name)

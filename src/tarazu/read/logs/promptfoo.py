@@ -1,6 +1,5 @@
 """promptfoo: results as JSON (version 2 or 3) or JSON Lines, with a row for each test, provider and prompt."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -15,7 +14,6 @@ from tarazu.read.logs.samples import keys_of, number, scalars, stem, text_of, wi
 _OUTAGE = 2
 _LONGEST_NAME = 60
 _OWN_SCORES = ("success", "score")
-_CSV_HEADER = re.compile(r"[^\n]*,\"?\[[^\]\n]+\] .*?,Status,Score,Named Scores,Grader Reason,", re.DOTALL)
 
 
 class _Column(NamedTuple):
@@ -44,10 +42,6 @@ def is_log(document: Record) -> bool:
     if not isinstance(results, list) or not results or not is_result(results[0]):
         return False
     return not {"prompt", "vars", "testIdx"}.isdisjoint(results[0])
-
-
-def is_csv_export(head: str) -> bool:
-    return _CSV_HEADER.match(head[:20_000]) is not None
 
 
 def _body(document: Record) -> Record:
