@@ -1,1 +1,5 @@
-"""From counts to results. Verdicts and remarks are codes; their words belong to `render`."""
+"""From summaries to results: `one` estimate, a `paired` difference, and `gaps` between groups.
+
+The rest puts those three together. Verdicts and remarks are codes, and an undefined number is NaN until it is an
+`Estimate`, so callers turn NumPy's warnings off.
+"""

@@ -1,153 +1,123 @@
 """Is B's gap smaller? Two models' audits on the same rows."""
 
-from fractions import Fraction
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from tarazu.analyze.audit import Standing, audit_model, is_independent, standings
-from tarazu.analyze.comparison import conclude
-from tarazu.analyze.estimates import estimate, finite, undefined
-from tarazu.analyze.gaps import gap_and_ratio
-from tarazu.analyze.paired import Discordant, Evidence
-from tarazu.analyze.rates import Rates
-from tarazu.common.notes import Record, note
-from tarazu.counts import CHANGING_RATES, RATES, Decisions, Ledger
-from tarazu.options import GroupOptions
-from tarazu.results.audit import GAP_RATES, Audit, AuditComparison, ByGap, ChangeTable, Gap, GroupChange, RateChanges
+from tarazu.analyze.audit import Measured
+from tarazu.analyze.estimates import Number, estimate, is_defined, numbers, undefined
+from tarazu.analyze.gaps import ByGroup
+from tarazu.analyze.paired import Evidence, Level
+from tarazu.analyze.rates import series_of
+from tarazu.analyze.spread import spread_of
+from tarazu.common.notes import note
+from tarazu.measures.base import UNSEEN
+from tarazu.results.audit import GAP_RATES, ByGap, ChangeTable, Gap, GroupChange, RateChanges
 from tarazu.results.base import Estimate
-from tarazu.results.comparison import Comparison, Model, PairedTable
-from tarazu.results.sampling import Clusters
 from tarazu.stats import Floats
-from tarazu.stats.design import Design
-from tarazu.stats.gap_change import gap_change_limits
+from tarazu.stats.gap_change import Indices, gap_change_limits
 from tarazu.stats.rates import Limits, difference_limits
+from tarazu.summarize.summary import Moments
 
-_MOST_PAIRED_GROUPS = 36
-_CHANGES = np.arange(len(CHANGING_RATES)) + 2 * len(RATES)
-_IN_A = np.array([RATES.index(name) for name in CHANGING_RATES])
-
-
-def compare_audits(tally: Decisions, options: GroupOptions) -> AuditComparison:
-    overall, tables = Rates(tally.overall, tally), standings(tally, options)
-    a, b = (audit_model(tally, model, overall, tables, options) for model in (0, 1))
-    changes = tuple(
-        ChangeTable(
-            first.by,
-            ByGap(
-                *(
-                    _gap_change(
-                        standing, getattr(first.gaps, name), getattr(second.gaps, name), names, tally, options.alpha
-                    )
-                    for name, names in GAP_RATES.items()
-                )
-            ),
-            _group_changes(standing, options.alpha),
-        )
-        for standing, first, second in zip(tables, a.tables, b.tables, strict=True)
-    )
-    return AuditComparison(
-        settings=a.settings,
-        rows=a.rows,
-        notes=a.notes,
-        a=a,
-        b=b,
-        accuracy=_accuracy(overall, a, b, tally),
-        changes=changes,
-    )
+PAIRED_RATES = ("selection_rate", "tpr", "fpr", "accuracy", "ppv")
+_SAME_ROWS = 4
+"""The first so many of PAIRED_RATES count the same rows for both models."""
 
 
-def _paired_tables(rates: Rates, name: str) -> Floats:
-    """[group, A's value, B's value] over the rows of a rate's denominator."""
-    no, yes, unlabelled = rates.counts.rows.reshape(-1, 3, 2, 2).swapaxes(0, 1)
-    tables: Floats = {
-        "selection_rate": no + yes + unlabelled,
-        "tpr": yes,
-        "fpr": no,
-        "accuracy": yes + no[:, ::-1, ::-1],
-    }[name]
-    return tables
+def change_table(table: Measured, a: ByGap[Gap], b: ByGap[Gap]) -> ChangeTable:
+    rates, scores = table.figures
+    gaps = [_of_rates(table, getattr(a, name), getattr(b, name), names) for name, names in GAP_RATES.items()]
+    if scores and table.score_changes and a.score and b.score:
+        gaps.append(_gap_change(scores, table.score_changes, [(0, 1, 0)], a.score, b.score))
+    if table.baseline is None:
+        return ChangeTable(table.by, ByGap(*gaps), ())
+    own = relative = [RateChanges(*[undefined(note("no_decisions"))] * _SAME_ROWS)] * len(table.keys)
+    if rates and table.rate_changes:
+        own, relative = _rate_changes(rates, table.rate_changes, table.baseline)
+    of_scores: Sequence[Estimate | None] = [None] * len(table.keys)
+    if scores and table.score_changes:
+        of_scores = Evidence(table.score_changes.flat(), scores.own.treatment, Level(scores.alpha)).differences()
+    groups = map(GroupChange, table.keys, table.sizes.tolist(), own, relative, of_scores)
+    return ChangeTable(table.by, ByGap(*gaps), tuple(groups))
 
 
-def _gap_change(standing: Standing, a: Gap, b: Gap, names: tuple[str, ...], tally: Decisions, alpha: float) -> Estimate:
-    rates, included, _ = standing
+def _of_rates(table: Measured, a: Gap, b: Gap, names: Sequence[str]) -> Estimate:
+    if table.figures.rates is None or table.rate_changes is None:
+        return Estimate(None, None, None, None, a.undefined)
+    series = [(series_of(name, 0), series_of(name, 1), PAIRED_RATES.index(name)) for name in names]
+    return _gap_change(table.figures.rates, table.rate_changes, series, a, b)
+
+
+def _gap_change(groups: ByGroup, changes: Moments, series: Sequence[tuple[int, int, int]], a: Gap, b: Gap) -> Estimate:
+    """`series` has, for each family of values, A's series, B's, and the place of their difference in `changes`."""
     if a.value is None or b.value is None:
         return Estimate(None, None, None, None, a.undefined or b.undefined)
-    value: float | Fraction = b.value - a.value if a.exact is None or b.exact is None else b.exact - a.exact
-    if is_independent(tally) and len(included) <= _MOST_PAIRED_GROUPS and names[0] in CHANGING_RATES:
-        return estimate(
-            value, *gap_change_limits(np.array([_paired_tables(rates, name)[included] for name in names]), alpha)
-        )
-    a, b = (gap_and_ratio(rates, model, included, names, alpha / 2)[0] for model in (0, 1))
-    assert a.low is not None and a.high is not None and b.low is not None and b.high is not None
-    return estimate(value, b.low - a.high, b.high - a.low)
+    *models, difference = np.array(series).T
+    family, group = np.repeat(np.arange(len(series)), len(groups.included)), np.tile(groups.included, len(series))
+    own = [groups.own.moments.at((group, each[family])) for each in models]
+    (of_a, df_a), (of_b, df_b) = map(_floored_variance, own)
+    within = [[of_a, (of_a + of_b - _floored_variance(changes.at((group, difference[family])))[0]) / 2], [None, of_b]]
+
+    def covariance(first: int, these: Indices, second: int, those: Indices) -> Floats:
+        if first > second:
+            return covariance(second, those, first, these)
+        found = np.where(these == those, within[first][second][these], 0.0)
+        for place, pair in enumerate(zip(models[first].tolist(), models[second].tolist(), strict=True)):
+            if pair in groups.across:
+                spans = (family[these] == place) & (family[those] == place) & (these != those)
+                found = np.where(spans, groups.across[pair][group[these], group[those]], found)
+        return found
+
+    values = np.array([each.value for each in own])
+    df = float(min(df_a.min(), df_b.min())) if own[0].clusters else np.inf
+    low, high = gap_change_limits(values, family, covariance, df, groups.alpha)
+    widest = groups.own.treatment.widest_difference
+    change: Number = b.value - a.value if a.exact is None or b.exact is None else b.exact - a.exact
+    return estimate(change, max(low, -widest), min(high, widest))
 
 
-def _discordant(rates: Rates, at: Any) -> Discordant:
-    assert rates.paired_design is not None
-    lead, disagreements, n, size, df = (
-        each[at] for each in (rates.top, rates.nonzero, rates.bottom, *rates.paired_design)
-    )
-    up, down = (np.maximum(disagreements + sign * lead, 0) / 2 for sign in (1, -1))
-    return Discordant(up, down, n, Design(size, df), are_counts=not rates.counts.weights)
+def _floored_variance(moments: Moments) -> tuple[Floats, Floats]:
+    """No less than a few unseen items would bring; and its degrees of freedom."""
+    spread = spread_of(moments, "bounded")
+    return np.maximum(spread.variance, UNSEEN * np.maximum(spread.step_down, spread.step_up) ** 2), spread.df
 
 
-def _group_changes(standing: Standing, alpha: float) -> tuple[GroupChange, ...]:
-    rates, _, baseline = standing
-    if baseline is None:
-        return ()
-    groups = np.arange(len(rates.counts.keys))
-    lacking = [np.isnan(rates.value[:, _IN_A + model * len(RATES)]) for model in (0, 1)]
-    at = np.nonzero(~(lacking[0] | lacking[1]))
-    own = Limits(*np.full((3, *lacking[0].shape), np.nan))
-    for whole, part in zip(own, _discordant(rates, (at[0], _CHANGES[at[1]])).limits(alpha / 2), strict=True):
-        whole[at] = part
-    relative = difference_limits(own, own.at(baseline), rates.correlation(_CHANGES, groups[:, None], baseline), bound=2)
+def _rate_changes(rates: ByGroup, changes: Moments, baseline: int) -> tuple[list[RateChanges], list[RateChanges]]:
+    """Each group's own change in each rate, and that change less the baseline's."""
+    in_a, in_b = ([series_of(name, model) for name in PAIRED_RATES[:_SAME_ROWS]] for model in (0, 1))
+    levels, moments = rates.own.moments.value, changes.at(np.s_[:, :_SAME_ROWS])
+    moments = replace(moments, value=np.where(np.isnan(levels[:, in_a] + levels[:, in_b]), np.nan, moments.value))
+    flat = Evidence(moments.flat(), rates.own.treatment, Level(rates.alpha)).limits(rates.alpha / 2)
+    own = Limits(*(each.reshape(-1, _SAME_ROWS) for each in flat))
+    relative = difference_limits(own, own.at(baseline), _correlation(rates, in_a, in_b, baseline), bound=2)
     relative.low[baseline] = relative.high[baseline] = 0
+    values = np.array(numbers(moments), object).reshape(-1, _SAME_ROWS)
 
-    def change(group: int, rate: int, against: int | None) -> Estimate:
-        for model in (0, 1):
-            if lacking[model][group, rate]:
-                return undefined(rates.reason(group, int(_IN_A[rate]) + model * len(RATES)))
-        if against is not None and np.isnan(own.value[against, rate]):
+    def change(group: int, rate: int, against: Number, limits: Limits) -> Estimate:
+        for series in (in_a[rate], in_b[rate]):
+            if not is_defined(rates.values[group][series]):
+                return rates.estimates[group][series]
+        if not is_defined(against):
             return undefined(note("baseline_undefined"))
-        limits, value = own if against is None else relative, rates.number(group, int(_CHANGES[rate]))
-        value -= 0 if against is None else rates.number(against, int(_CHANGES[rate]))
-        return estimate(value, float(limits.low[group, rate]), float(limits.high[group, rate]))
+        return estimate(values[group, rate] - against, float(limits.low[group, rate]), float(limits.high[group, rate]))
 
-    return tuple(
-        GroupChange(
-            key,
-            int(rates.rows[group, 0]),
-            *(
-                RateChanges(*(change(group, rate, against) for rate in range(len(_CHANGES))))
-                for against in (None, baseline)
-            ),
-        )
-        for group, key in enumerate(rates.counts.keys)
-    )
+    def of_groups(against: Sequence[Number], limits: Limits) -> list[RateChanges]:
+        return [
+            RateChanges(*(change(group, rate, against[rate], limits) for rate in range(_SAME_ROWS)))
+            for group in range(len(values))
+        ]
+
+    return of_groups([0] * _SAME_ROWS, own), of_groups(values[baseline].tolist(), relative)
 
 
-def _accuracy(overall: Rates, a: Audit, b: Audit, tally: Decisions) -> Comparison | None:
-    first, second = (Model(each.name, each.overall.rates.accuracy) for each in (a, b))
-    if first.score.value is None or second.score.value is None:
-        return None
-    measure, alpha = int(_CHANGES[CHANGING_RATES.index("accuracy")]), a.settings.alpha
-    tests = _discordant(overall, (slice(None), measure))
-    (neither, only_b), (only_a, both) = _paired_tables(overall, "accuracy")[0].astype(int).tolist()
-    n, size, clusters = both + only_a + only_b + neither, float(tests.design.size[0]), None
-    if tally.overall.spread:
-        clusters = Clusters(
-            int(tally.overall.spread.number[0, measure]), n / size, finite(float(tests.design.df[0])), size
-        )
-    unlabelled = {"missing_reference": a.overall.n - n} if a.overall.n > n else {}
-    weight = a.settings.weight if tally.overall.weights else None
-    return conclude(
-        Evidence(tests, alpha, "two-sided", False, 1),
-        (first, second),
-        n,
-        PairedTable(both, only_a, only_b, neither),
-        clusters,
-        Record({"alpha": alpha, "alternative": "two-sided", "method": "exact", "metric": "accuracy", "weight": weight}),
-        tally.ledger and Ledger(n, tally.ledger.left_out | unlabelled),
-    )
+def _correlation(rates: ByGroup, in_a: list[int], in_b: list[int], baseline: int) -> Floats | float:
+    """[group, rate]: of each group's change with the baseline's, where it is negative."""
+    if not rates.across:
+        return 0.0
+    columns = []
+    for a, b in zip(in_a, in_b, strict=True):
+        covariance = rates.across[a, a] + rates.across[b, b] - rates.across[a, b] - rates.across[a, b].T
+        scale = np.sqrt(covariance.diagonal() * covariance[baseline, baseline])
+        columns.append(np.where(scale > 0, covariance[:, baseline] / scale, 0).clip(-1, 0))
+    return np.stack(columns, axis=1)

@@ -1,158 +1,181 @@
-"""Is B better than A?"""
+"""Is B better than A? Overall, and in each slice, task or class."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from tarazu.analyze.class_metrics import class_tests
-from tarazu.analyze.estimates import estimate, finite, p_value, rows, undefined
-from tarazu.analyze.paired import Discordant, Evidence, model_scores, pair_tests, resolve_method
+from tarazu.analyze.estimates import estimate, finite, p_value, undefined
+from tarazu.analyze.one import Own, Treatment
+from tarazu.analyze.paired import Discordant, Evidence, Level, Smooth
+from tarazu.analyze.spread import described, spread_of
 from tarazu.common.notes import Note, Record, note
-from tarazu.counts import ClassSums, Ledger, Scores, ScoreSums
-from tarazu.options import PairOptions, refuse
-from tarazu.results.base import Estimate
-from tarazu.results.comparison import Comparison, Margin, Model, PairedTable, Slice
+from tarazu.errors import OptionError
+from tarazu.measures.base import Array
+from tarazu.results.base import Estimate, Metric, PValue
+from tarazu.results.comparison import Comparison, Confusion, Margin, Model, Noise, PairedTable, Part, Slice
 from tarazu.results.sampling import Clusters
 from tarazu.stats.design import FEW_CLUSTERS
 from tarazu.stats.mcnemar import odds_ratio_limits
 from tarazu.stats.multiplicity import adjust
+from tarazu.summarize.summary import Moments
+
+_MOST_CONFUSIONS = 10
 
 
-def compare(scores: Scores, options: PairOptions) -> Comparison:
-    method, metric = resolve_method(options.method, scores), getattr(options, "metric", "accuracy")
+class Paired(NamedTuple):
+    """Two models in some slices."""
 
-    refuse(
-        scores.binary and (options.margin or 0) >= 1,
-        f"--margin is a share, so {options.margin} would allow any difference. One point is 0.01.",
-    )
-
-    def weigh(sums: ScoreSums, classes: Sequence[ClassSums]) -> tuple[Evidence, list[Estimate]]:
-        if classes:
-            tests, own = class_tests(classes, sums, metric, options.alpha)
-            return Evidence(tests, options.alpha, options.alternative, False, 1), own
-        bound = 1 if scores.binary else np.inf
-        pairs = pair_tests(sums, method, scores.binary)
-        evidence = Evidence(pairs, options.alpha, options.alternative, scores.lower_is_better, bound)
-        return evidence, model_scores(sums, scores.binary, options.alpha)
-
-    evidence, (a, b) = weigh(scores.overall, scores.classes[:1])
-    slices: tuple[Slice, ...] = ()
-    if scores.slices:
-        slices = _slices(scores, *weigh(scores.slices, scores.classes[1:]), getattr(options, "correction", "holm"))
-    return conclude(
-        evidence,
-        (Model(scores.models[0], a), Model(scores.models[1], b)),
-        int(scores.overall.n[0]),
-        _table(scores) if scores.binary else None,
-        _clusters(scores, evidence),
-        options.settings(method=method, lower_is_better=scores.lower_is_better),
-        scores.ledger,
-        scores.notes,
-        slices,
-    )
+    own: Moments  # [slice, model]
+    difference: Moments  # [slice]
+    treatment: Treatment
+    keys: Sequence[tuple[str, ...]]
+    sizes: Sequence[int]
 
 
-def conclude(
-    evidence: Evidence,
-    models: tuple[Model, Model],
-    n: int,
-    table: PairedTable | None,
-    clusters: Clusters | None,
-    settings: Record,
-    ledger: Ledger | None,
-    notes: tuple[Note, ...] = (),
-    slices: tuple[Slice, ...] = (),
-) -> Comparison:
+def compared(paired: Paired, names: Sequence[str], level: Level, margin: float | None, table: Array | None) -> Comparison:
+    """The result for all items. `table` counts them by [A's score, B's score]. The caller adds the settings."""
+    treatment, n = paired.treatment, paired.sizes[0]
+    if margin and treatment.metric.unit == "share" and margin >= treatment.widest_difference:
+        raise OptionError("analysis.margin_is_a_share", margin=margin)
+    evidence = Evidence(paired.difference, treatment, level)
+    a, b = Own(paired.own, treatment).estimates(level.alpha)
     (difference,), (p,), (verdict,) = evidence.differences(), evidence.p_values(), evidence.verdicts(evidence.log_p)
-    margin = settings.get("margin") and _margin(difference, settings.margin, evidence.lower_is_better)
-    detectable = evidence.detectable
+    against_margin = _margin(difference, margin, treatment.metric) if margin else None
+    clusters = described(paired.difference, evidence.tests.design)
     return Comparison(
-        settings=settings,
-        rows=rows(ledger),
-        notes=(*notes, *_remarks(evidence, difference, n, clusters, margin)),
+        settings=Record({}),
+        notes=tuple(_remarks(difference, n, clusters, against_margin)),
+        metric=treatment.metric,
         n=n,
-        a=models[0],
-        b=models[1],
-        table=table,
+        a=Model(names[0], a),
+        b=Model(names[1], b),
+        table=None if table is None else _table(table, treatment.metric),
         difference=difference,
         odds_ratio=_odds_ratio(evidence),
         p=p,
         verdict=verdict,
         clusters=clusters,
-        margin=margin,
-        slices=slices,
-        _detectable=detectable if verdict == "inconclusive" else None,
+        margin=against_margin,
+        slices=(),
+        noise=_noise(evidence),
+        _detectable=evidence.detectable if verdict == "inconclusive" and not difference.undefined else None,
     )
 
 
-def _table(scores: Scores) -> PairedTable:
-    sums = scores.overall
-    n, a, disagreements, lead = (int(each.flat[0]) for each in (sums.n, sums.total, sums.squared, sums.difference))
-    only_a = (disagreements - lead) // 2
-    cells = a - only_a, only_a, disagreements - only_a, n - a - disagreements + only_a
-    return PairedTable(*(cells[::-1] if scores.lower_is_better else cells))
+def without_a_total(names: Sequence[str], n: int) -> Comparison:
+    """For tasks whose measures have different units."""
+    nothing = undefined(note("mixed_measures"))
+    return Comparison(
+        settings=Record({}),
+        metric=Metric("mixed", "number"),
+        n=n,
+        a=Model(names[0], nothing),
+        b=Model(names[1], nothing),
+        table=None,
+        difference=nothing,
+        odds_ratio=None,
+        p=PValue(1.0, None, 0.0),
+        verdict="inconclusive",
+        clusters=None,
+        margin=None,
+        slices=(),
+        _detectable=None,
+    )
 
 
-def _clusters(scores: Scores, evidence: Evidence) -> Clusters | None:
-    sums, tests = scores.overall, evidence.tests
-    if sums.pair_spread is None:
-        return None
-    # Methods that need no effective size report the one that the exact method would use.
-    sized = tests if isinstance(tests, Discordant) else pair_tests(sums, "exact", scores.binary)
-    assert isinstance(sized, Discordant)
-    df = tests.design.df if isinstance(tests, Discordant) else tests.df
-    size = float(sized.design.size[0])
-    return Clusters(int(sums.pair_spread.number.flat[0]), float(sums.n[0]) / size, finite(float(df[0])), size)
+def _table(counts: Array, metric: Metric) -> PairedTable:
+    right, wrong = (0, 1) if metric.lower_is_better else (1, 0)
+    cells = counts.tolist()
+    return PairedTable(cells[right][right], cells[right][wrong], cells[wrong][right], cells[wrong][wrong])
 
 
 def _odds_ratio(evidence: Evidence) -> Estimate | None:
     tests = evidence.tests
     if not isinstance(tests, Discordant):
         return None
-    order = -1 if evidence.lower_is_better else 1
-    only_b, only_a = (float(each[0]) for each in (tests.up, tests.down)[::order])
-    if not only_a + only_b:
+    only_b, only_a = (tests.down, tests.up) if evidence.treatment.metric.lower_is_better else (tests.up, tests.down)
+    if not only_a[0] + only_b[0]:
         return undefined(note("no_disagreements"))
-    b, c = tests.effective[::order]
-    _, low, high = (float(each[0]) for each in odds_ratio_limits(b, c, evidence.tail, tests.design.df))
-    low, high = 0 if evidence.alternative == "a-better" else low, np.inf if evidence.alternative == "b-better" else high
-    if not only_a:
+    ratio, low, high = (float(each[0]) for each in odds_ratio_limits(only_b, only_a, evidence.level.tail, tests.design.df))
+    low = 0 if evidence.level.alternative == "a-better" else low
+    high = np.inf if evidence.level.alternative == "b-better" else high
+    if not only_a[0]:
         return Estimate(None, None, finite(low), None, note("a_never_alone_right"))
-    return estimate(Fraction(int(only_b), int(only_a)) if tests.are_counts else only_b / only_a, low, high)
+    if evidence.moments.exact is None:
+        return estimate(ratio, low, high)
+    return estimate(Fraction(float(only_b[0] / only_a[0])).limit_denominator(int(evidence.moments.rows[0])), low, high)
 
 
-def _margin(difference: Estimate, margin: float, lower_is_better: bool) -> Margin:
+def _margin(difference: Estimate, margin: float, metric: Metric) -> Margin:
     low = -np.inf if difference.low is None else difference.low
     high = np.inf if difference.high is None else difference.high
-    worst, best = (-high, -low) if lower_is_better else (low, high)
+    worst, best = (-high, -low) if metric.lower_is_better else (low, high)
     return Margin(margin, not_worse=worst > -margin, equivalent=worst > -margin and best < margin, worse=best < -margin)
 
 
-def _slices(scores: Scores, evidence: Evidence, own: list[Estimate], correction: str) -> tuple[Slice, ...]:
-    assert scores.slices is not None
-    adjusted = adjust(evidence.log_p, correction)
-    columns = (
-        scores.keys,
-        map(int, scores.slices.n),
-        own[::2],
-        own[1::2],
-        evidence.differences(),
-        evidence.p_values(),
-        map(p_value, adjusted.tolist()),
-        evidence.verdicts(adjusted),
-    )
-    return tuple(map(Slice, *columns))
+def _noise(evidence: Evidence) -> Noise | None:
+    tests = evidence.tests
+    spread = tests.spread if isinstance(tests, Smooth) else spread_of(evidence.moments, "bounded")
+    error, step = float(np.sqrt(spread.variance[0])), float(spread.step_down[0] + spread.step_up[0]) / 2
+    return Noise(error, step) if np.isfinite(evidence.moments.value[0] + error + step) else None
 
 
-def _remarks(
-    evidence: Evidence, difference: Estimate, n: int, clusters: Clusters | None, margin: Margin | None
-) -> Iterator[Note]:
+def _remarks(difference: Estimate, n: int, clusters: Clusters | None, margin: Margin | None) -> Iterator[Note]:
     if difference.value is not None and difference.low is None and difference.high is None:
         yield note("no_interval")
     if clusters is None or clusters.count == n:
         return
-    if isinstance(evidence.tests, Discordant) and clusters.df is None:
-        yield note("few_clusters" if clusters.count < FEW_CLUSTERS else "constant_difference", count=clusters.count)
+    if clusters.count < FEW_CLUSTERS:
+        yield note("few_clusters", count=clusters.count)
     if margin and margin.not_worse:
         yield note("rare_failures", count=clusters.count, share=min(1.0, 3 / clusters.count))
+
+
+def parts(families: Sequence[Paired], level: Level, correction: str) -> list[Part]:
+    """Each slice of each family, corrected as one set of tests. A family is the slices that share a measure."""
+    evidences = [Evidence(family.difference, family.treatment, level) for family in families]
+    log_p = np.concatenate([evidence.log_p for evidence in evidences])
+    adjusted = np.split(adjust(log_p, correction), np.cumsum([len(family.keys) for family in families])[:-1])
+    shared_tail = level.alpha / 2 / (1 if correction == "none" else len(log_p))
+    found: list[Part] = []
+    for family, evidence, log_adjusted in zip(families, evidences, adjusted, strict=True):
+        own, differences = Own(family.own, family.treatment).estimates(level.alpha), evidence.differences()
+        is_same_interval = level.sides == 2 and shared_tail == level.tail
+        columns = (
+            (" / ".join(key) for key in family.keys),
+            family.sizes,
+            own[::2],
+            own[1::2],
+            differences,
+            evidence.p_values(),
+            map(p_value, log_adjusted.tolist()),
+            evidence.verdicts(log_adjusted),
+            differences if is_same_interval else evidence.estimates(evidence.limits(shared_tail)),
+            [family.treatment.metric] * len(family.keys),
+        )
+        found += map(Part, *columns)
+    return found
+
+
+def slices(family: Paired, level: Level, correction: str) -> tuple[Slice, ...]:
+    return tuple(
+        Slice(key, part.n, part.a, part.b, part.difference, part.p, part.p_adjusted, part.verdict, part.simultaneous)
+        for key, part in zip(family.keys, parts([family], level, correction), strict=True)
+    )
+
+
+def largest_mistakes(amounts: Array, classes: Sequence[str]) -> Iterator[tuple[str, str | None, tuple[int, int]]]:
+    """The class, the answer and the place of the largest cells of a table of confusions, off its diagonal."""
+    mistakes = np.where(np.eye(len(amounts), dtype=bool), 0, amounts)
+    mistakes[0] = 0  # labels that a set should not have had
+    for place in np.argsort(-mistakes, axis=None, kind="stable")[:_MOST_CONFUSIONS].tolist():
+        truth, answer = divmod(place, len(amounts))
+        if mistakes[truth, answer]:
+            yield classes[truth - 1], classes[answer - 1] if answer else None, (truth, answer)
+
+
+def moved_confusions(a: Array, b: Array, classes: Sequence[str]) -> tuple[Confusion, ...]:
+    moved = largest_mistakes(np.abs(b - a), classes)
+    return tuple(Confusion(truth, answer, int(a[cell]), int(b[cell])) for truth, answer, cell in moved)

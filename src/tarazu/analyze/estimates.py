@@ -1,17 +1,20 @@
 """From arrays of numbers to the values in a result."""
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 
-from tarazu.common.notes import Note, Record
-from tarazu.counts import Ledger, Spread
-from tarazu.results.base import Estimate, PValue, Rows
-from tarazu.stats.design import Clustering, bell_mccaffrey_df
+from tarazu.common.notes import Note
+from tarazu.results.base import Estimate, PValue
+from tarazu.stats.rates import Limits
+from tarazu.summarize.summary import Moments
+
+Number = float | Fraction
 
 
-def estimate(value: float | Fraction, low: float, high: float) -> Estimate:
+def estimate(value: Number, low: float, high: float) -> Estimate:
     exact = value if type(value) is Fraction else None
-    return Estimate(float(value), exact, finite(low), finite(high))
+    return Estimate(float(value) + 0.0, exact, finite(low), finite(high))
 
 
 def finite(limit: float) -> float | None:
@@ -22,18 +25,28 @@ def undefined(reason: Note) -> Estimate:
     return Estimate(None, None, None, None, reason)
 
 
+def numbers(moments: Moments) -> list[Number]:
+    """The values in a flat list, as fractions where they have them, and NaN where they are undefined."""
+    values: list[Number] = moments.value.ravel().tolist()
+    if moments.exact is None:
+        return values
+    exact = moments.exact.ravel().tolist()
+    return [value if math.isnan(value) else fraction for value, fraction in zip(values, exact, strict=True)]
+
+
+def is_defined(value: Number) -> bool:
+    return type(value) is Fraction or not math.isnan(value)
+
+
+def estimates(values: Iterable[Number], limits: Limits, why_undefined: Note) -> list[Estimate]:
+    lows, highs = limits.low.ravel().tolist(), limits.high.ravel().tolist()
+    return [
+        estimate(value, low, high) if is_defined(value) else undefined(why_undefined)
+        for value, low, high in zip(values, lows, highs, strict=True)
+    ]
+
+
 def p_value(log_p: float, exact: Fraction | None = None) -> PValue:
     if exact is not None:
         return PValue(float(exact), exact, math.log10(exact))
     return PValue(math.exp(log_p), None, log_p / math.log(10) + 0.0)
-
-
-def rows(ledger: Ledger | None) -> Rows | None:
-    return ledger and Rows(ledger.used + sum(ledger.left_out.values()), ledger.used, Record(ledger.left_out))
-
-
-def clustering(spread: Spread | None) -> Clustering | None:
-    if spread is None:
-        return None
-    df = bell_mccaffrey_df(spread.number, spread.concentration, spread.lever, spread.lever_squared)
-    return Clustering(spread.number, spread.concentration, df, spread.cr3)

@@ -1,91 +1,198 @@
-"""Gaps and ratios among the groups of a table."""
+"""The gap between the highest and the lowest of several groups, and their ratio, for any measure."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tarazu.analyze.rates import Rates
+from tarazu.analyze.estimates import Number, estimate, finite, is_defined, numbers, undefined
+from tarazu.analyze.one import Own
 from tarazu.common.notes import Note, note
-from tarazu.counts import RATES
-from tarazu.results.audit import GAP_RATES, Apart, ByGap, Gap
-from tarazu.stats.gaps import Disparity, disparity, simultaneous_tail, width_among
+from tarazu.results.audit import Apart, Gap
+from tarazu.results.base import Estimate
+from tarazu.stats import Floats
+from tarazu.stats.gaps import Pairwise, lower_limits, pairwise, ratio_range, simultaneous_tail
+from tarazu.stats.rates import Limits
 
-Groups = NDArray[np.intp]
-_MOST_APART = 20
+Key = tuple[str, ...]
+Places = NDArray[np.intp]
+
+_MOST_APART = 2000
 _TINY = 50
+_MOST_PAIRS_AT_ONCE = 1 << 20
 
 
-def gaps_and_ratios(rates: Rates, model: int, included: Groups, alpha: float) -> tuple[ByGap[Gap], ByGap[Gap]]:
-    gaps, ratios = zip(
-        *(gap_and_ratio(rates, model, included, names, alpha) for names in GAP_RATES.values()), strict=True
-    )
-    return ByGap(*gaps), ByGap(*ratios)
+@dataclass(frozen=True)
+class ByGroup:
+    """Estimates over [group, series]."""
+
+    keys: Sequence[Key]
+    own: Own
+    names: Sequence[str]  # of each series: a rate's, or "score"
+    reason: Callable[[int, int], Note]  # why a group's series is undefined
+    across: Mapping[tuple[int, int], Floats]  # for two series: their covariance over [group, group]
+    included: Places  # the groups that count toward gaps
+    alpha: float
+
+    @cached_property
+    def values(self) -> list[list[Number]]:
+        flat, count = numbers(self.own.moments), len(self.names)
+        return [flat[start : start + count] for start in range(0, len(flat), count)]
+
+    @cached_property
+    def limits(self) -> Limits:
+        return self.own.limits(self.alpha / 2)
+
+    @cached_property
+    def estimates(self) -> list[list[Estimate]]:
+        lows, highs = self.limits.low.tolist(), self.limits.high.tolist()
+        return [
+            [
+                estimate(value, lows[group][series], highs[group][series])
+                if is_defined(value)
+                else undefined(self.reason(group, series))
+                for series, value in enumerate(row)
+            ]
+            for group, row in enumerate(self.values)
+        ]
+
+    def correlation(self, series: Sequence[int], first: Any, second: Any) -> Floats | float:
+        """[series, first groups, second groups]. Only a negative one is used, since that alone widens an interval."""
+        if not self.across:
+            return 0.0
+
+        def of(one: int) -> Floats:
+            covariance = self.across[one, one]
+            scale = np.sqrt(covariance.diagonal()[first] * covariance.diagonal()[second])
+            return np.where(scale > 0, covariance[first, second] / scale, 0).clip(-1, 0)
+
+        return np.array([of(one) for one in series])
 
 
-def gap_and_ratio(rates: Rates, model: int, included: Groups, names: tuple[str, ...], alpha: float) -> tuple[Gap, Gap]:
-    """Over two rates, the worse of the two."""
-    measures = [model * len(RATES) + RATES.index(name) for name in names]
-    defined = [included[~np.isnan(rates.value[included, measure])] for measure in measures]
-    too_few = _undefined(note("too_few_groups"))
-    gap = ratio = too_few
-    if all(len(groups) > 1 for groups in defined):
-        parts = [_of_rate(rates, *each, alpha, len(names)) for each in zip(measures, defined, strict=True)]
-        gap, ratio = _worse([gap for gap, _ in parts], max), _worse([ratio for _, ratio in parts], min)
-    for name, measure, groups in zip(names, measures, defined, strict=True):
-        if len(groups) < len(included):
-            lacking = np.setdiff1d(included, groups)
-            reason = rates.reason(int(lacking[0]), measure)
-            if reason.code != "no_reference":
-                keys = tuple(rates.counts.keys[group] for group in lacking)
-                reason = note("rate_undefined", rate=name, groups=keys, cause=reason.code)
-            return _undefined(reason, gap), _undefined(reason, ratio)
-    return gap, ratio
+class Question(NamedTuple):
+    """The gap in one series. With `among` above 1, it is one of that many whose worst is taken."""
+
+    series: int
+    among: int = 1
+
+
+class Bounds(NamedTuple):
+    """For some questions: the limits of every pair of included groups, and what those rest on."""
+
+    pairwise: Pairwise
+    single: Limits
+    simultaneous: Limits
+    correlation: Floats | float
+
+
+def _simultaneous(groups: ByGroup, questions: Sequence[Question], searched: int) -> Limits:
+    series, among = np.array(questions).T
+    own = groups.own.at((groups.included, series[:, None]))
+    defined = (~np.isnan(own.moments.value)).sum(axis=1)
+    return own.limits((simultaneous_tail(groups.alpha / searched, defined) / among)[:, None])
+
+
+def bounds_of(groups: ByGroup, questions: Sequence[Question]) -> Iterator[tuple[Sequence[Question], Bounds]]:
+    """As many questions at a time as keep the tables of pairs small."""
+    included, step = groups.included, max(1, _MOST_PAIRS_AT_ONCE // len(groups.included) ** 2)
+    for start in range(0, len(questions), step):
+        some = questions[start : start + step]
+        series = [question.series for question in some]
+        single, simultaneous = groups.limits.at((included, np.array(series)[:, None])), _simultaneous(groups, some, 1)
+        correlation = groups.correlation(series, included[:, None], included)
+        yield some, Bounds(pairwise(single, simultaneous, correlation), single, simultaneous, correlation)
+
+
+def gaps_and_ratios(groups: ByGroup, asked: Sequence[Sequence[int]], searched: int) -> list[tuple[Gap, Gap]]:
+    """For each list of series, the worst gap and ratio among them. α is shared `searched` ways to establish a gap."""
+    questions = [Question(series, len(some)) for some in asked for series in some]
+    defined = (~np.isnan(groups.own.moments.value[groups.included])).sum(axis=0)
+    answerable = [question for question in questions if defined[question.series] > 1]
+    found: dict[Question, tuple[Gap, Gap]] = {}
+    for some, bounds in bounds_of(groups, answerable) if answerable else ():
+        found |= zip(some, _answers(groups, some, bounds, searched), strict=True)
+    return [_worst(groups, some, [found.get(Question(series, len(some))) for series in some]) for some in asked]
+
+
+def _answers(groups: ByGroup, questions: Sequence[Question], bounds: Bounds, searched: int) -> Iterator[tuple[Gap, Gap]]:
+    low, high = bounds.pairwise.gap()
+    high = np.minimum(high, groups.own.treatment.widest_difference)
+    least_ratio, most_ratio = ratio_range(bounds.single, bounds.simultaneous, bounds.correlation)
+    established = low > 0
+    if searched > 1 and established.any():
+        established = lower_limits(_simultaneous(groups, questions, searched), bounds.correlation).max(axis=(1, 2)) > 0
+    keys = [groups.keys[group] for group in groups.included.tolist()]
+    for place, (series, _) in enumerate(questions):
+        values = bounds.single.value[place]
+        top, bottom = int(np.nanargmax(values)), len(values) - 1 - int(np.nanargmin(values[::-1]))
+        highest, lowest = (groups.values[groups.included[each]][series] for each in (top, bottom))
+        tiny = _widening(bounds.pairwise, place, np.where(np.isnan(values), np.nan, _sizes(groups, series)))
+        common: dict[str, Any] = {"rate": groups.names[series], "highest": keys[top], "lowest": keys[bottom]}
+        common |= {"widened_by": tuple(keys[each] for each in tiny), "established": bool(established[place])}
+        count, apart = _apart(bounds.pairwise.sure[place], keys)
+        gap = _gap(highest - lowest, low[place], high[place], apart_count=count, apart=apart, **common)
+        if lowest < 0 or not highest:
+            reason = note("negative_values") if lowest < 0 else note("all_rates_zero", rate=groups.names[series])
+            yield gap, _undefined(reason)
+        else:
+            yield gap, _gap(lowest / highest, least_ratio[place], most_ratio[place], **common)
+
+
+def _gap(value: Number, low: float, high: float, **details: Any) -> Gap:
+    return Gap(float(value), value if type(value) is Fraction else None, finite(float(low)), finite(float(high)), **details)
 
 
 def _undefined(reason: Note, among_defined: Gap | None = None) -> Gap:
-    return Gap(None, None, None, None, reason, among_defined=among_defined)
+    established = among_defined is not None and among_defined.established
+    return Gap(None, None, None, None, reason, among_defined=among_defined, established=established)
 
 
-def _of_rate(rates: Rates, measure: int, groups: Groups, alpha: float, families: int) -> tuple[Gap, Gap]:
-    at, keys = (groups, measure), [rates.counts.keys[group] for group in groups.tolist()]
-    single = rates.limits(at, alpha / 2)
-    simultaneous = rates.limits(at, simultaneous_tail(alpha, len(groups)) / families)
-    found = disparity(single, simultaneous, rates.correlation(measure, groups[:, None], groups))
-    order = np.argsort(-single.value, kind="stable")
-    top, bottom = (rates.number(int(groups[place]), measure) for place in (order[0], order[-1]))
-    higher, lower = np.nonzero(found.sure > 0)
-    at_least = found.sure[higher, lower]
+def _sizes(groups: ByGroup, series: int) -> Floats:
+    return groups.own.design.size[groups.included, series]
+
+
+def _apart(sure: Floats, keys: Sequence[Key]) -> tuple[int, tuple[Apart, ...]]:
+    higher, lower = np.nonzero(sure > 0)
+    at_least = sure[higher, lower]
     widest = np.argsort(-at_least, kind="stable")[:_MOST_APART].tolist()
-    rate, ends = RATES[measure % len(RATES)], (keys[order[0]], keys[order[-1]])
-    tiny = tuple(keys[place] for place in _widening(found, rates.design.size[at]))
-    apart = tuple(Apart(keys[higher[pair]], keys[lower[pair]], float(at_least[pair])) for pair in widest)
-    gap = Gap(
-        float(top - bottom), _exact(top - bottom), *found.gap, None, rate, *ends, None, tiny, len(at_least), apart
-    )
-    if not top:
-        return gap, _undefined(note("all_rates_zero", rate=rate))
-    return gap, Gap(float(bottom / top), _exact(bottom / top), *found.ratio, None, rate, *ends, None, tiny)
+    return len(at_least), tuple(Apart(keys[higher[pair]], keys[lower[pair]], float(at_least[pair])) for pair in widest)
 
 
-def _exact(number: float | Fraction) -> Fraction | None:
-    return number if isinstance(number, Fraction) else None
-
-
-def _widening(found: Disparity, sizes: NDArray[np.float64]) -> list[int]:
+def _widening(limits: Pairwise, question: int, sizes: Floats) -> list[int]:
     """The groups that are tiny beside the rest, if the interval would be a third narrower without them."""
-    tiny = sizes < min(_TINY, sizes.max() / 5)
-    rest = np.flatnonzero(~tiny)
-    if not tiny.any() or (len(rest) > 1 and width_among(found, rest) > 2 / 3 * (found.gap[1] - found.gap[0])):
+    is_tiny = sizes < min(_TINY, np.nanmax(sizes) / 5)
+    if not is_tiny.any():
         return []
-    return np.flatnonzero(tiny).tolist()
+    rest = np.flatnonzero(~is_tiny & ~np.isnan(sizes))
+    if len(rest) > 1:
+        widths = [np.ptp(limits.among(question, each).gap()) for each in (rest, np.arange(len(sizes)))]
+        if widths[0] > 2 / 3 * widths[1]:
+            return []
+    return np.flatnonzero(is_tiny).tolist()
+
+
+def _worst(groups: ByGroup, asked: Sequence[int], parts: list[tuple[Gap, Gap] | None]) -> tuple[Gap, Gap]:
+    """A gap is undefined if any included group lacks any of its series."""
+    gap = ratio = _undefined(note("too_few_groups"))
+    if answered := [part for part in parts if part is not None and None not in parts]:
+        gap, ratio = _worse([gap for gap, _ in answered], max), _worse([ratio for _, ratio in answered], min)
+    for series in asked:
+        if lacking := [group for group in groups.included.tolist() if not is_defined(groups.values[group][series])]:
+            reason = groups.reason(lacking[0], series)
+            if reason.code not in ("no_reference", "no_decisions", "no_common_strata"):
+                keys = tuple(groups.keys[group] for group in lacking)
+                reason = note("rate_undefined", rate=groups.names[series], groups=keys, cause=reason.code)
+            return _undefined(reason, gap), _undefined(reason, ratio)
+    return gap, ratio
 
 
 def _worse(parts: list[Gap], pick: Callable[..., Any]) -> Gap:
     if len(parts) == 1 or any(part.undefined for part in parts):
         return next((part for part in parts if part.undefined), parts[0])
     worst: Gap = pick(parts, key=lambda part: part.value if part.exact is None else part.exact)
-    return replace(worst, low=pick(part.low for part in parts), high=pick(part.high for part in parts))
+    low, high = pick(part.low for part in parts), pick(part.high for part in parts)
+    return replace(worst, low=low, high=high, established=any(part.established for part in parts))

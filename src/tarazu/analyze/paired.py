@@ -1,215 +1,186 @@
-"""The two-model test, for any number of pairs or slices at once. d is B's score minus A's."""
+"""B − A on the same items, with its test, for any number of pairs or slices at once."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from tarazu.analyze.estimates import clustering, estimate, p_value, undefined
+from tarazu.analyze.estimates import estimates, numbers, p_value
+from tarazu.analyze.one import Treatment
+from tarazu.analyze.spread import design_of, sampling_of, spread_of
 from tarazu.common.notes import note
-from tarazu.counts import Scores, ScoreSums, Spread
-from tarazu.errors import OptionError
 from tarazu.results.base import Estimate, PValue, Verdict
-from tarazu.stats import Floats, mcnemar, student
-from tarazu.stats.design import Design, paired_design, rate_design
+from tarazu.stats import Bools, Floats, mcnemar, score_interval, sign_flip
+from tarazu.stats.design import FEW_CLUSTERS, Design, paired_design
 from tarazu.stats.power import detectable_difference
-from tarazu.stats.rates import Limits, clopper_pearson
-from tarazu.stats.tails import deviate, rejects, shift_level
+from tarazu.stats.rates import Limits
+from tarazu.stats.tails import rejects, shift_level
+from tarazu.summarize.summary import Moments
 
 USUAL_POWER = 0.8
+_MANY = 100
 _exact_tail = lru_cache(maxsize=4096)(mcnemar.exact_tail)
 
 
-@dataclass(frozen=True)
+class Level(NamedTuple):
+    alpha: float
+    alternative: str = "two-sided"
+
+    @property
+    def sides(self) -> int:
+        return 2 if self.alternative == "two-sided" else 1
+
+    @property
+    def tail(self) -> float:
+        return self.alpha / self.sides
+
+
 class Discordant:
-    """Right/wrong outcomes: of n items, B alone scores 1 on `up` and A alone on `down`."""
+    """McNemar's test on what the rows are worth: B alone scores 1 on `up` of them, and A alone on `down`."""
 
-    up: Floats
-    down: Floats
-    n: Floats
-    design: Design
-    method: str = "exact"
-    are_counts: bool = True  # as against sums of weights
-
-    @cached_property
-    def effective(self) -> tuple[Floats, Floats]:
-        worth = self.design.size / self.n
-        return self.up * worth, self.down * worth
+    def __init__(self, moments: Moments, method: str) -> None:
+        assert moments.disagreement is not None
+        self.method, self._is_defined = method, ~np.isnan(moments.value)
+        lead, self.disagreement = (np.where(self._is_defined, each, 0) for each in (moments.value, moments.disagreement))
+        size, df = paired_design(lead, self.disagreement, sampling_of(moments))
+        self.design = Design(np.where(self._is_defined, size, 1), np.where(self._is_defined, df, np.inf))
+        up, down = (np.maximum(self.disagreement + sign * lead, 0) / 2 * self.design.size for sign in (1, -1))
+        self.are_counts = (size == moments.rows) & np.isinf(df) & _is_whole(up) & _is_whole(down)
+        self.up, self.down = (np.where(self.are_counts | (each < 1e-9), np.round(each), each) for each in (up, down))
 
     def log_tail(self, upward: bool) -> Floats:
-        up, down = self.effective
-        return mcnemar.log_tail(*((up, down) if upward else (down, up)), self.design.df, self.method)
+        for_it, against = (self.up, self.down) if upward else (self.down, self.up)
+        return mcnemar.log_tail(for_it, against, self.design.df, self.method)
 
     def exact_tail(self, at: int, upward: bool) -> Fraction | None:
         up, down = int(self.up[at]), int(self.down[at])
-        plain = self.are_counts and self.design.size[at] == self.n[at] and self.design.df[at] == np.inf
-        if not plain or self.method == "score" or up + down > mcnemar.LARGEST_EXACT:
+        if not self.are_counts[at] or self.method == "score" or up + down > mcnemar.LARGEST_EXACT:
             return None
         return _exact_tail(*((up, down) if upward else (down, up)), self.method == "mid-p")
 
     def limits(self, tail: float) -> Limits:
-        tables, back = np.array([*self.effective, *self.design]), np.arange(len(self.n))
-        if len(back) > 100:  # many pairs of models have the same table
+        tables, back = np.array([self.up, self.down, *self.design]), np.arange(len(self.up))
+        if len(back) > _MANY:  # many pairs of models have the same table
             tables, back = np.unique(tables, axis=1, return_inverse=True)
         up, down, size, df = tables
-        return mcnemar.paired_limits(up, down, size, tail, df, self.method).at(back)
+        limits = mcnemar.paired_limits(up, down, size, tail, df, self.method).at(back)
+        return Limits(*(np.where(self._is_defined, each, np.nan) for each in limits))
 
-    def values(self) -> list[float | Fraction]:
-        leads = zip((self.up - self.down).tolist(), self.n.tolist(), strict=True)
-        return [Fraction(int(lead), int(n)) if self.are_counts else lead / n for lead, n in leads]
-
-    def detectable(self, tail: float, two_sided: bool) -> float | None:
-        disagreement = min(1.0, float((self.up + self.down)[0] / self.n[0]))
-        level, shrink = shift_level(tail, self.design.df)
-        n = int((self.design.size / shrink)[0])
-        return (
-            detectable_difference(n, disagreement, float(level[0]), two_sided, USUAL_POWER)
-            if n * disagreement
-            else None
-        )
+    def detectable(self, level: Level) -> float | None:
+        disagreement = min(1.0, float(self.disagreement[0]))
+        tail, shrink = shift_level(level.tail, self.design.df)
+        items = int((self.design.size / shrink)[0])
+        if not items * disagreement:
+            return None
+        return detectable_difference(items, disagreement, float(tail[0]), level.sides == 2, USUAL_POWER)
 
 
-@dataclass(frozen=True)
-class Student:
-    """Estimates with variances. A variance is NaN where the data holds nothing to estimate it from."""
+def _is_whole(counts: Floats) -> Bools:
+    return np.abs(counts - np.round(counts)) < 1e-9 + 1e-14 * counts
 
-    estimate: Floats
-    variance: Floats
-    df: Floats
-    exact: tuple[Fraction | None, ...] | None = None
-    growth: Floats | float = 0.0
+
+class Smooth:
+    """The score interval and its test."""
+
+    def __init__(self, moments: Moments, method: str) -> None:
+        self._estimate, self.spread = moments.value, spread_of(moments, method)
+        self.design = design_of(moments, self.spread)
 
     def log_tail(self, upward: bool) -> Floats:
-        return student.t_log_tail(self.estimate if upward else -self.estimate, self.variance, self.df)
+        return score_interval.log_tail(self._estimate, self.spread, upward)
 
     def exact_tail(self, at: int, upward: bool) -> None:
         return None
 
     def limits(self, tail: float) -> Limits:
-        return student.t_limits(self.estimate, self.variance, self.df, tail, self.growth)
+        return score_interval.limits(self._estimate, self.spread, tail)
 
-    def values(self) -> list[float | Fraction]:
-        exact = self.exact or (None,) * len(self.estimate)
-        return [value if each is None else each for value, each in zip(self.estimate.tolist(), exact, strict=True)]
-
-    def detectable(self, tail: float, two_sided: bool) -> float | None:
-        reach = float(((deviate(tail, self.df) + special.ndtri(USUAL_POWER)) * np.sqrt(self.variance))[0])
-        return reach if reach > 0 else None
-
-
-def resolve_method(asked: str | None, scores: Scores) -> str:
-    """The default follows from the metric and the kind of score, never from the result."""
-    if not scores.binary and asked not in (None, "t"):
-        raise OptionError(
-            f"--method {asked} is for right/wrong outcomes, and these scores are numbers. Use --method t."
-        )
-    return asked or ("jackknife" if scores.classes else "exact" if scores.binary else "t")
-
-
-def _flat(spread: Spread | None) -> Spread | None:
-    return spread and Spread(*(each.ravel() for each in spread))
-
-
-def pair_tests(sums: ScoreSums, method: str, binary: bool) -> Discordant | Student:
-    """Each slice's pairs, flattened."""
-    n = np.repeat(sums.n, sums.squared.shape[1])
-    total, squared, spread = sums.difference.ravel(), sums.squared.ravel(), _flat(sums.pair_spread)
-    row_variance = np.maximum(squared * n - total * total, 0) / (n * n)
-    if method == "t":
-        tests = _mean_test(total, n, row_variance * n / np.maximum(n - 1, 1), sums.largest.ravel(), spread, binary)
-        growth = student.sparse_growth(sums.differing.ravel() / n) * (spread.number < n) if spread else 0.0
-        return replace(tests, growth=growth)
-    design = paired_design(row_variance, n, n, n, clustering(spread))
-    return Discordant((squared + total) / 2, (squared - total) / 2, n, design, method)
-
-
-def _mean_test(
-    total: Floats, n: Floats, variance: Floats, largest: Floats, spread: Spread | None, whole: bool
-) -> Student:
-    clusters = clustering(spread)
-    of_mean, df = variance / n, np.maximum(n - 1, 1)
-    if spread and clusters:
-        of_mean, df = np.where(clusters.number > 1, spread.cr2, np.nan), clusters.df
-    exact = tuple(Fraction(int(top), int(bottom)) for top, bottom in zip(total, n, strict=True)) if whole else None
-    return Student(total / n, student.padded_variance(of_mean, largest, n), df, exact)
-
-
-def model_scores(sums: ScoreSums, binary: bool, alpha: float) -> list[Estimate]:
-    """Each slice's models, flattened."""
-    n, total, spread = np.repeat(sums.n, sums.total.shape[1]), sums.total.ravel(), _flat(sums.spread)
-    if not binary:
-        # A model's scores are more alike within a cluster than differences are, and CR2 is then too small.
-        spread = spread and spread._replace(cr2=np.where(spread.number < n, spread.cr3, spread.cr2))
-        test = _mean_test(total, n, sums.variance.ravel(), sums.reach.ravel(), spread, whole=False)
-        return estimates(test.values(), test.limits(alpha / 2))
-    design = rate_design(total / n, n, n, n, clustering(spread))
-    exact: list[float | Fraction] = [Fraction(int(top), int(bottom)) for top, bottom in zip(total, n, strict=True)]
-    return estimates(exact, clopper_pearson(total / n, design.size, alpha / 2, design.df))
-
-
-def estimates(
-    values: list[float | Fraction], limits: Limits, why_undefined: str = "metric_undefined"
-) -> list[Estimate]:
-    return [
-        estimate(value, low, high) if value == value else undefined(note(why_undefined))
-        for value, low, high in zip(values, limits.low.tolist(), limits.high.tolist(), strict=True)
-    ]
+    def detectable(self, level: Level) -> float | None:
+        needed = np.maximum(*(score_interval.reach(self.spread, level.tail, upward) for upward in (False, True)))
+        difference = float((needed + special.ndtri(USUAL_POWER) * np.sqrt(self.spread.variance))[0])
+        return difference if difference > 0 else None
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Tests read in the direction that the user asked about."""
+    """Tests of flat `moments`, read in the direction that the user asked about."""
 
-    tests: Discordant | Student
-    alpha: float
-    alternative: str
-    lower_is_better: bool
-    bound: float  # no difference can be larger
-
-    @property
-    def tail(self) -> float:
-        return self.alpha / 2 if self.alternative == "two-sided" else self.alpha
+    moments: Moments
+    treatment: Treatment
+    level: Level
 
     @cached_property
-    def _sides(self) -> tuple[Floats, list[bool]]:
+    def tests(self) -> Discordant | Smooth:
+        return (Discordant if self.treatment.is_exact else Smooth)(self.moments, self.treatment.method)
+
+    def _flip_tail(self, upward: bool) -> Floats | None:
+        """With clusters, a difference must also stand out among all the ways to swap the models in some of them."""
+        clusters = self.moments.clusters
+        if clusters is None or self.treatment.method == "t":
+            return None
+        lead = self.moments.value if upward else -self.moments.value
+        applies = (clusters.number >= FEW_CLUSTERS) & (clusters.number < self.moments.rows)
+        return np.where(applies, sign_flip.log_tail(lead, clusters.lead_squared, clusters.lead_fourth), -np.inf)
+
+    def _log_tail(self, upward: bool) -> Floats:
+        own, flipped = self.tests.log_tail(upward), self._flip_tail(upward)
+        return own if flipped is None else np.maximum(own, flipped)
+
+    @cached_property
+    def _side(self) -> tuple[Floats, Bools]:
         """The one-sided log p that counts, and whether it is that for a positive difference."""
-        if self.alternative != "two-sided":
-            upward = (self.alternative == "b-better") != self.lower_is_better
-            logs = self.tests.log_tail(upward)
-            return logs, [upward] * len(logs)
-        up, down = self.tests.log_tail(True), self.tests.log_tail(False)
-        return np.minimum(up, down), (up <= down).tolist()
+        if self.level.sides == 2:
+            up, down = self._log_tail(True), self._log_tail(False)
+            return np.minimum(up, down), up <= down
+        upward = (self.level.alternative == "b-better") != self.treatment.metric.lower_is_better
+        logs = self._log_tail(upward)
+        return logs, np.full(len(logs), upward)
 
     @cached_property
     def log_p(self) -> Floats:
-        return (self._sides[0] + math.log(self.alpha / self.tail)).clip(max=0)
+        return (self._side[0] + math.log(self.level.sides)).clip(max=0)
 
     def p_values(self) -> list[PValue]:
-        sides = round(self.alpha / self.tail)
-        tails = (self.tests.exact_tail(at, upward) for at, upward in enumerate(self._sides[1]))
+        tails = (self.tests.exact_tail(at, upward) for at, upward in enumerate(self._side[1].tolist()))
         return [
-            p_value(log_p, None if tail is None else min(Fraction(1), sides * tail))
+            p_value(log_p, None if tail is None else min(Fraction(1), self.level.sides * tail))
             for log_p, tail in zip(self.log_p.tolist(), tails, strict=True)
         ]
 
     def winners(self, log_p: Floats) -> Floats:
         """1 where B is better, −1 where A is, and 0 where the test cannot tell."""
-        return np.where(np.array(self._sides[1]) != self.lower_is_better, 1.0, -1.0) * rejects(log_p, self.alpha)
+        favours_b = self._side[1] != self.treatment.metric.lower_is_better
+        return np.where(rejects(log_p, self.level.alpha), np.where(favours_b, 1.0, -1.0), 0)
 
     def verdicts(self, log_p: Floats) -> list[Verdict]:
-        names: tuple[Verdict, ...] = ("inconclusive", "b_better", "a_better")
-        return [names[int(winner)] for winner in self.winners(log_p).tolist()]
+        names: dict[float, Verdict] = {0: "inconclusive", 1: "b_better", -1: "a_better"}
+        return [names[winner] for winner in self.winners(log_p).tolist()]
 
+    @np.errstate(all="ignore")
     def detectable(self) -> float | None:
-        found = self.tests.detectable(self.tail, self.alternative == "two-sided")
-        return found if found and found <= self.bound else None
+        found = self.tests.detectable(self.level)
+        return found if found and found <= self.treatment.widest_difference else None
+
+    def limits(self, tail: float) -> Limits:
+        """Each limit reaches zero unless the test on its side rejects at this tail."""
+        value, low, high = self.tests.limits(tail)
+        above, below = self._flip_tail(True), self._flip_tail(False)
+        if above is not None and below is not None:
+            low = np.where(rejects(above, tail), low, np.minimum(low, 0))
+            high = np.where(rejects(below, tail), high, np.maximum(high, 0))
+        widest = self.treatment.widest_difference
+        return Limits(value, np.maximum(low, -widest), np.minimum(high, widest))
 
     def differences(self) -> list[Estimate]:
-        value, low, high = self.tests.limits(self.tail)
-        if self.alternative != "two-sided":
-            open_end = np.where(np.isnan(low), np.nan, np.inf)
-            low, high = (low, open_end) if self._sides[1][0] else (-open_end, high)
-        return estimates(self.tests.values(), Limits(value, np.maximum(low, -self.bound), np.minimum(high, self.bound)))
+        limits = self.limits(self.level.tail)
+        if self.level.sides == 1:
+            open_end = np.where(np.isnan(limits.low), np.nan, self.treatment.widest_difference)
+            limits = limits._replace(high=open_end) if self._side[1][0] else limits._replace(low=-open_end)
+        return self.estimates(limits)
+
+    def estimates(self, limits: Limits) -> list[Estimate]:
+        return estimates(numbers(self.moments), limits, note("metric_undefined"))

@@ -4,114 +4,178 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import special
 
-from tarazu.analyze.paired import USUAL_POWER
-from tarazu.common.notes import note
+from tarazu.analyze.paired import USUAL_POWER, Level
+from tarazu.common.notes import Record, note
 from tarazu.errors import InputError, LimitError, OptionError
-from tarazu.options import PowerOptions
+from tarazu.measures.base import UNSEEN
+from tarazu.results.base import ACCURACY, Metric
 from tarazu.results.power import Power, PowerPoint
 from tarazu.stats import power as exact
 from tarazu.stats.design import FEW_CLUSTERS
-from tarazu.stats.tails import shift_level
+from tarazu.stats.tails import deviate, shift_level
 
-_MOST_ITEMS = 10**10
+MOST_ITEMS = 10**10
+_FEWEST_PLANNED_CLUSTERS = 6
+
+
+class Assumptions(NamedTuple):
+    """What the user stated, which overrides what a pilot showed."""
+
+    disagreement: float | None
+    design_effect: float | None
+    cluster_size: float | None
 
 
 @dataclass(frozen=True)
 class _Study:
-    disagreement: float
+    level: Level
     design_effect: float
     cluster_size: float
     evenness: float  # degrees of freedom for each cluster past the first: 1 where they are of one size
-    tail: float
-    two_sided: bool
 
-    def worth(self, n: int) -> tuple[int, float]:
+    def df(self, n: int) -> float:
+        return max(1, self.evenness * (n / self.cluster_size - 1))
+
+    def clusters(self, n: int) -> int | None:
+        return math.ceil(n / self.cluster_size) if self.cluster_size > 1 else None
+
+
+@dataclass(frozen=True)
+class _RightOrWrong(_Study):
+    disagreement: float
+
+    def _worth(self, n: int) -> tuple[int, float]:
         """The independent items that n rows are worth, and the tail at which they would be tested."""
-        clusters = n / self.cluster_size
         if self.cluster_size == 1:
-            return int(n / self.design_effect + 1e-9), self.tail
-        if round(clusters) < FEW_CLUSTERS:
-            return int(clusters), self.tail
-        level, shrink = shift_level(self.tail, np.array([max(1, self.evenness * (clusters - 1))]))
-        return int(n / self.design_effect / np.max(shrink) + 1e-9), float(level[0])
+            return int(n / self.design_effect + 1e-9), self.level.tail
+        if round(n / self.cluster_size) < FEW_CLUSTERS:
+            return int(n / self.cluster_size), self.level.tail
+        tail, shrink = shift_level(self.level.tail, np.array([self.df(n)]))
+        return int(n / self.design_effect / np.max(shrink) + 1e-9), float(tail[0])
 
     def power(self, n: int, difference: float) -> float:
-        items, tail = self.worth(n)
-        return exact.exact_power(items, difference, self.disagreement, tail, self.two_sided)
+        if difference > self.disagreement:
+            raise OptionError("analysis.difference_too_large", difference=difference, disagreement=self.disagreement)
+        items, tail = self._worth(n)
+        return exact.exact_power(items, difference, self.disagreement, tail, self.level.sides == 2)
 
     def size(self, difference: float, power: float) -> int:
-        if exact.approximate_size(difference, self.disagreement, self.tail, power) * self.design_effect > _MOST_ITEMS:
-            raise LimitError(f"That would take more than {_MOST_ITEMS:,} items. Ask for a larger --difference.")
-        independent = exact.sample_size(difference, self.disagreement, self.tail, self.two_sided, power)
+        self.power(1, difference)
+        if exact.approximate_size(difference, self.disagreement, self.level.tail, power) * self.design_effect > MOST_ITEMS:
+            raise LimitError("analysis.too_many_items", most=MOST_ITEMS)
+        independent = exact.sample_size(difference, self.disagreement, self.level.tail, self.level.sides == 2, power)
         n = math.ceil(independent * self.design_effect - 1e-9)
         if self.cluster_size == 1:
             return n
-        least = max(n, math.ceil(FEW_CLUSTERS * self.cluster_size))
+        least = max(n, math.ceil(_FEWEST_PLANNED_CLUSTERS * self.cluster_size))
         return exact.first_reaching(lambda size: self.power(size, difference) >= power, least, least)
 
+    def detectable(self, n: int, power: float) -> float:
+        items, tail = self._worth(n)
+        found = items and exact.detectable_difference(items, self.disagreement, tail, self.level.sides == 2, power)
+        if not found:
+            raise OptionError("analysis.cannot_reach", n=n, power=power, needed=self.size(self.disagreement, power))
+        return found
 
-def plan_study(options: PowerOptions, pilot: Mapping[str, Any] | None) -> Power:
-    study, target = _study(options, pilot), options.power or USUAL_POWER
-    n, difference = options.n, options.difference
-    if difference is not None and abs(difference) > study.disagreement:
-        raise OptionError(
-            f"A difference of {abs(difference):g} cannot exceed the disagreement, {study.disagreement:g}: "
-            "the models differ only on the items where they disagree."
-        )
+
+@dataclass(frozen=True)
+class _Smooth(_Study):
+    """Any other measure. The pilot's standard error shrinks with √n, and its step with n."""
+
+    pilot_n: int
+    standard_error: float
+    step: float
+
+    def _error_and_threshold(self, n: int) -> tuple[float, float]:
+        t = float(deviate(self.level.tail, self.df(n)))
+        error = max(self.standard_error * math.sqrt(self.pilot_n / n), 1e-300)
+        return error, max(t * error, t * t * self.step * (self.pilot_n + UNSEEN) / (n + UNSEEN))
+
+    def power(self, n: int, difference: float) -> float:
+        error, threshold = self._error_and_threshold(n)
+        return float(special.ndtr((difference - threshold) / error))
+
+    def size(self, difference: float, power: float) -> int:
+        if self.power(MOST_ITEMS, difference) < power:
+            raise LimitError("analysis.too_many_items", most=MOST_ITEMS)
+        least = math.ceil(_FEWEST_PLANNED_CLUSTERS * self.cluster_size)
+        return exact.first_reaching(lambda size: self.power(size, difference) >= power, self.pilot_n, least)
+
+    def detectable(self, n: int, power: float) -> float:
+        error, threshold = self._error_and_threshold(n)
+        return threshold + float(special.ndtri(power)) * error
+
+
+def plan_study(
+    n: int | None, difference: float | None, power: float | None, level: Level, given: Assumptions, pilot: Mapping[str, Any] | None
+) -> Power:
+    """Two of the size, the difference and the power give the third. The caller adds the settings."""
+    study, target = _study(level, given, pilot), power or USUAL_POWER
     if difference is None:
         assert n is not None
-        items, tail = study.worth(n)
-        difference = (
-            exact.detectable_difference(items, study.disagreement, tail, study.two_sided, target) if items else None
-        )
-        if difference is None:
-            raise OptionError(
-                f"{n:,} items cannot reach a power of {target:g}, even if one model won every disagreement. "
-                f"That alone takes {study.size(study.disagreement, target):,} items."
-            )
+        difference = study.detectable(n, target)
     elif n is None:
         if not difference:
-            raise OptionError("No number of items detects a --difference of 0. Give the smallest one that matters.")
+            raise OptionError("analysis.no_difference")
         n = study.size(abs(difference), target)
-    clusters = math.ceil(n / study.cluster_size) if study.cluster_size > 1 else None
+    is_smooth = isinstance(study, _Smooth)
     return Power(
-        settings=options.settings(power=None if options.n and options.difference is not None else target),
-        notes=(note("cluster_count_unknown"),) if study.design_effect > 1 and not clusters else (),
+        settings=Record({}),
+        notes=(note("cluster_count_unknown"),) if study.design_effect > 1 and study.cluster_size == 1 else (),
+        metric=Metric(**pilot["metric"]) if pilot and is_smooth else ACCURACY,
         n=n,
         power=study.power(n, abs(difference)),
         difference=difference,
-        disagreement=study.disagreement,
+        disagreement=None if isinstance(study, _Smooth) else study.disagreement,
         design_effect=study.design_effect,
-        cluster_count=clusters,
+        cluster_count=study.clusters(n),
         _curve=partial(_curve, study, n, abs(difference)),
     )
 
 
-def _study(options: PowerOptions, pilot: Mapping[str, Any] | None) -> _Study:
-    """What the options state overrides what the pilot showed. The pilot's effect is never used."""
-    disagreement, effect, size, evenness = options.disagreement, 1.0, 1.0, 1.0
-    if pilot is not None:
-        if pilot.get("kind") != "comparison" or not pilot.get("table"):
-            raise InputError(
-                "--pilot needs the JSON of a comparison of right/wrong outcomes: tarazu compare … -o pilot.json"
-            )
-        if pilot.get("settings", {}).get("metric", "accuracy") != "accuracy":
-            raise InputError("Power is for accuracy, and the --pilot compared another metric. Run it without --metric.")
-        if disagreement is None:
+def _study(level: Level, given: Assumptions, pilot: Mapping[str, Any] | None) -> _RightOrWrong | _Smooth:
+    """The pilot's effect is never used."""
+    if pilot is not None and pilot.get("kind") != "comparison":
+        raise InputError("analysis.pilot_kind")
+    pilot_effect, size, evenness = _clustering(pilot or {})
+    common = level, given.design_effect or pilot_effect, given.cluster_size or size, evenness
+    if pilot is None or _is_right_or_wrong(pilot):
+        disagreement = given.disagreement
+        if pilot is not None and disagreement is None:
             disagreement = (pilot["table"]["only_a_right"] + pilot["table"]["only_b_right"]) / pilot["n"]
-        if clusters := pilot.get("clusters"):
-            effect, size = clusters["design_effect"], pilot["n"] / clusters["count"]
-            evenness = clusters["df"] / (clusters["count"] - 1) if clusters["df"] else 1.0
-    if not disagreement:
-        raise OptionError("Models that never disagree cannot differ. Give a --disagreement above 0.")
-    effect, size = options.design_effect or effect, options.cluster_size or size
-    return _Study(disagreement, effect, size, evenness, options.tail, options.alternative == "two-sided")
+        if not disagreement:
+            raise OptionError("analysis.no_disagreement")
+        return _RightOrWrong(*common, disagreement)
+    if pilot.get("runs") or pilot.get("folds"):
+        raise InputError("analysis.pilot_reruns")
+    if not pilot.get("noise"):
+        raise InputError("analysis.pilot_without_noise")
+    if given.disagreement is not None:
+        raise OptionError("analysis.disagreement_of_measure", metric=pilot["metric"]["name"])
+    more = (given.design_effect or pilot_effect) / pilot_effect
+    return _Smooth(*common, pilot["n"], pilot["noise"]["standard_error"] * math.sqrt(more), pilot["noise"]["step"] * more)
 
 
-def _curve(study: _Study, n: int, difference: float) -> tuple[PowerPoint, ...]:
+def _is_right_or_wrong(pilot: Mapping[str, Any]) -> bool:
+    """Whether its table of counts is all there is to it."""
+    settings = pilot.get("settings", {})
+    is_plain = not (settings.get("weight") or settings.get("gold") or pilot.get("folds") or settings.get("average") == "tasks")
+    return bool(pilot.get("table")) and is_plain and settings.get("metric", "accuracy") in ("accuracy", "mean")
+
+
+def _clustering(pilot: Mapping[str, Any]) -> tuple[float, float, float]:
+    """The design effect, the clusters' size and their evenness."""
+    if not (clusters := pilot.get("clusters")):
+        return 1.0, 1.0, 1.0
+    evenness = clusters["df"] / (clusters["count"] - 1) if clusters["df"] and clusters["count"] > 1 else 1.0
+    return clusters["design_effect"], pilot["n"] / clusters["count"], evenness
+
+
+def _curve(study: _RightOrWrong | _Smooth, n: int, difference: float) -> tuple[PowerPoint, ...]:
     sizes = sorted({max(1, round(n * step / 8)) for step in range(1, 17)})
     return tuple(PowerPoint(size, study.power(size, difference)) for size in sizes)

@@ -1,84 +1,96 @@
 """Which of many models can be told apart?"""
 
-from dataclasses import replace
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tarazu.analyze.estimates import p_value, rows
-from tarazu.analyze.paired import Evidence, model_scores, pair_tests, resolve_method
-from tarazu.common.notes import note
-from tarazu.counts import Scores, ScoreSums, pairs_of
-from tarazu.options import RankOptions
-from tarazu.results.ranking import Omnibus, Pair, RankedModel, Ranking
-from tarazu.stats import Floats
-from tarazu.stats.design import FEW_CLUSTERS
+from tarazu.analyze.estimates import p_value
+from tarazu.analyze.one import Own, Treatment
+from tarazu.analyze.paired import Evidence, Level
+from tarazu.measures.base import Array
+from tarazu.results.ranking import Omnibus, Pair, RankedModel
+from tarazu.stats import Bools, Floats
 from tarazu.stats.mcnemar import cochran_q
 from tarazu.stats.multiplicity import adjust
 from tarazu.stats.tails import log_chi2_sf
+from tarazu.summarize.rows import Pairs
+from tarazu.summarize.summary import Moments
 
 
-def rank(scores: Scores, options: RankOptions) -> Ranking:
-    method, count = resolve_method(options.method, scores), len(scores.models)
-    totals = scores.overall.total[0]
-    order = np.lexsort((scores.models, totals if scores.lower_is_better else -totals))
-    sums, names = _reordered(scores.overall, order), tuple(scores.models[place] for place in order)
-    tests = pair_tests(sums, method, scores.binary)
-    evidence = Evidence(tests, options.alpha, "two-sided", scores.lower_is_better, 1 if scores.binary else np.inf)
-    adjusted = adjust(evidence.log_p, options.correction)
+@dataclass(frozen=True)
+class Standings:
+    """The models of one slice, best first. In each pair, A is the one that stands higher."""
 
-    beats = np.zeros((count, count), bool)
-    beats[pairs_of(count)] = evidence.winners(adjusted) < 0
-    standing = zip(names, model_scores(sums, scores.binary, options.alpha), beats.sum(0), beats.sum(1), strict=True)
-    n, clusters = int(sums.n[0]), int(sums.spread.number.flat[0]) if sums.spread else None
-    independent = clusters in (None, n)
-    few = (
-        ()
-        if independent or method == "t" or (clusters or 0) >= FEW_CLUSTERS
-        else (note("few_clusters", count=clusters),)
-    )
-    return Ranking(
-        settings=options.settings(method=method, lower_is_better=scores.lower_is_better),
-        rows=rows(scores.ledger),
-        notes=scores.notes + few,
-        n=n,
-        cluster_count=clusters,
-        models=tuple(
-            RankedModel(name, score, 1 + int(above), count - int(below), not above)
-            for name, score, above, below in standing
-        ),
-        beats=tuple(tuple(np.flatnonzero(row).tolist()) for row in beats),
-        omnibus=_omnibus(sums) if scores.binary and independent else None,
-        _pairs=partial(_pairs, names, evidence, adjusted),
-    )
+    names: tuple[str, ...]
+    own: Own
+    evidence: Evidence
+    correction: str
+
+    @cached_property
+    def _adjusted(self) -> Floats:
+        return adjust(self.evidence.log_p, self.correction)
+
+    @cached_property
+    def beats(self) -> Bools:
+        """[winner, loser]"""
+        beats = np.zeros((len(self.names), len(self.names)), bool)
+        beats[Pairs.among(len(self.names))] = self.evidence.winners(self._adjusted) < 0
+        return beats
+
+    def models(self) -> tuple[RankedModel, ...]:
+        scores, count = self.own.estimates(self.evidence.level.alpha), len(self.names)
+        beaten_by, beaten = self.beats.sum(axis=0).tolist(), self.beats.sum(axis=1).tolist()
+        return tuple(
+            RankedModel(name, score, 1 + above, count - below, tied_for_first=not above and score.value is not None)
+            for name, score, above, below in zip(self.names, scores, beaten_by, beaten, strict=True)
+        )
+
+    @np.errstate(all="ignore")
+    def pairs(self) -> tuple[Pair, ...]:
+        higher, lower = Pairs.among(len(self.names))
+        evidence, exact = self.evidence, self.own.moments.exact
+        if exact is not None:
+            evidence = replace(evidence, moments=replace(evidence.moments, exact=exact[lower] - exact[higher]))
+        a, b = ([self.names[place] for place in side.tolist()] for side in (higher, lower))
+        adjusted, verdicts = map(p_value, self._adjusted.tolist()), evidence.verdicts(self._adjusted)
+        return tuple(map(Pair, a, b, evidence.differences(), evidence.p_values(), adjusted, verdicts))
+
+    def omnibus(self) -> Omnibus | None:
+        """Cochran's Q is for independent rows that are right or wrong."""
+        own, pairs = self.own.moments, self.evidence.moments
+        if pairs.disagreement is None or not self.own.treatment.is_exact:
+            return None
+        if not ((self.own.design.size == own.rows) & np.isinf(self.own.design.df)).all():
+            return None
+        rows = own.rows[0]
+        statistic, df = cochran_q(np.round(own.value * rows), np.round(pairs.disagreement * rows)), len(self.names) - 1
+        return Omnibus(statistic, df, p_value(log_chi2_sf(statistic, df)))
 
 
-def _reordered(sums: ScoreSums, order: NDArray[np.intp]) -> ScoreSums:
-    first, second = pairs_of(len(order))
-    number = np.zeros((len(order), len(order)), int)
+def standings(
+    names: Sequence[str], own: Moments, pairs: Moments, treatment: Treatment, alpha: float, correction: str
+) -> Standings:
+    """`own` and `pairs` are flat, and in the order of `names`."""
+    order = np.lexsort((names, own.value if treatment.metric.lower_is_better else -own.value))
+    ranked = tuple(names[place] for place in order)
+    evidence = Evidence(_reordered(pairs, order), treatment, Level(alpha))
+    return Standings(ranked, Own(own.at(order), treatment), evidence, correction)
+
+
+def _reordered(pairs: Moments, order: Array) -> Moments:
+    first, second = Pairs.among(len(order))
+    number = np.zeros((len(order), len(order)), np.intp)
     number[first, second] = number[second, first] = np.arange(len(first))
-    models, pairs = np.s_[:, order], np.s_[:, number[order[first], order[second]]]
+    moved = replace(pairs, exact=None).at(number[order[first], order[second]])
+    is_swapped = order[first] > order[second]
+    sign = np.where(is_swapped, -1, 1)
     return replace(
-        sums,
-        total=sums.total[models],
-        difference=sums.difference[pairs] * np.sign(order[second] - order[first]),
-        squared=sums.squared[pairs],
-        largest=sums.largest[pairs],
-        differing=sums.differing[pairs],
-        variance=sums.variance[models],
-        reach=sums.reach[models],
-        spread=sums.spread and sums.spread.at(models),
-        pair_spread=sums.pair_spread and sums.pair_spread.at(pairs),
+        moved,
+        value=sign * moved.value,
+        skew=sign * moved.skew,
+        down=np.where(is_swapped, moved.up, moved.down),
+        up=np.where(is_swapped, moved.down, moved.up),
+        clusters=moved.clusters and moved.clusters._replace(skew=sign * moved.clusters.skew),
     )
-
-
-def _omnibus(sums: ScoreSums) -> Omnibus:
-    statistic, df = cochran_q(sums.total[0], sums.squared[0]), sums.total.shape[1] - 1
-    return Omnibus(statistic, df, p_value(log_chi2_sf(statistic, df)))
-
-
-def _pairs(names: tuple[str, ...], evidence: Evidence, adjusted: Floats) -> tuple[Pair, ...]:
-    a, b = ([names[place] for place in side.tolist()] for side in pairs_of(len(names)))
-    adjusted_p = map(p_value, adjusted.tolist())
-    return tuple(map(Pair, a, b, evidence.differences(), evidence.p_values(), adjusted_p, evidence.verdicts(adjusted)))

@@ -3,3 +3,4 @@
 MOST_GROUPS = 1000
 MOST_MODELS = 1000
 MOST_CLASSES = 1000
+MOST_CELLS = 100_000  # groups times the strata of a control

@@ -93,6 +93,19 @@ class Rate(Share):
         among = self._among(item)
         return {SCORE: self._meets(item) & among, COUNTED: among}
 
+    def after(self, decide: Callable[[Item], Item]) -> "Rate":
+        """The same rate, for items that must first be turned into yes/no decisions."""
+        return Rate(
+            lambda item: self._meets(decide(item)),
+            lambda item: self._among(decide(item)),
+            self.why_undefined,
+            self.counts_same_items,
+        )
+
+
+def against_the_rest(code: int, item: Item) -> Item:
+    return Item(np.where(item.truth >= 0, item.truth == code, item.truth), item.output == code)
+
 
 def _positive(item: Item) -> Column:
     return item.truth == 1

@@ -1,8 +1,9 @@
 """How well scores put the positives above the negatives.
 
-A column of RANKS gives, for each item, weighted sums of any values over the items of its slice: `below` (those with a
-lower score), `tied` (the same score, itself too), `above` and `total`; `count` is a total without the weights. An item
-also moves the other items' places, so each term has a part that sums to zero and carries that influence.
+A column of RANKS gives, for each item, weighted sums of any values over the items of its slice: `below` and `above`
+(over those with a lower or a higher score, and a share of those that tie, itself among them) and `total`; `count` is a
+total without the weights. An item also moves the other items' places, so each term has a part that sums to zero and
+carries that influence.
 """
 
 import numpy as np
@@ -43,8 +44,8 @@ class AreaUnderCurve(OfRanks):
     def terms(self, item: Item) -> Terms:
         ranks, positive, negative = item.output, item.truth, 1 - item.truth
         positives, negatives = ranks.total(positive), ranks.total(negative)
-        negatives_beaten = _over(ranks.below(negative) + ranks.tied(negative) / 2, negatives)
-        positives_ahead = _over(ranks.above(positive) + ranks.tied(positive) / 2, positives)
+        negatives_beaten = _over(ranks.below(negative, ties=0.5), negatives)
+        positives_ahead = _over(ranks.above(positive, ties=0.5), positives)
         area = _over(ranks.total(positive * negatives_beaten), positives)
         of_positive = (negatives_beaten - area) * _unbiasing(ranks.count(positive))
         of_negative = (positives_ahead - area) * (_unbiasing(ranks.count(negative)) * positives)
@@ -70,13 +71,12 @@ class AveragePrecision(OfRanks):
     def terms(self, item: Item) -> Terms:
         ranks, positive = item.output, item.truth
         anything = item.truth * 0 + 1
-        selected = ranks.above(anything) + ranks.tied(anything)
-        precision = _over(ranks.above(positive) + ranks.tied(positive), selected)
+        selected = ranks.above(anything, ties=1)
+        precision = _over(ranks.above(positive, ties=1), selected)
 
         # An item is among those selected for every positive that scores no higher, and pulls its precision to 1 or 0.
         def over_those(values: Column) -> Column:
-            pull = _over(positive * values, selected)
-            return ranks.below(pull) + ranks.tied(pull)
+            return ranks.below(_over(positive * values, selected), ties=1)
 
         credit = positive * precision + positive * over_those(anything) - over_those(precision)
         return {"credit": credit, "positives": positive}

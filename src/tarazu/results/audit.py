@@ -135,7 +135,7 @@ class CommonOdds(Estimate):
     """The Mantel–Haenszel odds ratio of a group's being selected, against the baseline's."""
 
     key: tuple[str, ...] = ()
-    strata_disagree: bool = False  # it is shown to be above 1 in one stratum and below in another
+    strata_disagree: bool = False  # their odds ratios differ beyond chance, and lie on both sides of 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,16 +6,25 @@ import numpy as np
 
 from tarazu.stats import Bools, Floats
 
-FEW_CLUSTERS = 6
+FEW_CLUSTERS = 3
+"""With fewer, nothing shows how alike a cluster's rows are, and they count as copies of one row."""
+_ROUNDING = 1e-8
 
 
 class Clustering(NamedTuple):
-    """How the rows behind each mean fall into clusters."""
+    """How the rows behind each estimate fall into clusters."""
 
     number: Floats
     concentration: Floats  # Σh², where h is a cluster's share of the weight
     df: Floats
-    variance: Floats  # CR3, of the mean
+    variance: Floats  # CR3, of the estimate
+
+
+class Sampling(NamedTuple):
+    rows: Floats
+    kish: Floats  # (Σw)²/Σw²
+    variance: Floats  # of the estimate, if the rows were independent
+    clusters: Clustering | None
 
 
 class Design(NamedTuple):
@@ -26,49 +35,51 @@ class Design(NamedTuple):
 
 
 def bell_mccaffrey_df(count: Floats, concentration: Floats, lever: Floats, lever_squared: Floats) -> Floats:
-    """Degrees of freedom of a clustered mean, from Σh², Σa and Σa², where a = h²/(1 − h)."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        df: Floats = 1 / (concentration + np.maximum(lever * lever - lever_squared, 0))
+    """Degrees of freedom of a clustered mean (Bell and McCaffrey 2002), from Σh², Σa and Σa², where a = h²/(1 − h)."""
+    df: Floats = 1 / (concentration + np.maximum(lever * lever - lever_squared, 0))
     return df.clip(1, np.maximum(count - 1, 1))
 
 
-def weighted_size(kish: Floats, row_variance: Floats, variance: Floats) -> Floats:
-    """Kish's size, lowered where the heavy rows are also the unusual ones. `variance` is that of the mean."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where((row_variance > 0) & (variance > 0), np.minimum(kish, row_variance / variance), kish)
+def inflation(variance: Floats, plain: Floats) -> Floats:
+    """How many times a plain variance another is: at least 1, and 1 where there is no variance to go by."""
+    times = variance / plain
+    return np.where((plain > 0) & (times > 1 + _ROUNDING), times, 1.0)
 
 
-def mean_ratio_size(weights: Floats, items: Floats) -> float:
-    """Kish's size of a weighted mean of ratios, each over its own number of items."""
-    counted = weights > 0
-    return float(weights.sum() ** 2 / (weights[counted] ** 2 / items[counted]).sum()) if counted.any() else np.nan
-
-
-def rate_design(rate: Floats, rows: Floats, kish: Floats, unclustered: Floats, clusters: Clustering | None) -> Design:
+def rate_design(rate: Floats, sampling: Sampling) -> Design:
     """The effective size of a rate. Half a row of the worst case steadies it where the rate is near 0 or 1."""
+    _, kish, _, clusters = sampling
+    row_variance = rate * (1 - rate)
     if clusters is None:
-        return Design(unclustered, np.full_like(rate, np.inf))
+        return _unclustered(row_variance, sampling)
     copies = kish * clusters.concentration
-    effect = (kish * kish * clusters.variance + copies / 2) / (kish * rate * (1 - rate) + 0.5)
-    return _clustered(rows, kish, unclustered, clusters, effect, clusters.number >= FEW_CLUSTERS)
+    effect = (kish * kish * clusters.variance + copies / 2) / (kish * row_variance + 0.5)
+    return _clustered(row_variance, sampling, clusters, np.maximum(effect, 1), clusters.number >= FEW_CLUSTERS)
 
 
-def paired_design(
-    row_variance: Floats, rows: Floats, kish: Floats, unclustered: Floats, clusters: Clustering | None
-) -> Design:
-    """The effective size of a mean of paired differences."""
+def paired_design(lead: Floats, disagreement: Floats, sampling: Sampling) -> Design:
+    """The effective size of a difference of two shares. Without a disagreement, it is what a single one would give."""
+    row_variance, clusters = np.maximum(disagreement - lead * lead, 0), sampling.clusters
     if clusters is None:
-        return Design(unclustered, np.full_like(row_variance, np.inf))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        effect = clusters.variance * kish / row_variance
-    return _clustered(rows, kish, unclustered, clusters, effect, (clusters.number >= FEW_CLUSTERS) & (row_variance > 0))
+        return _unclustered(row_variance, sampling)
+    effect = inflation(clusters.variance, row_variance / sampling.kish)
+    differ_alike = (row_variance <= _ROUNDING) & (disagreement > 0.5)  # on every item
+    return _clustered(row_variance, sampling, clusters, effect, (clusters.number >= FEW_CLUSTERS) & ~differ_alike)
+
+
+def _unclustered(row_variance: Floats, sampling: Sampling) -> Design:
+    """Kish's size, lowered where the heavy rows are also the unusual ones."""
+    size = sampling.kish / inflation(sampling.variance, row_variance / sampling.kish)
+    return Design(size, np.full_like(size, np.inf))
 
 
 def _clustered(
-    rows: Floats, kish: Floats, unclustered: Floats, clusters: Clustering, effect: Floats, estimable: Bools
+    row_variance: Floats, sampling: Sampling, clusters: Clustering, effect: Floats, is_estimable: Bools
 ) -> Design:
-    """Where the design effect cannot be estimated, a cluster's rows count as copies of one row."""
-    alone = clusters.number == rows
-    with np.errstate(divide="ignore", invalid="ignore"):
-        size = np.where(estimable, kish / np.maximum(effect, 1), np.minimum(kish, 1 / clusters.concentration))
-    return Design(np.where(alone, unclustered, size), np.where(estimable & ~alone, clusters.df, np.inf))
+    are_alone = clusters.number == sampling.rows
+    as_copies = np.minimum(sampling.kish, 1 / clusters.concentration)
+    size = np.where(is_estimable, sampling.kish / effect, as_copies)
+    return Design(
+        np.where(are_alone, _unclustered(row_variance, sampling).size, size),
+        np.where(is_estimable & ~are_alone, clusters.df, np.inf),
+    )

@@ -1,59 +1,71 @@
 """Limits for the change in a gap from model A to model B on the same rows.
 
-The change is the max over ordered pairs (i, j) of the min over ordered pairs (r, s) of (Bᵢ − Bⱼ) − (Aᵣ − Aₛ).
-Each contrast is bounded by MOVER, and the bounds go through the same max and min.
+A gap is the largest difference over ordered pairs of groups, so the change is one of the contrasts
+(Bᵢ − Bⱼ) − (Aᵣ − Aₛ). Its lower limit takes the pair for B that gives the most, against the pair for A that gives the
+least, with α shared among the pairs that could be B's widest. The upper limit swaps the models.
 """
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tarazu.stats import Floats
-from tarazu.stats.mcnemar import paired_limits
-from tarazu.stats.rates import clopper_pearson
+from tarazu.stats.tails import deviate
 
 Indices = NDArray[np.intp]
+Covariance = Callable[[int, Indices, int, Indices], Floats]
+"""Between one model's estimates for some groups and another's, or its own, for other groups."""
+
+_PLAUSIBLE = 3.0  # standard errors behind the widest pair, within which a pair could truly be the widest
+_MOST_TRIED = 8
 
 
-def gap_change_limits(tables: Floats, alpha: float) -> tuple[float, float]:
-    """`tables[rate, group, a, b]` counts rows by each model's decision. Several rates form one family."""
-    rates, groups = tables.shape[:2]
-    tail = alpha / (2 * rates * groups * (groups - 1))
-    neither, only_b, only_a, both = tables.reshape(-1, 4).T
-    n = neither + only_b + only_a + both
-    df = np.full_like(n, np.inf)
-    a = clopper_pearson((only_a + both) / n, n, tail, df)
-    b = clopper_pearson((only_b + both) / n, n, tail, df)
-    minus = paired_limits(only_b, only_a, n, tail, df)
-    plus = paired_limits(both, neither, n, tail, df)  # B + A − 1 is B minus A with its decisions inverted
+class _Pairs(NamedTuple):
+    higher: Indices
+    lower: Indices
+    difference: Floats
+    variance: Floats
 
-    rate = np.repeat(np.arange(rates), groups)
-    first, second = np.nonzero((rate[:, None] == rate) & ~np.eye(len(n), dtype=bool))
-    squared = [np.array([each.value - each.low, each.high - each.value]) ** 2 for each in (a, b, minus, plus)]
 
-    def bound(side: int) -> float:
-        (a_to, a_from), (b_to, b_from), (minus_to, minus_from), (plus_to, plus_from) = (
-            (each[side], each[1 - side]) for each in squared
-        )
+def gap_change_limits(
+    values: Floats, family: Indices, covariance: Covariance, df: float, alpha: float
+) -> tuple[float, float]:
+    """`values` runs over [model, group]. Only groups of one family pair up: equalized odds has one for each rate."""
+    candidates = [_could_be_widest(values[model], family, model, covariance) for model in (0, 1)]
 
-        def contrast(i: Indices, j: Indices, r: Indices, s: Indices) -> Floats:
-            # A group that enters for both models enters once, as B − A or B + A.
-            total = (
-                np.where(i == r, minus_to[i], np.where(i == s, plus_to[i], b_to[i]))
-                + np.where(j == s, minus_from[j], np.where(j == r, plus_from[j], b_from[j]))
-                + np.where((r == i) | (r == j), 0, a_from[r])
-                + np.where((s == i) | (s == j), 0, a_to[s])
-            )
-            limits: Floats = b.value[i] - b.value[j] - a.value[r] + a.value[s] + (2 * side - 1) * np.sqrt(total)
-            return limits
+    def least_lead(model: int) -> float:
+        """The lower limit of this model's gap less the other's."""
+        mine, theirs = candidates[model], candidates[1 - model]
+        t = deviate(alpha / 2 / len(mine.difference), df)
+        limits = []
+        for tried in np.argsort(-mine.difference + t * np.sqrt(mine.variance), kind="stable")[:_MOST_TRIED]:
+            one = _Pairs(*(each[tried : tried + 1] for each in mine))
+            shared = _of_differences(covariance, model, one, 1 - model, theirs)
+            error = np.sqrt(np.maximum(one.variance + theirs.variance - 2 * shared, 0))
+            limits.append((one.difference - theirs.difference - t * error).min())
+        return float(np.max(limits))
 
-        # A's widest pairs cap each row's minimum, so most rows need never be evaluated in full.
-        widest = np.argsort(a.value[second] - a.value[first])[:16]
-        caps = contrast(first[:, None], second[:, None], first[widest], second[widest]).min(axis=1)
-        best = -1.0
-        for pair in np.argsort(-caps):
-            if caps[pair] <= best:
-                break
-            best = max(best, float(contrast(first[pair], second[pair], first, second).min()))
-        return min(best, 1.0)
+    return least_lead(1), -least_lead(0)
 
-    return bound(0), bound(1)
+
+def _could_be_widest(values: Floats, family: Indices, model: int, covariance: Covariance) -> _Pairs:
+    higher, lower = np.nonzero((family[:, None] == family) & ~np.eye(len(family), dtype=bool))
+    groups = np.arange(len(family))
+    own = covariance(model, groups, model, groups)
+    variance = np.maximum(own[higher] + own[lower] - 2 * covariance(model, higher, model, lower), 0)
+    difference = values[higher] - values[lower]
+    widest = np.argmax(difference)
+    error = np.sqrt(variance) + np.sqrt(variance[widest])  # of the lag, at its largest whatever the correlation
+    could = ~(difference[widest] - difference > _PLAUSIBLE * error)
+    return _Pairs(higher[could], lower[could], difference[could], variance[could])
+
+
+def _of_differences(covariance: Covariance, model: int, mine: _Pairs, other: int, theirs: _Pairs) -> Floats:
+    return (
+        covariance(model, mine.higher, other, theirs.higher)
+        - covariance(model, mine.higher, other, theirs.lower)
+        - covariance(model, mine.lower, other, theirs.higher)
+        + covariance(model, mine.lower, other, theirs.lower)
+    )

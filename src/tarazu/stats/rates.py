@@ -20,7 +20,7 @@ class Limits(NamedTuple):
         return Limits(*(each[index] for each in self))
 
 
-def clopper_pearson(rate: Floats, size: Floats, tail: float, df: Floats) -> Limits:
+def clopper_pearson(rate: Floats, size: Floats, tail: Floats | float, df: Floats) -> Limits:
     """Exact binomial limits on the counts (rate × size, size), which may be fractional."""
     level, shrink = shift_level(tail, df)
     hits, misses = rate * size / shrink, (1 - rate) * size / shrink

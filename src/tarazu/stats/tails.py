@@ -33,10 +33,11 @@ def _log_far_beta_tail(a: Floats, b: Floats, x: Floats) -> Floats:
 
 
 def log_t_cdf(t: Floats, df: Floats) -> Floats:
-    """log P(T ≤ t) for Student's t with finite degrees of freedom."""
-    beyond = log_beta_cdf(df / 2 + np.zeros_like(t), np.full_like(t, 0.5), df / (df + t * t)) - np.log(2)
-    logs: Floats = np.where(t < 0, beyond, np.log1p(-np.exp(beyond)))
-    return logs
+    """log P(T ≤ t) for Student's t, which is the normal distribution where df is infinite."""
+    is_normal = np.isinf(df)
+    df = np.where(is_normal, 1, df) + np.zeros_like(t)
+    beyond = log_beta_cdf(df / 2, np.full_like(t, 0.5), df / (df + t * t)) - np.log(2)
+    return np.where(is_normal, special.log_ndtr(t), np.where(t < 0, beyond, np.log1p(-np.exp(beyond))))
 
 
 def log_chi2_sf(statistic: float, df: int) -> float:

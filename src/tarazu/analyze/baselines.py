@@ -1,0 +1,49 @@
+"""Which groups count toward a gap, and which one the others are set against."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from tarazu.analyze.gaps import Key, Places
+from tarazu.common.spelling import column_key, fold, tidy
+from tarazu.errors import InputError, OptionError
+from tarazu.measures.base import Array
+from tarazu.wording.messages import examples, nearest
+
+
+class Inclusion(NamedTuple):
+    min_size: int
+    min_share: float
+
+    def among(self, sizes: Array, rows: int) -> Places:
+        return np.flatnonzero(sizes >= max(self.min_size, ceil(Fraction(str(self.min_share)) * rows)))
+
+
+def named_baselines(asked: Sequence[str], groups: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """From texts such as COLUMN=GROUP to a group for each of those columns. `groups` has each column's."""
+    named = {}
+    for text in asked:
+        start, _, end = text.partition("=")
+        column = next((each for each in groups if end and column_key(each) == column_key(start)), None)
+        if column is None and len(groups) > 1:
+            raise OptionError("analysis.baseline_column", text=text, columns=examples(groups))
+        column, name = (column, end) if column else (next(iter(groups)), text)
+        alike = [group for group in groups[column] if fold(tidy(group)) == fold(tidy(name))]
+        if not alike:
+            hint, known = nearest(name, groups[column]), examples(groups[column], 20)
+            raise InputError("analysis.no_baseline", name=name, column=column, hint=hint, groups=known)
+        named[column] = name if name in alike else alike[0]
+    return named
+
+
+def baseline(by: Key, keys: Sequence[Key], sizes: Array, named: Mapping[str, str]) -> int | None:
+    """The largest of the groups that match the most of what was named."""
+
+    def fitness(group: int) -> tuple[int, int]:
+        matches = sum(named.get(column) == name for column, name in zip(by, keys[group], strict=True))
+        return matches, sizes[group]
+
+    return max(range(len(keys)), key=fitness, default=None)

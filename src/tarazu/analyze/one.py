@@ -1,0 +1,61 @@
+"""One estimate with its interval, for any number of models, slices or groups at once."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tarazu.analyze.estimates import estimates, numbers
+from tarazu.analyze.spread import EXACT_METHODS, design_of, sampling_of, spread_of
+from tarazu.common.notes import note
+from tarazu.results.base import Estimate, Metric
+from tarazu.stats import Floats, score_interval
+from tarazu.stats.design import Design, rate_design
+from tarazu.stats.rates import Limits, clopper_pearson
+from tarazu.summarize.summary import Moments
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What the analysis needs to know of a measure."""
+
+    metric: Metric
+    method: str
+    is_share: bool  # of the same rows in every run, so that its own interval can be exact
+    range: tuple[float, float]
+    why_undefined: str
+
+    @property
+    def is_exact(self) -> bool:
+        return self.method in EXACT_METHODS
+
+    @property
+    def widest_difference(self) -> float:
+        return self.range[1] - self.range[0]
+
+
+@dataclass(frozen=True)
+class Own:
+    moments: Moments
+    treatment: Treatment
+
+    def at(self, index: Any) -> "Own":
+        return replace(self, moments=self.moments.at(index))
+
+    @cached_property
+    def design(self) -> Design:
+        if self.treatment.is_share:
+            return rate_design(self.moments.value, sampling_of(self.moments))
+        return design_of(self.moments, spread_of(self.moments, self.treatment.method))
+
+    def limits(self, tail: Floats | float) -> Limits:
+        value = self.moments.value
+        if self.treatment.is_share:
+            return clopper_pearson(value, self.design.size, tail, self.design.df)
+        limits = score_interval.limits(value, spread_of(self.moments, self.treatment.method), tail)
+        return Limits(limits.value, *(np.clip(each, *self.treatment.range) for each in (limits.low, limits.high)))
+
+    def estimates(self, alpha: float) -> list[Estimate]:
+        """In a flat list."""
+        return estimates(numbers(self.moments), self.limits(alpha / 2), note(self.treatment.why_undefined))

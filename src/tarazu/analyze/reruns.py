@@ -1,0 +1,59 @@
+"""Where a model was trained several times, the training varies as well as the items."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tarazu.analyze.estimates import finite
+from tarazu.items.clean import Model
+from tarazu.results.sampling import Runs
+from tarazu.stats import Floats
+from tarazu.summarize.rows import Pairs
+from tarazu.summarize.summary import Moments, Summary
+
+
+def with_runs(summary: Summary, each_run: Moments, models: tuple[Model, ...], pairs: Pairs) -> Summary:
+    """Add the variance between runs, less the part of it that the items' variance already holds.
+
+    `each_run` has an estimate for each copy. The degrees of freedom are Welch's (1947).
+    """
+    between, wobble = np.zeros((2, *summary.own.value.shape))
+    for place, model in enumerate(models):
+        runs, count = each_run.at(np.s_[:, list(model.copies)]), len(model.copies)
+        of_mean = runs.value.var(axis=1, ddof=1) / count
+        from_items = (runs.variance.mean(axis=1) - summary.own.variance[:, place]) / (count - 1)
+        between[:, place] = np.maximum(of_mean - from_items, 0)
+        wobble[:, place] = between[:, place] ** 2 / (count - 1)
+
+    def widened(moments: Moments, between: Floats, wobble: Floats) -> Moments:
+        df = np.where(wobble > 0, (moments.variance + between) ** 2 / wobble, np.inf)
+        return replace(moments, between_runs=between, runs_df=df)
+
+    of_pairs = (each[:, pairs.first] + each[:, pairs.second] for each in (between, wobble))
+    return replace(summary, own=widened(summary.own, between, wobble), pairs=widened(summary.pairs, *of_pairs))
+
+
+def described_runs(each_run: Moments, models: tuple[Model, ...]) -> tuple[Runs, ...]:
+    def runs(model: Model) -> Runs:
+        scores = each_run.value[0, list(model.copies)]
+        return Runs(model.name, len(scores), tuple(map(finite, scores.tolist())), finite(float(scores.std(ddof=1))))
+
+    return tuple(map(runs, models))
+
+
+def with_folds(summary: Summary, folds: int, pairs: Pairs) -> Summary:
+    """The corrected variance of Nadeau and Bengio (2003), but no less than that of the items.
+
+    The parts of `summary` are the test sets, and `folds` of them make one cross-validation.
+    """
+
+    def widened(moments: Moments, by_fold: Floats) -> Moments:
+        is_there = ~np.isnan(by_fold)
+        tests = is_there.sum(axis=1)
+        squares = np.where(is_there, by_fold - moments.value[:, None], 0) ** 2
+        variance = squares.sum(axis=1) / np.maximum(tests - 1, 1) * (1 / tests + 1 / (folds - 1))
+        between = np.maximum(variance - moments.variance, 0)
+        return replace(moments, between_runs=between, runs_df=np.maximum(tests - 1.0, 1))
+
+    differences = summary.by_part[..., pairs.second] - summary.by_part[..., pairs.first]
+    return replace(summary, own=widened(summary.own, summary.by_part), pairs=widened(summary.pairs, differences))

@@ -1,0 +1,61 @@
+"""An audit's main rates and gaps at each of many thresholds. The intervals are pointwise."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tarazu.analyze.estimates import Number, estimate, is_defined, undefined
+from tarazu.analyze.gaps import ByGroup, Question, bounds_of
+from tarazu.common.notes import note
+from tarazu.results.audit import SweepGaps, SweepGroup, SweepRates, Threshold
+from tarazu.results.base import Estimate
+
+SWEPT_RATES = ("selection_rate", "tpr", "fpr")
+_PARITY, _TPR, _FPR = range(len(SWEPT_RATES))
+
+
+def thresholds(cuts: Sequence[float], rates: ByGroup, accuracies: Sequence[Estimate]) -> list[Threshold]:
+    """The series of `rates` are the SWEPT_RATES at each cut in turn."""
+    firsts = range(0, len(rates.names), len(SWEPT_RATES))
+    alone = _gaps(rates, [Question(series) for series in range(len(rates.names))])
+    for_odds = _gaps(rates, [Question(first + rate, among=2) for first in firsts for rate in (_TPR, _FPR)])
+    return [
+        Threshold(
+            cut,
+            accuracy,
+            tuple(
+                SweepGroup(key, SweepRates(*row[first : first + len(SWEPT_RATES)]))
+                for key, row in zip(rates.keys, rates.estimates, strict=True)
+            ),
+            SweepGaps(
+                demographic_parity=alone[first + _PARITY],
+                equalized_odds=_worse(for_odds[first + _TPR], for_odds[first + _FPR]),
+                equal_opportunity=alone[first + _TPR],
+                predictive_equality=alone[first + _FPR],
+            ),
+        )
+        for cut, first, accuracy in zip(cuts, firsts, accuracies, strict=True)
+    ]
+
+
+def _gaps(rates: ByGroup, questions: Sequence[Question]) -> dict[int, Estimate]:
+    included = rates.included.tolist()
+    if len(included) < 2:
+        return {series: undefined(note("too_few_groups")) for series, _ in questions}
+    found = {}
+    for some, bounds in bounds_of(rates, questions):
+        low, high = bounds.pairwise.gap()
+        tops, bottoms = bounds.single.value.argmax(axis=1), bounds.single.value.argmin(axis=1)  # or where one is NaN
+        for place, (series, _) in enumerate(some):
+            top, bottom = included[tops[place]], included[bottoms[place]]
+            gap: Number = rates.values[top][series] - rates.values[bottom][series]
+            limits = float(low[place]), float(np.minimum(high[place], 1))
+            found[series] = estimate(gap, *limits) if is_defined(gap) else rates.estimates[top][series]
+    return found
+
+
+def _worse(first: Estimate, second: Estimate) -> Estimate:
+    if first.value is None or second.value is None:
+        return first if first.value is None else second
+    larger = first if first.value >= second.value else second
+    return Estimate(larger.value, larger.exact, max(first.low or 0, second.low or 0), max(first.high or 0, second.high or 0))

@@ -1,0 +1,59 @@
+"""One interval and test for any smooth estimate. It is a score interval, as Wilson's (1927) is for a rate.
+
+A sample that is short of some rare items looks both different and surer than it is. So a value at a distance Δ from
+the estimate is judged by the variance that it would bring:
+
+    the larger of  variance + growth·Δ  and  step·Δ.
+
+The first is the variance if the items that were seen came in other proportions. The second is the least variance if
+the distance were due to items that were not seen at all, each of which moves the estimate by a step.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tarazu.stats import Bools, Floats
+from tarazu.stats.rates import Limits
+from tarazu.stats.tails import deviate, log_t_cdf
+
+
+class Spread(NamedTuple):
+    variance: Floats
+    growth: Floats  # Σz³/Σz²: the variance grows upward where this is positive, and downward where it is negative
+    step_down: Floats
+    step_up: Floats
+    df: Floats
+
+    def toward(self, upward: bool) -> tuple[Floats, Floats]:
+        """The growth and the step on one side. Skew is used only where it widens."""
+        if upward:
+            return np.maximum(self.growth, 0), self.step_up
+        return np.maximum(-self.growth, 0), self.step_down
+
+
+def reach(spread: Spread, tail: Floats | float, upward: bool) -> Floats:
+    """The distance Δ at which Δ² = t² × the variance there. NaN where nothing is known of the variance."""
+    t_squared, (growth, step) = deviate(tail, spread.df) ** 2, spread.toward(upward)
+    half = t_squared * growth / 2
+    distance = np.maximum(half + np.sqrt(half * half + t_squared * spread.variance), t_squared * step)
+    return np.where(_is_known(spread), distance, np.nan)
+
+
+def limits(estimate: Floats, spread: Spread, tail: Floats | float) -> Limits:
+    low, high = estimate - reach(spread, tail, upward=False), estimate + reach(spread, tail, upward=True)
+    return Limits(np.broadcast_to(estimate, low.shape), low, high)
+
+
+def log_tail(estimate: Floats, spread: Spread, upward: bool) -> Floats:
+    """The logarithm of the one-sided p for a true value above zero, or below it. Without a variance, p is 1."""
+    distance = np.abs(estimate)
+    growth, step = (np.where(estimate < 0, *sides) for sides in zip(spread.toward(True), spread.toward(False), strict=True))
+    variance_at_zero = np.maximum(spread.variance + growth * distance, step * distance)
+    is_known = _is_known(spread) & ~np.isnan(estimate)
+    t = np.where(is_known & (variance_at_zero > 0), estimate / np.sqrt(variance_at_zero), 0)
+    return np.where(is_known, log_t_cdf(-t if upward else t, np.where(is_known, spread.df, 1)), 0.0)
+
+
+def _is_known(spread: Spread) -> Bools:
+    return spread.variance + spread.step_down + spread.step_up > 0

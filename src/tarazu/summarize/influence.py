@@ -1,0 +1,196 @@
+"""The second pass: each item's influence on the estimates, and sums of its powers over items and over clusters."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import reduce
+from operator import add
+from typing import NamedTuple
+
+import numpy as np
+
+from tarazu.items.clean import WEIGHT
+from tarazu.measures.base import COUNTED, ITEMS, Array, ByClass, Column, Sums, Terms, ratio
+from tarazu.measures.means import counted
+from tarazu.summarize.rows import (
+    SLOT,
+    Across,
+    Block,
+    PairPowers,
+    Request,
+    Requests,
+    Rows,
+    Slots,
+    Total,
+    take,
+    times,
+)
+from tarazu.summarize.summary import ClusterSums
+from tarazu.summarize.totals import Scan, Totals, steady
+
+_LEAST_REST = 1e-6  # stands in for 1 − h where one cluster is everything, and its residual is zero
+
+
+class Powers(NamedTuple):
+    """Σ(wz)² and Σ(wz)³ over the items."""
+
+    variance: Array
+    skew: Array
+
+
+class Influence:
+    """An item's influence is the sum of its terms, each times the slope of the estimate in that term's sum."""
+
+    def __init__(self, scan: Scan, totals: Totals) -> None:
+        self.scan, self.totals = scan, totals
+        self._slopes = _mixed_slopes(scan, totals)
+
+    def of_items(self, block: Block, all_terms: Sequence[Terms]) -> list[Column]:
+        """wz for each series."""
+        cells, starts = self.scan.strata.cells(block), self.scan.starts.tolist()
+        by_copy = [self._of_copy(cells, copy, terms) for copy, terms in enumerate(all_terms)]
+        by_series = (_mean(by_copy[start:end]) for start, end in zip(starts, starts[1:], strict=False))
+        return [times(each, block.get(WEIGHT, 1)) for each in by_series]
+
+    def _of_copy(self, cells: Slots, copy: int, terms: Terms) -> Column:
+        def part(name: str) -> Column:
+            slopes, term = self._slopes[name][:, :, copy].ravel(), terms.get(name, 1)
+            if isinstance(term, ByClass):
+                return take(slopes, self.scan.class_slots(cells, term).code) * term.values
+            return times(take(slopes, cells.code), term)
+
+        return reduce(add, map(part, self._slopes))
+
+    def powers(self) -> tuple[Powers, Powers]:
+        """Of each series, and of each pair."""
+
+        def ask(block: Block) -> Requests:
+            influences = self.of_items(block, self.scan.terms(block))
+            slices = self.scan.strata.slices.slots(block)
+            requests: dict[Hashable, Request] = {"pairs": PairPowers(influences, self.scan.pairs, (2, 3), slices)}
+            for series, influence in enumerate(influences):
+                square = influence * influence
+                requests["variance", series] = Total(square, slices)
+                requests["skew", series] = Total(square * influence, slices)
+            return requests
+
+        found = self.scan.sample.rows.sums(ask)
+        own = Powers(*(_by_series(found, name, self.scan) for name in Powers._fields))
+        return own, Powers(*steady(found["pairs"]))
+
+
+def _mean(columns: list[Column]) -> Column:
+    return columns[0] if len(columns) == 1 else reduce(add, columns) / len(columns)
+
+
+def _by_series(found: dict[Hashable, Array], name: str, scan: Scan) -> Array:
+    return steady(np.stack([found[name, series] for series in range(len(scan.series))], axis=1))
+
+
+def _mixed_slopes(scan: Scan, totals: Totals) -> Sums:
+    scale = np.nan_to_num(totals.shares)
+    if scan.strata.parts and not scan.are_shares:
+        scale = scale * _allowance_for_small_parts(totals)
+    slopes = scan.measure.slopes(totals.sums, totals.item_weight)
+    return {
+        name: slope * (scale[..., None] if slope.ndim > scale.ndim else scale)
+        for name, slope in slopes.items()
+        if name == ITEMS or slope.any() or name == next(iter(slopes))
+    }
+
+
+def _allowance_for_small_parts(totals: Totals) -> Array:
+    """Items look closer to their own part's value than they are, and a part of one item shows no spread at all."""
+    rows = totals.rows
+    variance_share = ratio(totals.shares**2, rows, 0)
+    seen = np.where(rows > 1, variance_share, 0).sum(axis=1, keepdims=True)
+    for_lone_items = ratio(variance_share.sum(axis=1, keepdims=True), seen, 1)
+    return np.asarray(np.nan_to_num(np.sqrt(rows / np.maximum(rows - 1, 1) * for_lone_items)))
+
+
+class Residuals:
+    """A row for each cluster and slice: for each series, the cluster's share h, its residual e and its lead x."""
+
+    def __init__(self, influence: Influence) -> None:
+        self.scan, self.totals, self._influence = influence.scan, influence.totals, influence
+        self._series = range(len(self.scan.series))
+        self._slices, self._parts = self.scan.strata.shape
+        self._rows: Rows = self.scan.sample.rows.by_cluster(self.scan.strata.cells, self._of_items)
+        self._columns = self._of_cells
+        if self._parts > 1:  # residuals are taken within each part, and a cluster may span several
+            self._rows, self._columns = self._rows.by_cluster(self._slice_of, self._of_cells), dict
+
+    def _of_items(self, block: Block) -> Block:
+        all_terms, columns = self.scan.terms(block), {}
+        for series, influence in enumerate(self._influence.of_items(block, all_terms)):
+            columns[f"influence{series}"] = influence
+            columns[f"weight{series}"] = times(all_terms[self.scan.starts[series]].get(COUNTED, 1), block.get(WEIGHT, 1))
+        return columns
+
+    def _slice_of(self, cells: Block) -> Slots:
+        return Slots(take(np.repeat(np.arange(self._slices), self._parts), cells[SLOT]), self._slices)
+
+    def _of_cells(self, cells: Block, /) -> Block:
+        totals, first_copies, columns = self.totals, self.scan.starts[:-1], {}
+        per_weight = ratio(np.ones(1), counted(totals.sums)[..., first_copies], 0)
+        shares = np.nan_to_num(totals.shares[..., first_copies])
+        values = np.nan_to_num(self.scan.blended(totals.value))
+        ahead = values - values.mean(axis=-1, keepdims=True)
+        for series in self._series:
+            influence = cells[f"influence{series}"]
+            share_of_part = cells[f"weight{series}"] * take(per_weight[..., series].ravel(), cells[SLOT])
+            share = share_of_part * take(shares[..., series].ravel(), cells[SLOT])
+            columns[f"h{series}"] = share
+            columns[f"e{series}"] = influence / np.maximum(1 - share_of_part, _LEAST_REST)
+            if len(self.scan.pairs.first):
+                columns[f"x{series}"] = influence + share * take(ahead[..., series].ravel(), cells[SLOT])
+        return columns
+
+    def sums(self, across: Iterable[tuple[int, int]]) -> tuple[ClusterSums, ClusterSums, dict[tuple[int, int], Array]]:
+        """Of each series and of each pair; and for the pairs of series in `across`, their products across slices."""
+        wanted = list(across) if self._slices > 1 else []
+
+        def ask(block: Block) -> Requests:
+            columns, slices = self._columns(block), Slots(block[SLOT], self._slices)
+            requests = {key: each for series in self._series for key, each in _own(columns, series, slices).items()}
+            for first, second in wanted:
+                requests["across", first, second] = Across(columns[f"e{first}"], columns[f"e{second}"], slices)
+            return requests | self._paired(columns, slices) if len(self.scan.pairs.first) else requests
+
+        found = self._rows.sums(ask)
+        names = ClusterSums._fields[: ClusterSums._fields.index("lead_squared")]
+        taken = {name: _by_series(found, name, self.scan) for name in names}
+        own = ClusterSums(**taken, lead_squared=0 * taken["cr3"], lead_fourth=0 * taken["cr3"])
+        return own, self._of_pairs(own, found), {pair: steady(found["across", *pair]) for pair in wanted}
+
+    def _paired(self, columns: Block, slices: Slots) -> dict[Hashable, Request]:
+        residuals, leads = ([columns[f"{name}{series}"] for series in self._series] for name in "ex")
+        return {
+            "residuals": PairPowers(residuals, self.scan.pairs, (2, 3), slices),
+            "cr2": PairPowers(residuals, self.scan.pairs, (2,), slices, 1 - columns["h0"]),
+            "leads": PairPowers(leads, self.scan.pairs, (2, 4), slices),
+        }
+
+    def _of_pairs(self, own: ClusterSums, found: dict[Hashable, Array]) -> ClusterSums:
+        """Where two series count different items, the more concentrated one speaks for the pair."""
+        first, second = self.scan.pairs
+        takes_first = own.concentration[:, first] >= own.concentration[:, second]
+        layout = ClusterSums(*(np.where(takes_first, each[:, first], each[:, second]) for each in own))
+        if not len(first):
+            return layout
+        (cr3, skew), (cr2,), (squared, fourth) = (steady(found[name]) for name in ("residuals", "cr2", "leads"))
+        return layout._replace(cr3=cr3, cr2=cr2, skew=skew, lead_squared=squared, lead_fourth=fourth)
+
+
+def _own(columns: Block, series: int, slices: Slots) -> dict[Hashable, Request]:
+    share, residual = columns[f"h{series}"], columns[f"e{series}"]
+    rest, square, concentration = np.maximum(1 - share, _LEAST_REST), residual * residual, share * share
+    lever = concentration / rest
+    terms = {
+        "number": share > 0,
+        "concentration": concentration,
+        "lever": lever,
+        "lever_squared": lever * lever,
+        "cr3": square,
+        "cr2": square * rest,
+        "skew": square * residual,
+    }
+    return {(name, series): Total(term, slices) for name, term in terms.items()}

@@ -1,0 +1,171 @@
+"""Rows as blocks of NumPy arrays: few enough to stay in the processor's cache, and streamed if they are in a file."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tarazu.items.clean import CLUSTER, COUNT, TRUTH, WEIGHT
+from tarazu.measures.base import Array, Column, Terms
+from tarazu.summarize.local import answers, clusters, quantiles
+from tarazu.summarize.local.patterns import tallied
+from tarazu.summarize.local.ranks import rank_terms
+from tarazu.summarize.rows import Block, Largest, Requests, Rows, Slots, times
+
+_MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 1 << 16, 1 << 12, 1 << 22
+_WORTH_THREADS = 50_000
+
+
+class LocalRows:
+    def __init__(self, columns: Iterable[str], blocks: Callable[[], Iterator[Block]]) -> None:
+        self._columns, self.blocks = frozenset(columns), blocks
+
+    def has(self, column: str) -> bool:
+        return column in self._columns
+
+    @cached_property
+    def whole(self) -> Block:
+        return joined(self.blocks())
+
+    def sums(self, ask: Callable[[Block], Requests]) -> dict[Hashable, Array]:
+        found: dict[Hashable, Array] = {}
+        for block in self.blocks():
+            for key, request in ask(block).items():
+                answer = answers.answer(request, block)
+                combine = np.maximum if isinstance(request, Largest) else np.add
+                found[key] = combine(found[key], answer) if key in found else answer
+        return found
+
+    def where(self, condition: Callable[[Block], Column]) -> Rows:
+        def blocks() -> Iterator[Block]:
+            for block in self.blocks():
+                kept = condition(block)
+                yield {name: column[kept] for name, column in block.items()}
+
+        return LocalRows(self._columns, blocks)
+
+    def selected(self, columns: Callable[[Block], Block]) -> Rows:
+        return local_rows(joined(_with_carried(block, columns(block)) for block in self.blocks()))
+
+    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
+        rows = self.whole
+        summands = {name: times(each, rows.get(COUNT, 1)) for name, each in values(rows).items()}
+        return LocalRows([CLUSTER], clusters.summed(rows[CLUSTER], slots(rows), summands))
+
+    def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> Rows:
+        from tarazu.summarize.local.texts import Texts
+
+        def with_terms(block: Block) -> Block:
+            found = terms({**block, **{name: Texts(block[name]) for name in texts}})
+            return {**{name: column for name, column in block.items() if name not in texts}, **found}
+
+        return HeldRows(joined(map(with_terms, self.blocks())))
+
+    def with_rank_terms(
+        self, scores: Sequence[str], slots: Callable[[Block], Slots], terms: Callable[[str, Column, Column], Terms]
+    ) -> Rows:
+        rows = dict(self.whole)
+        slot, truth = slots(rows), rows[TRUTH]
+
+        @np.errstate(all="ignore")
+        def of_model(name: str) -> Block:
+            def in_order(truth: Column, ranks: Column) -> Terms:
+                return terms(name, truth, ranks)
+
+            return rank_terms(rows[name], truth, slot, rows.get(COUNT), rows.get(WEIGHT), in_order)
+
+        if len(truth) < _WORTH_THREADS:
+            found = list(map(of_model, scores))
+        else:
+            with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+                found = list(pool.map(of_model, scores))
+        return HeldRows(rows | {name: term for each in found for name, term in each.items()})
+
+    def distinct_scores(self, column: str, most: int) -> Array | None:
+        found = np.empty(0)
+        for block in self.blocks():
+            found = np.union1d(found, block[column][~np.isin(block[column], found)])
+            if len(found) > most:
+                return None
+        return found
+
+    def quantiles(self, column: str, shares: Array) -> Array:
+        return quantiles.quantiles(self.whole[column], self.whole.get(COUNT), shares)
+
+
+class HeldRows(LocalRows):
+    def __init__(self, columns: Block) -> None:
+        length, step = len(next(iter(columns.values()))), _block_rows(len(columns))
+
+        def blocks() -> Iterator[Block]:
+            for start in range(0, max(length, 1), step):
+                yield {name: column[start : start + step] for name, column in columns.items()}
+
+        super().__init__(columns, blocks if length > step else lambda: iter([columns]))
+        self.whole = columns
+
+
+class TalliedRows(HeldRows):
+    """Clustered rows of few kinds. Terms are worked out for each kind, and only then spread over the clusters."""
+
+    def __init__(self, kinds: Block, members: clusters.Members) -> None:
+        super().__init__(kinds)
+        self._members = members
+
+    def has(self, column: str) -> bool:
+        return column == CLUSTER or super().has(column)
+
+    def where(self, condition: Callable[[Block], Column]) -> Rows:
+        kept = condition(self.whole)
+        return TalliedRows({name: column[kept] for name, column in self.whole.items()}, self._members.of_kinds(kept))
+
+    def selected(self, columns: Callable[[Block], Block]) -> Rows:
+        return TalliedRows(_with_carried(self.whole, columns(self.whole)), self._members)
+
+    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
+        return LocalRows([CLUSTER], self._members.summed(slots(self.whole), values(self.whole)))
+
+    def with_rank_terms(
+        self, scores: Sequence[str], slots: Callable[[Block], Slots], terms: Callable[[str, Column, Column], Terms]
+    ) -> Rows:
+        ranked = super().with_rank_terms(scores, slots, terms)
+        assert isinstance(ranked, HeldRows)
+        return TalliedRows(ranked.whole, self._members)
+
+
+def _with_carried(block: Block, columns: Block) -> Block:
+    return {**columns, **{name: block[name] for name in (CLUSTER, COUNT, WEIGHT) if name in block}}
+
+
+def _block_rows(columns: int) -> int:
+    return int(np.clip(_MOST_CELLS // columns, _LEAST_ROWS, _MOST_ROWS))
+
+
+def joined(blocks: Iterable[Block]) -> Block:
+    first, *rest = blocks
+    return {name: np.concatenate([first[name], *(block[name] for block in rest)]) for name in first} if rest else first
+
+
+def local_rows(rows: pl.LazyFrame | Mapping[str, Any]) -> Rows:
+    if isinstance(rows, pl.LazyFrame):
+        names = rows.collect_schema().names()
+        if CLUSTER not in names:
+            frame = rows
+            return LocalRows(names, lambda: _streamed(frame, _block_rows(len(names))))
+        rows = {column.name: column if column.name == CLUSTER else column.to_numpy() for column in rows.collect()}
+    columns = dict(rows)
+    cluster = clusters.numbered(columns.pop(CLUSTER)) if CLUSTER in columns else None
+    tally = tallied(columns)
+    if cluster is None:
+        return HeldRows(tally.kinds if tally else columns)
+    if tally:
+        return TalliedRows(tally.kinds, clusters.Members(cluster, tally.kind_of_each(), columns.get(COUNT)))
+    return HeldRows(columns | {CLUSTER: cluster})
+
+
+def _streamed(frame: pl.LazyFrame, rows: int) -> Iterator[Block]:
+    for batch in frame.collect_batches(chunk_size=rows):
+        yield {column.name: column.to_numpy() for column in batch}

@@ -1,0 +1,52 @@
+"""Sums over every pair of many columns at once: by counting bits, or from products of matrices."""
+
+from math import comb
+
+import numpy as np
+
+from tarazu.measures.base import Array
+from tarazu.summarize.rows import PairPowers
+
+FEW_PAIRS = 10
+
+
+def many_pair_powers(request: PairPowers, length: int) -> Array:
+    columns, pairs, powers, slots, weight = request
+    sums = np.zeros((len(powers), slots.size, len(pairs.first)))
+    matrix = np.stack([np.broadcast_to(column, length) for column in columns])
+    for slot in np.unique(slots.code).tolist():
+        rows = slots.code == slot if isinstance(slots.code, np.ndarray) else slice(None)
+        if matrix.dtype == bool and not isinstance(weight, np.ndarray):
+            sums[:, slot] = _disagreements(matrix[:, rows])[pairs]
+        else:
+            among = _powers_of_differences(matrix[:, rows], np.broadcast_to(weight, length)[rows], powers)
+            sums[:, slot] = [each[pairs] for each in among]
+    return sums
+
+
+def _disagreements(marks: Array) -> Array:
+    """[earlier column, later column], counted 64 items at a time."""
+    packed = np.packbits(marks, axis=1)
+    words = np.zeros((len(packed), -(-packed.shape[1] // 8)), np.uint64)
+    words.view(np.uint8)[:, : packed.shape[1]] = packed
+    counts = np.zeros((len(words), len(words)))
+    for first in range(len(words) - 1):
+        counts[first, first + 1 :] = np.bitwise_count(words[first + 1 :] ^ words[first]).sum(axis=1, dtype=np.uint32)
+    return counts
+
+
+def _powers_of_differences(matrix: Array, weight: Array, powers: tuple[int, ...]) -> list[Array]:
+    """[i, j]: Σ weight·(xⱼ − xᵢ)ᵖ, by the binomial theorem."""
+    values = matrix.astype(float)
+    values -= values[0].copy()  # what the columns have in common would only cancel, and cost precision
+    raised = [np.ones_like(values[:1]), values]
+    while len(raised) <= max(powers):
+        raised.append(raised[-1] * values)
+    found = []
+    for power in powers:
+        sums = sum(
+            (-1) ** first * comb(power, first) * ((raised[first] * weight) @ raised[power - first].T)
+            for first in range(power + 1)
+        )
+        found.append(np.asarray(sums) if power % 2 else np.maximum(sums, 0))
+    return found

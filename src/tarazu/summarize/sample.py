@@ -1,0 +1,113 @@
+"""Clean rows in their engine, and a measure's terms for each of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from tarazu.common.reads import Reads
+from tarazu.items import clean
+from tarazu.items.clean import Grouping, Items
+from tarazu.measures.base import Column, Item, Measure, Terms
+from tarazu.summarize.local import local_rows
+from tarazu.summarize.rows import Block, Rows, Slots, as_place
+from tarazu.summarize.strata import Partition, partition, whole
+
+
+class Series(NamedTuple):
+    """One measure of one model, which is the mean over that model's copies."""
+
+    measure: Measure
+    copies: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Sample:
+    items: Items
+    rows: Rows
+    stored: tuple[str, ...] = ()  # the names of the terms that the rows already hold
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.rows.has(clean.WEIGHT)
+
+    @property
+    def is_clustered(self) -> bool:
+        return self.rows.has(clean.CLUSTER)
+
+    @property
+    def copies(self) -> list[int]:
+        return [copy for model in self.items.models for copy in model.copies]
+
+    def series(self, measure: Measure) -> list[Series]:
+        return [Series(measure, model.copies) for model in self.items.models]
+
+    def whole(self) -> Partition:
+        return whole(self.items.ledger.used)
+
+    def split(self, columns: Sequence[str], also: Block | None = None) -> Partition:
+        groupings = {column: self.items.groupings[column] for column in columns}
+        return partition(self.rows, groupings, self.items.ledger.used, also)
+
+    def split_by_class(self) -> Partition:
+        classes = Grouping(self.items.truth or "", self.items.classes)
+        return partition(self.rows, {clean.TRUTH: classes}, self.items.ledger.used)
+
+    def where(self, condition: Callable[[Block], Column]) -> "Sample":
+        return replace(self, rows=self.rows.where(condition))
+
+    def terms(self, block: Block, measure: Measure, copy: int) -> Terms:
+        if self.stored:
+            return {name: block[f"{clean.output(copy)}_{name}"] for name in self.stored}
+        return measure.terms(item_of(block, copy, measure.reads))
+
+    def with_text_terms(self, measure: Measure) -> "Sample":
+        """Edit distances are costly, and the same in every slice, so they are found once."""
+        if measure.reads is not Reads.TEXTS:
+            return self
+        names: dict[str, None] = {}
+
+        def terms(block: Block) -> Terms:
+            found = {copy: measure.terms(item_of(block, copy, measure.reads)) for copy in self.copies}
+            names.update(dict.fromkeys(found[0]))
+            return {f"{clean.output(copy)}_{name}": term for copy in found for name, term in found[copy].items()}
+
+        rows = self.rows.with_text_terms([clean.TRUTH, *map(clean.output, self.copies)], terms)
+        return Sample(self.items, rows, tuple(names))
+
+    def with_rank_terms(self, measure: Measure, slots: Callable[[Block], Slots]) -> "Sample":
+        if measure.reads is not Reads.RANKS:
+            return self
+        names: dict[str, None] = {}
+
+        def terms(output: str, truth: Column, ranks: Column) -> Terms:
+            found = measure.terms(Item(truth, ranks))
+            names.update(dict.fromkeys(found))
+            return {f"{output}_{name}": term for name, term in found.items()}
+
+        rows = self.rows.with_rank_terms([clean.output(copy) for copy in self.copies], slots, terms)
+        return Sample(self.items, rows, tuple(names))
+
+
+def item_of(block: Block, copy: int, reads: Reads | None = None) -> Item:
+    output, truth = block[clean.output(copy)], block.get(clean.TRUTH)
+    if reads is Reads.DECISIONS:
+        output = block.get(clean.decision(copy), output)
+        if truth is None:
+            truth = as_place(output) * 0 + clean.UNLABELLED
+    return Item(
+        truth,
+        output,
+        runs=block.get(clean.runs(copy)),
+        size=block.get(clean.SIZE),
+        gold=block.get(clean.gold(copy)),
+        is_one_label=clean.ITEMS in block,
+    )
+
+
+def sample_of(items: Items) -> Sample:
+    native = getattr(items.rows, "to_native", lambda: items.rows)()
+    if type(native).__module__.startswith("pyspark"):
+        from tarazu.summarize.spark import SparkRows
+
+        return Sample(items, SparkRows(native))
+    return Sample(items, local_rows(native))

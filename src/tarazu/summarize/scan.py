@@ -1,0 +1,127 @@
+"""From rows to a summary, for any measure."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tarazu.measures.base import Array, ratio
+from tarazu.measures.means import Share, counted
+from tarazu.summarize.influence import Influence, Powers, Residuals
+from tarazu.summarize.rows import Pairs
+from tarazu.summarize.sample import Sample, Series
+from tarazu.summarize.strata import Strata
+from tarazu.summarize.summary import Moments, Summary
+from tarazu.summarize.totals import Scan, Totals, fractions, total
+
+NO_PAIRS = Pairs.among(0)
+_ROUNDING = 1e-12  # of a difference such as 0.1 + 0.2 − 0.3, beside the values themselves
+
+
+@np.errstate(all="ignore")  # an undefined value is NaN
+def summarize(
+    sample: Sample,
+    series: Sequence[Series],
+    strata: Strata,
+    pairs: Pairs = NO_PAIRS,
+    scores: tuple[float, float] | None = None,
+    across: Iterable[tuple[int, int]] = (),
+) -> Summary:
+    """Each series and each of the pairs, in each slice. `scores` is the range of an item's score, if it is known.
+
+    `across` are pairs of series whose covariance between slices is wanted, where clusters span slices.
+    """
+    scan = Scan(sample.with_rank_terms(series[0].measure, strata.cells), series, pairs, strata, scores)
+    totals = total(scan)
+    own = _own(scan, totals)
+    paired = _paired(scan, totals, own)
+    shared: dict[tuple[int, int], Array] = {}
+    if _counts_say_it_all(scan):
+        own = replace(own, variance=own.value * (1 - own.value) / own.rows)
+        if paired.disagreement is not None:
+            paired = replace(paired, variance=(paired.disagreement - paired.value**2) / paired.rows)
+            paired = replace(paired, skew=_skew_of_disagreements(paired.value, paired.disagreement, paired.rows))
+    else:
+        influence = Influence(scan, totals)
+        own, paired = map(_with_powers, (own, paired), influence.powers())
+        if sample.is_clustered:
+            own_clusters, pair_clusters, shared = Residuals(influence).sums(across)
+            own, paired = replace(own, clusters=own_clusters), replace(paired, clusters=pair_clusters)
+    return Summary(own, _without_rounding(paired, own, pairs), totals.sums, totals.value, totals.scores, shared)
+
+
+def _counts_say_it_all(scan: Scan) -> bool:
+    """The moments of shares of independent, unweighted rows follow from their counts, with no second pass."""
+    is_plain = not (scan.sample.is_weighted or scan.sample.is_clustered or scan.strata.parts)
+    paired = (scan.series[place].measure for place in set(scan.pairs.first.tolist()))
+    return scan.are_shares and is_plain and all(isinstance(each, Share) and each.counts_same_items for each in paired)
+
+
+def _skew_of_disagreements(lead: Array, disagreement: Array, rows: Array) -> Array:
+    return np.asarray((lead - 3 * lead * disagreement + 2 * lead**3) / rows**2)
+
+
+def _with_powers(moments: Moments, powers: Powers) -> Moments:
+    return replace(moments, variance=powers.variance, skew=powers.skew)
+
+
+def _own(scan: Scan, totals: Totals) -> Moments:
+    shares = totals.shares
+    down, up = scan.measure.unseen(totals.sums, totals.item_weight, totals.scores)
+    kish = 1 / totals.mixed(shares * ratio(totals.item_weight, counted(totals.sums)))
+
+    def in_the_worst_part(moves: Array) -> Array:
+        return scan.blended(np.where(shares > 0, shares * moves, 0).max(axis=1))
+
+    value = scan.blended(totals.mixed(totals.value))
+    return Moments(
+        value=value,
+        rows=scan.blended(np.where(shares == 0, 0, totals.rows).sum(axis=1)),
+        kish=_whole_if_near(scan.blended(kish)),
+        variance=np.zeros_like(value),
+        skew=np.zeros_like(value),
+        down=in_the_worst_part(down),
+        up=in_the_worst_part(up),
+        exact=fractions(scan, totals),
+    )
+
+
+def _whole_if_near(sizes: Array) -> Array:
+    """So that rows which count alike are worth exactly their number."""
+    whole = np.round(sizes)
+    return np.where(np.abs(sizes - whole) <= _ROUNDING * sizes, whole, sizes)
+
+
+def _paired(scan: Scan, totals: Totals, own: Moments) -> Moments:
+    first, second = scan.pairs
+    a, b = (own.at(np.s_[:, places]) for places in (first, second))
+    disagreement = None
+    if totals.disagreeing is not None:
+        by_part = ratio(totals.disagreeing, counted(totals.sums)[..., first])
+        disagreement = totals.mixed(by_part, totals.shares[..., first])
+    is_few = len(first) <= len(scan.series)  # a large ranking takes its fractions only if its pairs are read
+    return Moments(
+        value=b.value - a.value,
+        rows=np.minimum(a.rows, b.rows),
+        kish=np.minimum(a.kish, b.kish),
+        variance=a.variance,
+        skew=a.skew,
+        down=b.down + a.up,
+        up=b.up + a.down,
+        exact=b.exact - a.exact if is_few and a.exact is not None and b.exact is not None else None,
+        disagreement=disagreement,
+    )
+
+
+def _without_rounding(paired: Moments, own: Moments, pairs: Pairs) -> Moments:
+    noise = _ROUNDING * np.maximum(np.abs(own.value[:, pairs.first]), np.abs(own.value[:, pairs.second]))
+    is_noise = paired.variance * paired.rows <= noise**2
+    cleared = replace(
+        paired,
+        value=np.where(np.abs(paired.value) <= noise, 0.0, paired.value),
+        variance=np.where(is_noise, 0.0, paired.variance),
+    )
+    if paired.clusters is None:
+        return cleared
+    cr3, cr2 = (np.where(is_noise, 0.0, each) for each in (paired.clusters.cr3, paired.clusters.cr2))
+    return replace(cleared, clusters=paired.clusters._replace(cr3=cr3, cr2=cr2))

@@ -1,0 +1,128 @@
+"""Slices, which each get an estimate, and the parts (tasks, folds, a control's strata) that an estimate mixes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tarazu.common.limits import MOST_CELLS, MOST_GROUPS
+from tarazu.errors import LimitError
+from tarazu.items.clean import ITEMS, NO_GROUP, Grouping
+from tarazu.measures.base import Array, Column
+from tarazu.summarize.rows import Block, Rows, Slots, Total, as_place, take
+from tarazu.wording.messages import examples
+
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The combinations of some columns' values, in order. A missing value has an empty name."""
+
+    by: Key
+    keys: tuple[Key, ...]
+    sizes: Array  # in items
+    place: Callable[[Block], Column]  # each row's, among the keys
+
+    def slots(self, block: Block) -> Slots:
+        return Slots(self.place(block), len(self.keys))
+
+    @cached_property
+    def complete(self) -> Array:
+        """The places of the keys that lack no value."""
+        return np.array([place for place, key in enumerate(self.keys) if "" not in key], np.intp)
+
+
+def whole(items: int) -> Partition:
+    return Partition((), ((),), np.array([items]), lambda block: 0)
+
+
+def partition(rows: Rows, groupings: Mapping[str, Grouping], items: int, also: Block | None = None) -> Partition:
+    """The combinations that occur in `rows`, or in `also`.
+
+    Columns are taken in one at a time, so that no table is larger than the limit squared.
+    """
+    found = whole(items)
+    for column, grouping in groupings.items():
+        found = _refined(found, rows, column, grouping, also)
+        if len(found.complete) > MOST_GROUPS:
+            count = len(found.complete)
+            raise LimitError("summarize.groups", columns=examples(found.by), count=count, most=MOST_GROUPS)
+    return found
+
+
+def _refined(coarse: Partition, rows: Rows, column: str, grouping: Grouping, also: Block | None) -> Partition:
+    names = ("", *grouping.names)
+
+    def combined(block: Block) -> Column:
+        return coarse.place(block) * len(names) + (as_place(block[column]) - NO_GROUP)
+
+    sizes = _sizes(rows, combined, len(coarse.keys) * len(names))
+    occurs = sizes > 0
+    if also:
+        occurs[combined(also)] = True
+    missing_last = sorted(np.flatnonzero(occurs).tolist(), key=lambda at: (at // len(names), not at % len(names), at))
+    places = np.zeros(len(sizes), np.intp)
+    places[missing_last] = np.arange(len(missing_last))
+    keys = tuple((*coarse.keys[at // len(names)], names[at % len(names)]) for at in missing_last)
+    return Partition((*coarse.by, grouping.column), keys, sizes[missing_last], lambda block: take(places, combined(block)))
+
+
+def crossed(rows: Rows, first: Partition, second: Partition) -> Partition:
+    """Every key of one with every key of the other, whether or not it occurs."""
+    count = len(first.keys) * len(second.keys)
+    if count > MOST_CELLS:
+        raise LimitError("summarize.groups", columns=examples(first.by + second.by), count=count, most=MOST_CELLS)
+
+    def place(block: Block) -> Column:
+        return first.place(block) * len(second.keys) + second.place(block)
+
+    keys = tuple(one + other for one in first.keys for other in second.keys)
+    return Partition(first.by + second.by, keys, _sizes(rows, place, count), place)
+
+
+def _sizes(rows: Rows, place: Callable[[Block], Column], count: int) -> Array:
+    sizes = rows.sums(lambda block: {"items": Total(block.get(ITEMS, 1), Slots(place(block), count))})["items"]
+    return sizes.astype(np.int64)
+
+
+Mix = Callable[[Array, Array], Array]
+"""From the weight in each [slice, part, copy], and whether the measure is defined there, to how much each counts."""
+
+
+def equally(weight: Array, is_defined: Array) -> Array:
+    return np.where(weight > 0, 1.0, 0.0)
+
+
+def by_size(weight: Array, is_defined: Array) -> Array:
+    return weight
+
+
+def standardised(among: Array, parts: Array) -> Mix:
+    """Every slice gets the mix of all rows, over those `parts` in which each of the slices `among` has the measure."""
+
+    def mix(weight: Array, is_defined: Array) -> Array:
+        is_usable = is_defined[among].all(axis=0) & np.isin(np.arange(weight.shape[1]), parts)[:, None]
+        return np.broadcast_to(weight.sum(axis=0) * is_usable, weight.shape)
+
+    return mix
+
+
+class Strata(NamedTuple):
+    slices: Partition
+    parts: Partition | None = None
+    mix: Mix = equally
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.slices.keys), len(self.parts.keys) if self.parts else 1
+
+    def cells(self, block: Block) -> Slots:
+        """A slot for each slice and part."""
+        slices = self.slices.slots(block)
+        if self.parts is None:
+            return slices
+        parts = self.parts.slots(block)
+        return Slots(slices.code * parts.size + parts.code, slices.size * parts.size)

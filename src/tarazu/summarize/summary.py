@@ -1,0 +1,76 @@
+"""What a scan hands to the analysis. It is the same for every measure.
+
+An item's influence z is how far the estimate moves for each unit of the item's weight w. A cluster's share of the
+weight is h, and its residual e is the sum of its items' wz, over 1 − h.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple
+
+from tarazu.measures.base import Array, Sums
+
+
+class ClusterSums(NamedTuple):
+    number: Array
+    concentration: Array  # Σh²
+    lever: Array  # Σa, where a = h²/(1 − h)
+    lever_squared: Array  # Σa²
+    cr3: Array  # Σe²
+    cr2: Array  # Σe²(1 − h)
+    skew: Array  # Σe³
+    lead_squared: Array  # Σx², where x is a cluster's part in a difference
+    lead_fourth: Array  # Σx⁴
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Some estimates, in arrays of one shape. A value is NaN where it is undefined."""
+
+    value: Array
+    rows: Array  # how many it rests on
+    kish: Array  # what their weights leave of them: (Σw)²/Σw²
+    variance: Array  # Σ(wz)², as if the rows were independent
+    skew: Array  # Σ(wz)³
+    down: Array  # how far a few unseen items could lower it
+    up: Array  # or raise it
+    exact: Array | None = None  # fractions, where the sums are counts
+    disagreement: Array | None = None  # for two shares of the same items: the share on which they differ
+    clusters: ClusterSums | None = None
+    between_runs: Array | None = None  # further variance, from retraining
+    runs_df: Array | None = None
+
+    def map(self, change: Callable[[Array], Array]) -> "Moments":
+        found = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "clusters"}
+        changed: dict[str, Any] = {name: change(array) for name, array in found.items() if array is not None}
+        return replace(self, **changed, clusters=self.clusters and ClusterSums(*map(change, self.clusters)))
+
+    def at(self, index: Any) -> "Moments":
+        return self.map(lambda array: array[index])
+
+    def flat(self) -> "Moments":
+        return self.map(lambda array: array.ravel())
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A series is a model's measure, or one of an audit's rates. With runs, it is the mean of several copies."""
+
+    own: Moments  # [slice, series]
+    pairs: Moments  # [slice, pair]: the second series minus the first
+    sums: Sums  # [slice, part, copy]: of each term
+    by_part: Array  # [slice, part, copy]: the value within each part
+    scores: tuple[float, float]  # the range that was allowed for an item's score, in a measure that has one
+    across: dict[tuple[int, int], Array]  # for two series, [slice, slice]: Σee′ over the clusters that span slices
+
+    def of_slices(self, places: Array) -> "Summary":
+        if len(places) == len(self.by_part):
+            return self
+        return Summary(
+            self.own.at(places),
+            self.pairs.at(places),
+            {name: sums[places] for name, sums in self.sums.items()},
+            self.by_part[places],
+            self.scores,
+            {series: matrix[places][:, places] for series, matrix in self.across.items()},
+        )

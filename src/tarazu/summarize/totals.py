@@ -1,0 +1,172 @@
+"""The first pass: each term's sum in each slice and part, and the values that follow from those."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tarazu.items.clean import WEIGHT
+from tarazu.measures.base import COUNTED, ITEMS, UNBOUNDED, Array, ByClass, Column, Measure, Sums, Terms, ratio
+from tarazu.measures.means import SCORE, Mean, Share, counted
+from tarazu.summarize.rows import (
+    Block,
+    Largest,
+    PairPowers,
+    Pairs,
+    Request,
+    Requests,
+    Slots,
+    Total,
+    as_place,
+    times,
+)
+from tarazu.summarize.sample import Sample, Series
+from tarazu.summarize.strata import Strata
+
+_MOST_EXACT_PARTS = 64  # past this, a mix of fractions is too long to be of use
+
+
+@dataclass(frozen=True)
+class Scan:
+    """What is to be summarised. The series share one way from sums to a value, though not their terms."""
+
+    sample: Sample
+    series: Sequence[Series]
+    pairs: Pairs
+    strata: Strata
+    scores: tuple[float, float] | None = None  # --range
+
+    @property
+    def measure(self) -> Measure:
+        return self.series[0].measure
+
+    @cached_property
+    def copies(self) -> list[tuple[Measure, int]]:
+        return [(measure, copy) for measure, copies in self.series for copy in copies]
+
+    @cached_property
+    def starts(self) -> Array:
+        """Where each series' copies start, and then where the last one's end."""
+        return np.cumsum([0, *(len(each.copies) for each in self.series)])
+
+    @cached_property
+    def has_runs(self) -> bool:
+        return len(self.copies) > len(self.series)
+
+    @cached_property
+    def are_shares(self) -> bool:
+        return isinstance(self.measure, Share) and not self.has_runs
+
+    @property
+    def classes(self) -> int:
+        return len(self.sample.items.classes) + 1
+
+    def terms(self, block: Block) -> list[Terms]:
+        return [self.sample.terms(block, measure, copy) for measure, copy in self.copies]
+
+    def class_slots(self, cells: Slots, term: ByClass) -> Slots:
+        return Slots(cells.code * self.classes + as_place(term.code) + 1, cells.size * self.classes)
+
+    def blended(self, by_copy: Array) -> Array:
+        """Each series' mean over its copies, which are on the last axis."""
+        if not self.has_runs:
+            return by_copy
+        return np.asarray(np.add.reduceat(by_copy, self.starts[:-1], axis=-1) / np.diff(self.starts))
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Arrays run over [slice, part, copy]."""
+
+    sums: Sums
+    rows: Array  # that are counted
+    item_weight: Array  # Σw²/Σw over those: the weight of a typical one
+    value: Array
+    mix: Array  # how much each part counts, on any scale
+    scores: tuple[float, float]
+    disagreeing: Array | None  # [slice, part, pair]: the weight of the items on which two shares differ
+
+    @cached_property
+    def shares(self) -> Array:
+        """The mix as shares of a slice's estimate."""
+        return ratio(self.mix, self.mix.sum(axis=1, keepdims=True))
+
+    def mixed(self, by_part: Array, shares: Array | None = None) -> Array:
+        """A part that does not count may well be undefined."""
+        shares = self.shares if shares is None else shares
+        return np.asarray(np.where(shares == 0, 0, shares * by_part).sum(axis=1))
+
+
+def total(scan: Scan) -> Totals:
+    found = scan.sample.rows.sums(lambda block: _requests(scan, block))
+    shape, copies = scan.strata.shape, range(len(scan.copies))
+
+    def gathered(name: str) -> Array:
+        by_copy = np.stack([found[name, copy] for copy in copies], axis=1)
+        if len(by_copy) == shape[0] * shape[1]:
+            return by_copy.reshape(*shape, -1)
+        return by_copy.reshape(*shape, scan.classes, -1).swapaxes(2, 3)
+
+    names = [key[0] for key in found if isinstance(key, tuple) and key[1] == 0 and not key[0].startswith("_")]
+    sums = {name: gathered(name) for name in names}
+    sums[ITEMS] = np.repeat(found[ITEMS].reshape(*shape, 1), len(copies), axis=2)
+    rows, item_weight = counted(sums), np.ones_like(sums[ITEMS])
+    if scan.sample.is_weighted:
+        sums = {name: steady(each, 13) for name, each in sums.items()}
+        rows, item_weight = gathered("_rows"), ratio(steady(gathered("_squared")), counted(sums), 1)
+    value = scan.measure.estimate(sums)
+    mix = scan.strata.mix(sums[ITEMS], ~np.isnan(value)) if scan.strata.parts else np.ones_like(value)
+    disagreeing = found["disagreeing"].reshape(*shape, -1) if "disagreeing" in found else None
+    return Totals(sums, rows, item_weight, value, mix, _score_range(scan, found), disagreeing)
+
+
+def _requests(scan: Scan, block: Block) -> Requests:
+    cells, weight, all_terms = scan.strata.cells(block), block.get(WEIGHT, 1), scan.terms(block)
+    requests: dict[Hashable, Request] = {ITEMS: Total(weight, cells)}
+    for copy, terms in enumerate(all_terms):
+        for name, term in terms.items():
+            if isinstance(term, ByClass):
+                requests[name, copy] = Total(times(term.values, weight), scan.class_slots(cells, term))
+            else:
+                requests[name, copy] = Total(times(term, weight), cells)
+        is_counted: Column = terms.get(COUNTED, True)
+        if scan.sample.is_weighted:
+            requests["_rows", copy] = Total(is_counted, cells)
+            requests["_squared", copy] = Total(weight * weight * is_counted, cells)
+        if isinstance(scan.measure, Mean) and not isinstance(scan.measure, Share):
+            score: Column = terms[SCORE]
+            requests["_most", copy] = Largest(score, is_counted)
+            requests["_least", copy] = Largest(-1.0 * score, is_counted)
+    if scan.are_shares and len(scan.pairs.first):
+        requests["disagreeing"] = PairPowers([terms[SCORE] for terms in all_terms], scan.pairs, (2,), cells, weight)
+    return requests
+
+
+def _score_range(scan: Scan, found: dict[Hashable, Array]) -> tuple[float, float]:
+    if isinstance(scan.measure, Share):
+        return scan.measure.scores
+    if not isinstance(scan.measure, Mean):
+        return UNBOUNDED
+    least = -max(float(found["_least", copy]) for copy in range(len(scan.copies)))
+    most = max(float(found["_most", copy]) for copy in range(len(scan.copies)))
+    return scan.scores or scan.measure.score_range(least + 0.0, most)
+
+
+def fractions(scan: Scan, totals: Totals) -> Array | None:
+    """[slice, series]: the values as fractions, if they come from counts."""
+    parts = scan.strata.shape[1]
+    if not scan.measure.is_fraction or scan.sample.is_weighted or parts > _MOST_EXACT_PARTS:
+        return None
+    by_part = scan.measure.fractions(totals.sums)
+    if parts == 1:
+        return scan.blended(by_part[:, 0])
+    mix = totals.mix.astype(np.int64).astype(object)
+    return scan.blended(ratio(totals.mixed(by_part, mix), mix.sum(axis=1)))
+
+
+def steady(sums: Array, digits: int = 10) -> Array:
+    """Engines add floats in an order that changes from run to run. Dropping the last digits makes results repeat."""
+    scale = 10 ** (digits - 1 - np.floor(np.log10(np.abs(sums))))
+    rounded = np.round(sums * scale) / scale
+    return np.where(np.isfinite(rounded) & (sums != np.floor(sums)), rounded, sums)
