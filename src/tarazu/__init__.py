@@ -1,16 +1,17 @@
-"""Exact model comparison and fairness audits from a model's predictions."""
+"""Model comparison and fairness audits from a model's predictions."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tarazu import results
+from tarazu.api import audit, audit_counts, compare, compare_counts, power, rank, score
 from tarazu.errors import InputError, LimitError, OptionError, TarazuError
 
 if TYPE_CHECKING:
-    from tarazu import metrics, results
-    from tarazu.api import audit, audit_counts, compare, compare_counts, power, rank
-    from tarazu.plan import check
+    from tarazu import metrics
+    from tarazu.plans.checking import check
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "LimitError",
@@ -25,17 +26,17 @@ __all__ = [
     "power",
     "rank",
     "results",
+    "score",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    """The verbs load on first use, so that `tarazu --help` does not wait for Polars and SciPy."""
-    if name in ("metrics", "results"):
-        return import_module(f"tarazu.{name}")
-    if name not in __all__:
-        raise AttributeError(f"module 'tarazu' has no attribute {name!r}")
-    globals()[name] = getattr(import_module("tarazu.plan" if name == "check" else "tarazu.api"), name)
-    return globals()[name]
+    """These two load on first use, so that `tarazu --help` does not wait for NumPy."""
+    if name == "metrics":
+        return import_module("tarazu.metrics")
+    if name == "check":
+        return import_module("tarazu.plans.checking").check
+    raise AttributeError(f"module 'tarazu' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

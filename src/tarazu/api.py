@@ -1,149 +1,372 @@
-"""The verbs, for Python. The shell and plan files call these too."""
+"""The verbs, for Python. The shell and plan files call these too, and take their options from these signatures.
+
+Each loads its work when it is first called, so that `tarazu --help` does not wait for Polars and SciPy.
+"""
 
 import inspect
-import json
-import os
-import textwrap
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
-from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
-from tarazu.analyze import audit as audits
-from tarazu.analyze import changes, comparison, ranking
-from tarazu.analyze.power import plan_study
-from tarazu.arrays import read_and_count
-from tarazu.common.files import require_writable
-from tarazu.common.table import Inputs
-from tarazu.counts import Scores
-from tarazu.errors import InputError, OptionError, nearest, quoted
-from tarazu.options import (
-    AuditOptions,
-    CompareOptions,
-    GroupOptions,
-    Options,
-    PairOptions,
-    PowerOptions,
-    RankOptions,
-    declared,
-    refuse,
-)
-from tarazu.origin import origin_of
-from tarazu.results import Audit, AuditByClass, AuditComparison, Comparison, Power, Ranking, Result
-from tarazu.tally import flips, given
-from tarazu.tally.decisions import count_decisions
-from tarazu.tally.outcomes import Outcomes
-from tarazu.tally.roles import assemble
-from tarazu.tally.scores import count_scores
+from tarazu.common.files import PathLike
+from tarazu.errors import OptionError
+from tarazu.options.declared import Options
+from tarazu.results import Audit, AuditByClass, AuditComparison, Comparison, Power, Ranking, Score
+from tarazu.wording.catalogue import entries
+from tarazu.wording.messages import Verbatim, filled, nearest
 
-P = ParamSpec("P")
-O = TypeVar("O", bound=Options)  # noqa: E741
-R = TypeVar("R", bound=Result)
+Data: TypeAlias = Any
+"""A path, a table, or a list or dict of them with one for each model."""
+Column: TypeAlias = str | int | Iterable[Any] | None
+"""A column's name, or its values."""
+Columns: TypeAlias = str | int | Iterable[Any]
+Names: TypeAlias = str | Sequence[str]
+Values: TypeAlias = str | float | Sequence[str | float]
+Assignments: TypeAlias = str | Sequence[str] | Mapping[str, Any]
+"""Texts such as "race=Asian", or a mapping from columns to one value or several."""
+Alternative: TypeAlias = Literal["two-sided", "b-better", "a-better"]
+Method: TypeAlias = Literal["exact", "mid-p", "score", "bounded", "t", "jackknife", "delong"]
+Language: TypeAlias = Literal["en", "fa"]
+
+Verb = TypeVar("Verb", bound=Callable[..., Any])
 
 
-def _verb(kind: Callable[P, O]) -> Callable[[Callable[[O], R]], Callable[P, R]]:
-    """Give a function of checked options the signature and the help of those options."""
-
-    def decorate(run: Callable[[O], R]) -> Callable[P, R]:
-        @wraps(run)
-        def verb(*args: P.args, **kwargs: P.kwargs) -> R:
-            options = _options(kind, run.__name__, args, kwargs)
-            origin = origin_of(run.__name__, options)
-            return replace(run(options), origin=origin)
-
-        helps = (f"{name}: {each.metadata['help']}" for name, each in declared(kind).items())
-        verb.__doc__ = f"{inspect.getdoc(run)}\n\nOptions:\n{textwrap.indent(chr(10).join(helps), '    ')}"
-        returns = run.__annotations__["return"]
-        verb.__signature__ = inspect.signature(kind).replace(return_annotation=returns)  # type: ignore[attr-defined]
-        return verb
-
-    return decorate
+def options_of(verb: Callable[..., Any]) -> list[str]:
+    return list(inspect.unwrap(verb).__kwdefaults__)
 
 
-def _options(kind: Callable[..., O], verb: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> O:
-    known = [*declared(kind), "data"]
-    for name in kwargs.keys() - known:
-        raise OptionError(f"{verb} has no option {quoted(name)}.{nearest(name, known)}")
-    refuse(len(args) > 1, f"{verb} takes its data first and the rest by keyword. Put several files in one list.")
-    return kind(*args, **kwargs)
+def _verb(function: Verb) -> Verb:
+    """List the options in the verb's help, and answer a mistyped one with a suggestion."""
+    name, code = function.__name__, function.__code__
+    known = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+
+    @wraps(function)
+    def verb(*arguments: Any, **keywords: Any) -> Any:
+        for keyword in keywords.keys() - known:
+            raise OptionError(
+                "options.unknown_keyword", verb=Verbatim(name), keyword=keyword, hint=nearest(keyword, known)
+            )
+        if len(arguments) > code.co_argcount:
+            raise OptionError("options.too_many_arguments", verb=Verbatim(name))
+        return function(*arguments, **keywords)
+
+    helps = (f"\n        {option}: {_help(option)}" for option in options_of(function))
+    verb.__doc__ = f"{function.__doc__}\n    Options:{''.join(helps)}"
+    return cast("Verb", verb)
 
 
-@_verb(CompareOptions)
-def compare(options: CompareOptions) -> Comparison:
+def _help(option: str) -> str:
+    return filled(entries("en", "help/options")[option])
+
+
+@_verb
+def score(
+    data: Data = None,
+    *,
+    truth: Column = None,
+    scored: bool = False,
+    pred: Column = None,
+    metric: Names = (),
+    by: Columns = (),
+    id: Column = None,
+    by_position: bool = False,
+    model_column: Column = None,
+    model: Names = (),
+    with_: Data = None,
+    where: Assignments = (),
+    sheet: str | None = None,
+    no_header: bool = False,
+    encoding: str | None = None,
+    filter: str | None = None,
+    positive: Values | Assignments = (),
+    threshold: float | Literal["median"] | None = None,
+    lower_is_better: bool = False,
+    range: tuple[float, float] | None = None,
+    missing: Literal["drop", "wrong"] | None = None,
+    na: Values = (),
+    labels: Literal["exact", "fold"] | None = None,
+    lists: Literal["set", "any"] | None = None,
+    bins: Assignments = (),
+    cluster: Column = None,
+    weight: Column = None,
+    frequency: Column = None,
+    repeats: Literal["mean"] | None = None,
+    task: Column = None,
+    average: Literal["tasks", "items"] | None = None,
+    run: Column = None,
+    gold: Columns = (),
+    each_class: bool = False,
+    alpha: float = 0.05,
+    method: Method | None = None,
+    lang: Language = "en",
+) -> Score:
+    """How good is this model, give or take?
+
+    >>> import tarazu
+    >>> result = tarazu.score(truth=["x", "y", "y", "z"], pred=["x", "x", "y", "z"], metric=["accuracy", "macro-f1"])
+    >>> [(each.name, str(each.exact)) for each in result.scores]
+    [('accuracy', '3/4'), ('macro-f1', '7/9')]
+    """
+    options = Options.checked("score", locals())
+    from tarazu.verbs.score import answer
+
+    return answer(options)
+
+
+@_verb
+def compare(
+    data: Data = None,
+    *,
+    truth: Column = None,
+    scored: bool = False,
+    a: Column = None,
+    b: Column = None,
+    pred: Column = None,
+    metric: str | None = None,
+    by: Columns = (),
+    id: Column = None,
+    by_position: bool = False,
+    model_column: Column = None,
+    with_: Data = None,
+    same: Names = (),
+    where: Assignments = (),
+    winner: Column = None,
+    sheet: str | None = None,
+    no_header: bool = False,
+    encoding: str | None = None,
+    filter: str | None = None,
+    positive: Values | Assignments = (),
+    threshold: float | Literal["median"] | None = None,
+    lower_is_better: bool = False,
+    range: tuple[float, float] | None = None,
+    missing: Literal["drop", "wrong"] | None = None,
+    na: Values = (),
+    labels: Literal["exact", "fold"] | None = None,
+    lists: Literal["set", "any"] | None = None,
+    bins: Assignments = (),
+    cluster: Column = None,
+    weight: Column = None,
+    frequency: Column = None,
+    repeats: Literal["mean"] | None = None,
+    task: Column = None,
+    average: Literal["tasks", "items"] | None = None,
+    run: Column = None,
+    fold: Column = None,
+    gold: Columns = (),
+    margin: float | None = None,
+    each_class: bool = False,
+    alpha: float = 0.05,
+    alternative: Alternative = "two-sided",
+    method: Method | None = None,
+    correction: Literal["holm", "bh", "none"] = "holm",
+    explain: bool = False,
+    flips: PathLike | None = None,
+    lang: Language = "en",
+) -> Comparison:
     """Is model B better than model A on the same items?
 
     `data` is a path, a table, or a list of them with one for each model. Without it, pass the columns as arrays.
+
+    >>> import tarazu
+    >>> result = tarazu.compare(truth=["x", "y", "y", "z"], a=["x", "x", "y", "x"], b=["x", "y", "y", "x"])
+    >>> result.difference.value, result.verdict
+    (0.25, 'inconclusive')
     """
-    path = None if options.flips is None else Path(options.flips)
-    paths = origin_of("compare", options).inputs if path else ()
-    if path:
-        flips.require_format(path)
-        require_writable(path, paths)
+    options = Options.checked("compare", locals())
+    from tarazu.verbs.compare import answer
 
-    def count(inputs: Inputs) -> Comparison:
-        items = assemble(inputs, options, keep_others=path is not None)
-        outcomes = Outcomes(flips.with_originals(items) if path else items, options)
-        result = comparison.compare(count_scores(outcomes), options)
-        if path:
-            flips.write_flips(outcomes, path, paths)
-        return result
-
-    return read_and_count(options, count)
+    return answer(options)
 
 
-@_verb(RankOptions)
-def rank(options: RankOptions) -> Ranking:
-    """Of many models, which can be told apart, and which are tied for first?"""
+@_verb
+def rank(
+    data: Data = None,
+    *,
+    truth: Column = None,
+    scored: bool = False,
+    pred: Column = None,
+    metric: str | None = None,
+    by: Columns = (),
+    id: Column = None,
+    by_position: bool = False,
+    model_column: Column = None,
+    model: Names = (),
+    ignore: Names = (),
+    with_: Data = None,
+    same: Names = (),
+    where: Assignments = (),
+    sheet: str | None = None,
+    no_header: bool = False,
+    encoding: str | None = None,
+    filter: str | None = None,
+    positive: Values | Assignments = (),
+    threshold: float | Literal["median"] | None = None,
+    lower_is_better: bool = False,
+    range: tuple[float, float] | None = None,
+    missing: Literal["drop", "wrong"] | None = None,
+    na: Values = (),
+    labels: Literal["exact", "fold"] | None = None,
+    lists: Literal["set", "any"] | None = None,
+    bins: Assignments = (),
+    cluster: Column = None,
+    weight: Column = None,
+    frequency: Column = None,
+    repeats: Literal["mean"] | None = None,
+    task: Column = None,
+    average: Literal["tasks", "items"] | None = None,
+    run: Column = None,
+    fold: Column = None,
+    gold: Columns = (),
+    alpha: float = 0.05,
+    method: Method | None = None,
+    correction: Literal["holm", "bh", "none"] = "holm",
+    lang: Language = "en",
+) -> Ranking:
+    """Of many models, which can be told apart, and which are tied for first?
 
-    def count(inputs: Inputs) -> Scores:
-        return count_scores(Outcomes(assemble(inputs, options), options))
+    >>> import tarazu
+    >>> marks = {"small": [0] * 20, "medium": [1] * 19 + [0], "large": [1] * 20}
+    >>> [(model.name, model.tied_for_first) for model in tarazu.rank(marks, scored=True).models]
+    [('large', True), ('medium', True), ('small', False)]
+    """
+    options = Options.checked("rank", locals())
+    from tarazu.verbs.rank import answer
 
-    return ranking.rank(read_and_count(options, count), options)
-
-
-@_verb(AuditOptions)
-def audit(options: AuditOptions) -> Audit | AuditComparison | AuditByClass:
-    """Does the model treat groups differently? With `a` and `b`: is B's gap smaller?"""
-    tallies = read_and_count(options, lambda inputs: count_decisions(inputs, options))
-    if options.each_class:
-        return audits.audit_classes(tallies, options)
-    return (audits.audit if len(tallies[0].models) == 1 else changes.compare_audits)(tallies[0], options)
+    return answer(options)
 
 
-@_verb(PowerOptions)
-def power(options: PowerOptions) -> Power:
-    """How many items do I need, and what could my test set detect? Give two of difference, n and power."""
-    pilot = options.pilot
-    try:
-        if isinstance(pilot, str | os.PathLike):
-            pilot = json.loads(Path(pilot).read_bytes())
-        return plan_study(options, pilot.to_dict() if isinstance(pilot, Result) else pilot)
-    except (OSError, json.JSONDecodeError, UnicodeError, LookupError, AttributeError) as error:
-        raise InputError(
-            f"--pilot must be the JSON of a comparison, and could not be read: {quoted(error, 200)}."
-        ) from error
+@_verb
+def audit(
+    data: Data = None,
+    *,
+    truth: Column = None,
+    scored: bool = False,
+    a: Column = None,
+    b: Column = None,
+    pred: Column = None,
+    metric: str | None = None,
+    by: Columns = (),
+    id: Column = None,
+    by_position: bool = False,
+    model_column: Column = None,
+    with_: Data = None,
+    same: Names = (),
+    where: Assignments = (),
+    sheet: str | None = None,
+    no_header: bool = False,
+    encoding: str | None = None,
+    filter: str | None = None,
+    positive: Values | Assignments = (),
+    threshold: float | Literal["median"] | None = None,
+    lower_is_better: bool = False,
+    range: tuple[float, float] | None = None,
+    missing: Literal["drop", "wrong"] | None = None,
+    na: Values = (),
+    labels: Literal["exact", "fold"] | None = None,
+    lists: Literal["set", "any"] | None = None,
+    bins: Assignments = (),
+    cluster: Column = None,
+    weight: Column = None,
+    frequency: Column = None,
+    repeats: Literal["mean"] | None = None,
+    each_class: bool = False,
+    baseline: Assignments = (),
+    min_size: int = 0,
+    min_share: float = 0.0,
+    impact: bool = False,
+    control: Columns = (),
+    sweep: bool = False,
+    calibration: bool = False,
+    alpha: float = 0.05,
+    explain: bool = False,
+    lang: Language = "en",
+) -> Audit | AuditComparison | AuditByClass:
+    """Does the model treat groups differently? With `a` and `b`: is B's gap smaller?
+
+    >>> import tarazu
+    >>> result = tarazu.audit(pred=[1, 1, 1, 0], by=["north", "north", "south", "south"])
+    >>> result.tables[0].gaps.demographic_parity.value, result.groups_differ
+    (0.5, False)
+    """
+    options = Options.checked("audit", locals())
+    from tarazu.verbs.audit import answer
+
+    return answer(options)
 
 
+@_verb
+def power(
+    *,
+    difference: float | None = None,
+    disagreement: float | None = None,
+    n: int | None = None,
+    power: float | None = None,
+    pilot: Comparison | Mapping[str, Any] | PathLike | None = None,
+    design_effect: float | None = None,
+    cluster_size: float | None = None,
+    alpha: float = 0.05,
+    alternative: Alternative = "two-sided",
+    lang: Language = "en",
+) -> Power:
+    """How many items do I need, and what could my test set detect? Give two of difference, n and power.
+
+    >>> import tarazu
+    >>> tarazu.power(difference=0.02, disagreement=0.1).n
+    2043
+    """
+    options = Options.checked("power", locals())
+    from tarazu.verbs.power import answer
+
+    return answer(options)
+
+
+@_verb
 def compare_counts(
-    both_right: int, only_a_right: int, only_b_right: int, both_wrong: int, **options: Any
+    both_right: int,
+    only_a_right: int,
+    only_b_right: int,
+    both_wrong: int,
+    *,
+    margin: float | None = None,
+    alpha: float = 0.05,
+    alternative: Alternative = "two-sided",
+    method: Method | None = None,
+    explain: bool = False,
+    lang: Language = "en",
 ) -> Comparison:
-    """Compare two models from their paired table. Options: alpha, alternative, method, margin, explain, lang."""
-    checked = _options(PairOptions, "compare_counts", (), options)
-    refuse(checked.method == "jackknife", "The jackknife needs the items themselves, not four counts.")
-    cells = {
-        "both_right": both_right,
-        "only_a_right": only_a_right,
-        "only_b_right": only_b_right,
-        "both_wrong": both_wrong,
-    }
-    result = comparison.compare(given.paired_counts(cells), checked)
-    return replace(result, origin=origin_of("compare", checked, [",".join(map(str, cells.values()))]))
+    """Compare two models from their paired table.
+
+    >>> import tarazu
+    >>> str(tarazu.compare_counts(10, 1, 7, 2).p.exact)
+    '9/128'
+    """
+    keywords = dict(locals())
+    from tarazu.verbs.counts import PAIRED_CELLS, compare_cells
+
+    cells = {name: keywords.pop(name) for name in PAIRED_CELLS}
+    return compare_cells(cells, Options.checked("compare", keywords))
 
 
-def audit_counts(groups: Mapping[Any, Mapping[str, int]], **options: Any) -> Audit:
-    """Audit each group's tp, fp, fn, tn. Options: alpha, baseline, min_size, min_share, impact, explain, lang."""
-    checked = _options(GroupOptions, "audit_counts", (), options)
-    result = audits.audit(given.group_counts(groups), checked)
-    counts = ["{}={tp},{fp},{fn},{tn}".format(name, **cells) for name, cells in groups.items()]
-    return replace(result, origin=origin_of("audit", checked, counts))
+@_verb
+def audit_counts(
+    groups: Mapping[Any, Mapping[str, int]],
+    *,
+    baseline: Assignments = (),
+    min_size: int = 0,
+    min_share: float = 0.0,
+    impact: bool = False,
+    alpha: float = 0.05,
+    explain: bool = False,
+    lang: Language = "en",
+) -> Audit:
+    """Audit a model from each group's tp, fp, fn and tn.
+
+    >>> import tarazu
+    >>> groups = {"A": dict(tp=40, fp=20, fn=10, tn=30), "B": dict(tp=16, fp=32, fn=4, tn=48)}
+    >>> str(tarazu.audit_counts(groups).tables[0].gaps.demographic_parity.exact)
+    '3/25'
+    """
+    keywords = dict(locals())
+    from tarazu.verbs.counts import audit_cells
+
+    return audit_cells(keywords.pop("groups"), Options.checked("audit", keywords))

@@ -1,12 +1,8 @@
-"""What tarazu raises, and the phrases that its messages share."""
+"""What tarazu raises."""
 
-import difflib
-from collections.abc import Iterable
 from typing import Any
 
-from tarazu.wording.messages import Message, inert, quoted
-
-__all__ = ["InputError", "LimitError", "OptionError", "TarazuError", "examples", "inert", "nearest", "quoted"]
+from tarazu.wording.messages import Message
 
 
 class TarazuError(Exception):
@@ -18,7 +14,7 @@ class TarazuError(Exception):
 
     def text(self, lang: str = "en", in_shell: bool = False) -> str:
         """The message in English (en) or Persian (fa), with options spelt for Python or for the shell."""
-        return self.message.code if " " in self.message.code else self.message.text(lang, in_shell)
+        return self.message.text(lang, in_shell)
 
     def __str__(self) -> str:
         return self.text()
@@ -34,20 +30,3 @@ class InputError(TarazuError, ValueError):
 
 class LimitError(InputError):
     """The data is past a stated limit."""
-
-
-def examples(values: Iterable[object], most: int = 5) -> str:
-    """The first few of a user's values."""
-    shown: list[str] = []
-    for value in values:
-        if len(shown) == most:
-            return ", ".join([*shown, "…"])
-        shown.append(quoted(value))
-    return ", ".join(shown)
-
-
-def nearest(name: str, known: Iterable[str]) -> str:
-    """A sentence that suggests what a mistyped name may have meant, or nothing."""
-    by_folded = {candidate.casefold(): candidate for candidate in known}
-    close = difflib.get_close_matches(name.casefold(), by_folded, n=3)
-    return f" Did you mean {' or '.join(quoted(by_folded[match]) for match in close)}?" if close else ""

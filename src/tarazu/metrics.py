@@ -12,7 +12,7 @@ import numpy as np
 
 from tarazu import api
 from tarazu.errors import InputError
-from tarazu.kinds import choice
+from tarazu.options.values import choice
 from tarazu.results import Audit, Estimate
 from tarazu.results.audit import GAP_RATES
 from tarazu.stats.tails import log_chi2_sf
@@ -33,28 +33,44 @@ class McNemarResult(NamedTuple):
 def demographic_parity_difference(
     y_true: Any, y_pred: Any, *, sensitive_features: Any, method: Method = "between_groups", sample_weight: Any = None
 ) -> float:
-    """The largest selection rate minus the smallest. `y_true` is not used."""
+    """The largest selection rate minus the smallest. `y_true` is not used.
+
+    >>> demographic_parity_difference([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
+    0.5
+    """
     return _measure("demographic_parity", False, None, y_pred, sensitive_features, method, sample_weight)
 
 
 def demographic_parity_ratio(
     y_true: Any, y_pred: Any, *, sensitive_features: Any, method: Method = "between_groups", sample_weight: Any = None
 ) -> float:
-    """The smallest selection rate over the largest. `y_true` is not used."""
+    """The smallest selection rate over the largest. `y_true` is not used.
+
+    >>> demographic_parity_ratio([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
+    0.5
+    """
     return _measure("demographic_parity", True, None, y_pred, sensitive_features, method, sample_weight)
 
 
 def equal_opportunity_difference(
     y_true: Any, y_pred: Any, *, sensitive_features: Any, method: Method = "between_groups", sample_weight: Any = None
 ) -> float:
-    """The largest true positive rate minus the smallest."""
+    """The largest true positive rate minus the smallest.
+
+    >>> equal_opportunity_difference([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
+    0.0
+    """
     return _measure("equal_opportunity", False, y_true, y_pred, sensitive_features, method, sample_weight)
 
 
 def equal_opportunity_ratio(
     y_true: Any, y_pred: Any, *, sensitive_features: Any, method: Method = "between_groups", sample_weight: Any = None
 ) -> float:
-    """The smallest true positive rate over the largest."""
+    """The smallest true positive rate over the largest.
+
+    >>> equal_opportunity_ratio([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
+    1.0
+    """
     return _measure("equal_opportunity", True, y_true, y_pred, sensitive_features, method, sample_weight)
 
 
@@ -67,7 +83,11 @@ def equalized_odds_difference(
     sample_weight: Any = None,
     agg: Aggregate = "worst_case",
 ) -> float:
-    """The larger, or the mean, of the gaps in true and false positive rates."""
+    """The larger, or the mean, of the gaps in true and false positive rates.
+
+    >>> equalized_odds_difference([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
+    1.0
+    """
     return _measure("equalized_odds", False, y_true, y_pred, sensitive_features, method, sample_weight, agg)
 
 
@@ -80,7 +100,11 @@ def equalized_odds_ratio(
     sample_weight: Any = None,
     agg: Aggregate = "worst_case",
 ) -> float:
-    """The smaller, or the mean, of the ratios of true and false positive rates."""
+    """The smaller, or the mean, of the ratios of true and false positive rates.
+
+    >>> equalized_odds_ratio([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
+    0.0
+    """
     return _measure("equalized_odds", True, y_true, y_pred, sensitive_features, method, sample_weight, agg)
 
 
@@ -90,36 +114,64 @@ def _measure(
     choice("between_groups", "to_overall").checked("method", method)
     choice("worst_case", "mean").checked("agg", agg)
     by = features if isinstance(features, Mapping) or hasattr(features, "__array__") else np.array(features, object)
-    result = api.audit(truth=truth, pred=pred, by=by, weight=weight)
+    result = api.audit(
+        truth=_by_position(truth),
+        pred=_by_position(pred),
+        by=_by_position(by),
+        weight=_by_position(weight),
+        cluster="none",
+        positive=_positive(pred, truth),
+    )
     assert isinstance(result, Audit)
-    table = result.tables[-1]
-    if table.missing_group:
-        raise InputError(
-            f"sensitive_features is missing in {table.missing_group:,} rows. tarazu.audit accounts for those."
-        )
+    if missing := result.tables[-1].missing_group:
+        raise InputError("analysis.missing_features", count=missing)
     values = []
     for rate in GAP_RATES[gap]:
         name = next(name for name, rates in GAP_RATES.items() if rates == (rate,))
-        between: Estimate = getattr(table.ratios if as_ratio else table.gaps, name)
+        between: Estimate = getattr(result.tables[-1].ratios if as_ratio else result.tables[-1].gaps, name)
         if between.undefined:
             warnings.warn(f"{gap} is undefined: {between.undefined.message}.", UndefinedMetricWarning, stacklevel=3)
             return math.nan
-        overall = getattr(result.overall.rates, rate).value
-        own = [getattr(group.rates, rate).value for group in table.groups]
-        if method == "between_groups":
-            values.append(between.value or 0.0)
-        elif as_ratio:
-            values.append(min(min(each, overall) / max(each, overall) for each in own))
-        else:
-            values.append(max(abs(each - overall) for each in own))
-    return sum(values) / len(values) if agg == "mean" else min(values) if as_ratio else max(values)
+        values.append(between.value or 0.0 if method == "between_groups" else _to_overall(result, rate, as_ratio))
+    if agg == "mean":
+        return sum(values) / len(values)
+    return min(values) if as_ratio else max(values)
+
+
+def _by_position(values: Any) -> Any:
+    """Fairlearn ignores pandas' indexes, so a series pairs by position here too."""
+    if isinstance(values, Mapping):
+        return {name: _by_position(column) for name, column in values.items()}
+    return values.reset_index(drop=True) if hasattr(values, "reset_index") else values
+
+
+def _positive(*columns: Any) -> tuple[int, ...]:
+    """Fairlearn takes 1 as positive. Saying so spares a very poor model the audit's question of what was meant."""
+    arrays = (np.asarray(each) for each in columns if each is not None)
+    return (
+        (1,)
+        if any(each.dtype.kind in "biuf" and (each == 1).any() and np.isin(each, (-1, 0, 1)).all() for each in arrays)
+        else ()
+    )
+
+
+def _to_overall(result: Audit, rate: str, as_ratio: bool) -> float:
+    overall: float = getattr(result.overall.rates, rate).value
+    own: list[float] = [getattr(group.rates, rate).value for group in result.tables[-1].groups]
+    if as_ratio:
+        return min(min(each, overall) / max(each, overall) for each in own)
+    return max(abs(each - overall) for each in own)
 
 
 def mcnemar(table: Any, exact: bool = True, correction: bool = True) -> McNemarResult:
-    """McNemar's test on a 2×2 table: exact, or χ² with or without the continuity correction."""
+    """McNemar's test on a 2×2 table: exact, or χ² with or without the continuity correction.
+
+    >>> mcnemar([[10, 1], [7, 2]]).pvalue
+    0.0703125
+    """
     cells = np.asarray(table)
     if cells.shape != (2, 2):
-        raise InputError(f"McNemar's test takes a 2×2 table, not one of shape {cells.shape}.")
+        raise InputError("analysis.not_two_by_two", shape=str(cells.shape))
     result = api.compare_counts(*cells.ravel().tolist())
     b, c = float(cells[0, 1]), float(cells[1, 0])
     if exact:

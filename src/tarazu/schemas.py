@@ -15,7 +15,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from tarazu import results
 from tarazu.common.notes import Note, Record
-from tarazu.plan import PLAN_KEYS, RULE_KEYS
+from tarazu.plans.reading import PLAN_KEYS, RULE_KEYS
 from tarazu.results.base import SCHEMA, json_fields
 
 Schema = dict[str, Any]
@@ -84,9 +84,10 @@ def _object(kind: type, arguments: tuple[Any, ...], definitions: dict[str, Schem
 
 def plan_schema() -> Schema:
     demands: dict[str, Schema] = {
+        "score": {"required": ["data"], "anyOf": [{"required": ["min"]}, {"required": ["max"]}]},
         "compare": {"required": ["data", "require"]},
         "audit": {
-            "required": ["data", "pred", "by"],
+            "required": ["data", "by"],
             "anyOf": [{"required": ["max_gap"]}, {"required": ["min_ratio"]}],
         },
     }

@@ -11,7 +11,18 @@ from tarazu.analyze.gaps import ByGroup, Key, Places, gaps_and_ratios
 from tarazu.analyze.rates import NO, UNLABELLED, YES, series_of
 from tarazu.common.notes import note
 from tarazu.measures.base import Array
-from tarazu.results.audit import GAP_RATES, HEADLINE_GAPS, RATES, ByGap, ByRate, Contrast, Counts, Gap, Group, GroupRates
+from tarazu.results.audit import (
+    GAP_RATES,
+    HEADLINE_GAPS,
+    RATES,
+    ByGap,
+    ByRate,
+    Contrast,
+    Counts,
+    Gap,
+    Group,
+    GroupRates,
+)
 from tarazu.results.base import Estimate
 from tarazu.stats.rates import difference_limits, ratio_limits
 from tarazu.summarize.summary import Moments

@@ -34,7 +34,9 @@ class Paired(NamedTuple):
     sizes: Sequence[int]
 
 
-def compared(paired: Paired, names: Sequence[str], level: Level, margin: float | None, table: Array | None) -> Comparison:
+def compared(
+    paired: Paired, names: Sequence[str], level: Level, margin: float | None, table: Array | None
+) -> Comparison:
     """The result for all items. `table` counts them by [A's score, B's score]. The caller adds the settings."""
     treatment, n = paired.treatment, paired.sizes[0]
     if margin and treatment.metric.unit == "share" and margin >= treatment.widest_difference:
@@ -98,7 +100,9 @@ def _odds_ratio(evidence: Evidence) -> Estimate | None:
     only_b, only_a = (tests.down, tests.up) if evidence.treatment.metric.lower_is_better else (tests.up, tests.down)
     if not only_a[0] + only_b[0]:
         return undefined(note("no_disagreements"))
-    ratio, low, high = (float(each[0]) for each in odds_ratio_limits(only_b, only_a, evidence.level.tail, tests.design.df))
+    ratio, low, high = (
+        float(each[0]) for each in odds_ratio_limits(only_b, only_a, evidence.level.tail, tests.design.df)
+    )
     low = 0 if evidence.level.alternative == "a-better" else low
     high = np.inf if evidence.level.alternative == "b-better" else high
     if not only_a[0]:

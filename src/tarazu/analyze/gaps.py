@@ -118,7 +118,9 @@ def gaps_and_ratios(groups: ByGroup, asked: Sequence[Sequence[int]], searched: i
     return [_worst(groups, some, [found.get(Question(series, len(some))) for series in some]) for some in asked]
 
 
-def _answers(groups: ByGroup, questions: Sequence[Question], bounds: Bounds, searched: int) -> Iterator[tuple[Gap, Gap]]:
+def _answers(
+    groups: ByGroup, questions: Sequence[Question], bounds: Bounds, searched: int
+) -> Iterator[tuple[Gap, Gap]]:
     low, high = bounds.pairwise.gap()
     high = np.minimum(high, groups.own.treatment.widest_difference)
     least_ratio, most_ratio = ratio_range(bounds.single, bounds.simultaneous, bounds.correlation)
@@ -143,7 +145,9 @@ def _answers(groups: ByGroup, questions: Sequence[Question], bounds: Bounds, sea
 
 
 def _gap(value: Number, low: float, high: float, **details: Any) -> Gap:
-    return Gap(float(value), value if type(value) is Fraction else None, finite(float(low)), finite(float(high)), **details)
+    return Gap(
+        float(value), value if type(value) is Fraction else None, finite(float(low)), finite(float(high)), **details
+    )
 
 
 def _undefined(reason: Note, among_defined: Gap | None = None) -> Gap:

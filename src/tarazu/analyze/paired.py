@@ -45,7 +45,9 @@ class Discordant:
     def __init__(self, moments: Moments, method: str) -> None:
         assert moments.disagreement is not None
         self.method, self._is_defined = method, ~np.isnan(moments.value)
-        lead, self.disagreement = (np.where(self._is_defined, each, 0) for each in (moments.value, moments.disagreement))
+        lead, self.disagreement = (
+            np.where(self._is_defined, each, 0) for each in (moments.value, moments.disagreement)
+        )
         size, df = paired_design(lead, self.disagreement, sampling_of(moments))
         self.design = Design(np.where(self._is_defined, size, 1), np.where(self._is_defined, df, np.inf))
         up, down = (np.maximum(self.disagreement + sign * lead, 0) / 2 * self.design.size for sign in (1, -1))

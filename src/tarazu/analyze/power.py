@@ -66,7 +66,10 @@ class _RightOrWrong(_Study):
 
     def size(self, difference: float, power: float) -> int:
         self.power(1, difference)
-        if exact.approximate_size(difference, self.disagreement, self.level.tail, power) * self.design_effect > MOST_ITEMS:
+        if (
+            exact.approximate_size(difference, self.disagreement, self.level.tail, power) * self.design_effect
+            > MOST_ITEMS
+        ):
             raise LimitError("analysis.too_many_items", most=MOST_ITEMS)
         independent = exact.sample_size(difference, self.disagreement, self.level.tail, self.level.sides == 2, power)
         n = math.ceil(independent * self.design_effect - 1e-9)
@@ -112,7 +115,12 @@ class _Smooth(_Study):
 
 
 def plan_study(
-    n: int | None, difference: float | None, power: float | None, level: Level, given: Assumptions, pilot: Mapping[str, Any] | None
+    n: int | None,
+    difference: float | None,
+    power: float | None,
+    level: Level,
+    given: Assumptions,
+    pilot: Mapping[str, Any] | None,
 ) -> Power:
     """Two of the size, the difference and the power give the third. The caller adds the settings."""
     study, target = _study(level, given, pilot), power or USUAL_POWER
@@ -158,13 +166,17 @@ def _study(level: Level, given: Assumptions, pilot: Mapping[str, Any] | None) ->
     if given.disagreement is not None:
         raise OptionError("analysis.disagreement_of_measure", metric=pilot["metric"]["name"])
     more = (given.design_effect or pilot_effect) / pilot_effect
-    return _Smooth(*common, pilot["n"], pilot["noise"]["standard_error"] * math.sqrt(more), pilot["noise"]["step"] * more)
+    return _Smooth(
+        *common, pilot["n"], pilot["noise"]["standard_error"] * math.sqrt(more), pilot["noise"]["step"] * more
+    )
 
 
 def _is_right_or_wrong(pilot: Mapping[str, Any]) -> bool:
     """Whether its table of counts is all there is to it."""
     settings = pilot.get("settings", {})
-    is_plain = not (settings.get("weight") or settings.get("gold") or pilot.get("folds") or settings.get("average") == "tasks")
+    is_plain = not (
+        settings.get("weight") or settings.get("gold") or pilot.get("folds") or settings.get("average") == "tasks"
+    )
     return bool(pilot.get("table")) and is_plain and settings.get("metric", "accuracy") in ("accuracy", "mean")
 
 

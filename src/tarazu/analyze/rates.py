@@ -54,7 +54,9 @@ def _unseen_sides(counts: Array) -> Array:
     return np.asarray((counts[:, UNLABELLED] > 0) & (counts[:, :UNLABELLED].sum(axis=1) == 0))
 
 
-def scores_by_group(summary: Summary, keys: Sequence[Key], treatment: Treatment, included: Places, alpha: float) -> ByGroup:
+def scores_by_group(
+    summary: Summary, keys: Sequence[Key], treatment: Treatment, included: Places, alpha: float
+) -> ByGroup:
     """The series are each model's score."""
 
     def reason(group: int, series: int) -> Note:

@@ -42,7 +42,9 @@ def _size(n: int, clusters: Clusters | None) -> Size:
     return Size("clusters", clusters.count) if clusters else Size("items", n)
 
 
-def score_rule(name: str, result: Score, least: Mapping[str, float], most: Mapping[str, float], every_slice: bool) -> Rule:
+def score_rule(
+    name: str, result: Score, least: Mapping[str, float], most: Mapping[str, float], every_slice: bool
+) -> Rule:
     """The limits hold for the total, and with `every_slice` for each slice and task as well."""
     wholes = [(None, _size(result.n, result.clusters), result.scores)]
     parts = [(" / ".join(each.key), Size("items", each.n), each.scores) for each in result.slices]
@@ -69,8 +71,12 @@ def comparison_rule(name: str, result: Comparison, require: str, every_slice: bo
     conditions = []
     if has_total:
         allowed = _allowed(require, margin, result.metric)
-        conditions.append(_condition(subject, result.difference, allowed, _size(result.n, result.clusters), result.metric))
-    parts: list[tuple[str, Slice | Part, Metric]] = [(" / ".join(each.key), each, result.metric) for each in result.slices]
+        conditions.append(
+            _condition(subject, result.difference, allowed, _size(result.n, result.clusters), result.metric)
+        )
+    parts: list[tuple[str, Slice | Part, Metric]] = [
+        (" / ".join(each.key), each, result.metric) for each in result.slices
+    ]
     for label, part, metric in parts + [(each.name, each, each.metric) for each in result.tasks]:
         about, size, not_worse = _within(subject, label), Size("items", part.n), _allowed("not-worse", margin, metric)
         if part.simultaneous and _outcome(part.simultaneous, not_worse) == "fail":
@@ -78,7 +84,9 @@ def comparison_rule(name: str, result: Comparison, require: str, every_slice: bo
         elif part.verdict == "a_better" and not margin:  # by Holm's later steps, which are sharper than that interval
             conditions.append(_condition(about, part.difference, not_worse, size, metric))
         elif every_slice or not has_total:
-            conditions.append(_unless_by_chance(about, part.difference, _allowed(require, margin, metric), size, metric))
+            conditions.append(
+                _unless_by_chance(about, part.difference, _allowed(require, margin, metric), size, metric)
+            )
     return _rule(name, conditions, result)
 
 
@@ -97,7 +105,9 @@ def _allowed(require: str, margin: float, metric: Metric) -> Allowed:
     return Allowed(-most, 0.0 - least, True) if metric.lower_is_better else Allowed(least, most, True)
 
 
-def audit_rule(name: str, result: Audit | AuditByClass, max_gap: Mapping[str, float], min_ratio: Mapping[str, float]) -> Rule:
+def audit_rule(
+    name: str, result: Audit | AuditByClass, max_gap: Mapping[str, float], min_ratio: Mapping[str, float]
+) -> Rule:
     """Every limit applies to every table, the intersection too, and to every class."""
     audits = result.classes if isinstance(result, AuditByClass) else (result,)
     conditions = [

@@ -58,4 +58,6 @@ def _worse(first: Estimate, second: Estimate) -> Estimate:
     if first.value is None or second.value is None:
         return first if first.value is None else second
     larger = first if first.value >= second.value else second
-    return Estimate(larger.value, larger.exact, max(first.low or 0, second.low or 0), max(first.high or 0, second.high or 0))
+    return Estimate(
+        larger.value, larger.exact, max(first.low or 0, second.low or 0), max(first.high or 0, second.high or 0)
+    )

@@ -64,6 +64,7 @@ def prepare(inputs: Inputs, roles: Roles, reading: Reading) -> Items:
         groupings=groupings,
         classes=answers.classes,
         is_binary=answers.is_binary,
+        has_repeats=layout.has_repeats,
         cluster=cluster,
         truth=layout.names.get(TRUTH),
         dropped=dropped,

@@ -48,7 +48,9 @@ def limits(estimate: Floats, spread: Spread, tail: Floats | float) -> Limits:
 def log_tail(estimate: Floats, spread: Spread, upward: bool) -> Floats:
     """The logarithm of the one-sided p for a true value above zero, or below it. Without a variance, p is 1."""
     distance = np.abs(estimate)
-    growth, step = (np.where(estimate < 0, *sides) for sides in zip(spread.toward(True), spread.toward(False), strict=True))
+    growth, step = (
+        np.where(estimate < 0, *sides) for sides in zip(spread.toward(True), spread.toward(False), strict=True)
+    )
     variance_at_zero = np.maximum(spread.variance + growth * distance, step * distance)
     is_known = _is_known(spread) & ~np.isnan(estimate)
     t = np.where(is_known & (variance_at_zero > 0), estimate / np.sqrt(variance_at_zero), 0)

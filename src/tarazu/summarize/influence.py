@@ -122,7 +122,9 @@ class Residuals:
         all_terms, columns = self.scan.terms(block), {}
         for series, influence in enumerate(self._influence.of_items(block, all_terms)):
             columns[f"influence{series}"] = influence
-            columns[f"weight{series}"] = times(all_terms[self.scan.starts[series]].get(COUNTED, 1), block.get(WEIGHT, 1))
+            columns[f"weight{series}"] = times(
+                all_terms[self.scan.starts[series]].get(COUNTED, 1), block.get(WEIGHT, 1)
+            )
         return columns
 
     def _slice_of(self, cells: Block) -> Slots:

@@ -9,7 +9,7 @@ from tarazu.items import clean
 from tarazu.items.clean import Grouping, Items
 from tarazu.measures.base import Column, Item, Measure, Terms
 from tarazu.summarize.local import local_rows
-from tarazu.summarize.rows import Block, Rows, Slots, as_place
+from tarazu.summarize.rows import Block, Largest, Rows, Slots, Total, as_place
 from tarazu.summarize.strata import Partition, partition, whole
 
 
@@ -51,6 +51,14 @@ class Sample:
     def split_by_class(self) -> Partition:
         classes = Grouping(self.items.truth or "", self.items.classes)
         return partition(self.rows, {clean.TRUTH: classes}, self.items.ledger.used)
+
+    def has_unlabelled(self) -> bool:
+        found = self.rows.sums(lambda block: {"rows": Total(block[clean.TRUTH] == clean.UNLABELLED, Slots(0, 1))})
+        return bool(found["rows"][0])
+
+    def fewest_runs(self) -> int:
+        found = self.rows.sums(lambda block: {copy: Largest(-1.0 * block[clean.runs(copy)]) for copy in self.copies})
+        return -int(max(map(float, found.values())))
 
     def where(self, condition: Callable[[Block], Column]) -> "Sample":
         return replace(self, rows=self.rows.where(condition))

@@ -67,7 +67,9 @@ def _refined(coarse: Partition, rows: Rows, column: str, grouping: Grouping, als
     places = np.zeros(len(sizes), np.intp)
     places[missing_last] = np.arange(len(missing_last))
     keys = tuple((*coarse.keys[at // len(names)], names[at % len(names)]) for at in missing_last)
-    return Partition((*coarse.by, grouping.column), keys, sizes[missing_last], lambda block: take(places, combined(block)))
+    return Partition(
+        (*coarse.by, grouping.column), keys, sizes[missing_last], lambda block: take(places, combined(block))
+    )
 
 
 def crossed(rows: Rows, first: Partition, second: Partition) -> Partition:

@@ -1,1 +1,1 @@
-"""Each verb: from its options, through the stages, to its result."""
+"""Each verb's steps. Options stop here: they become the few small values that each stage takes."""

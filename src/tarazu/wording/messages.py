@@ -28,6 +28,10 @@ class Option:
     name: str
 
 
+class Verbatim(str):
+    """A word of our own, such as a verb, which needs no quotation marks."""
+
+
 @dataclass(frozen=True)
 class Examples:
     """The first few of a user's values."""
@@ -45,22 +49,30 @@ class Message:
     """
 
     def __init__(self, code: str, /, **details: Any) -> None:
-        self.code, self.details = code, details
+        self.code, self.details, self._keeps_keywords = code, details, False
+
+    def with_keywords(self) -> "Message":
+        """The same message, with options spelt as keywords even in the shell."""
+        message = Message(self.code, **self.details)
+        message._keeps_keywords = True
+        return message
 
     def text(self, lang: str = "en", in_shell: bool = False) -> str:
         file, _, name = self.code.partition(".")
         template = entries(lang, f"errors/{file}")[name]
         if isinstance(template, list):
             template = template[0] if self.details["count"] == 1 else template[1]
+        return filled(template, lang, in_shell and not self._keeps_keywords, **self.details)
 
-        def fill(match: re.Match[str]) -> str:
-            blank, option, value = match.groups()
-            if blank:
-                return _shown(self.details[blank], lang, in_shell)
-            value = value and _BLANK_OR_OPTION.sub(fill, value)
-            return _spelt(option.replace("-", "_"), value, in_shell)
 
-        return _BLANK_OR_OPTION.sub(fill, template)
+def filled(template: str, lang: str = "en", in_shell: bool = False, /, **details: Any) -> str:
+    def fill(match: re.Match[str]) -> str:
+        blank, option, value = match.groups()
+        if blank:
+            return _shown(details[blank], lang, in_shell)
+        return _spelt(option.replace("-", "_"), value and _BLANK_OR_OPTION.sub(fill, value), in_shell)
+
+    return _BLANK_OR_OPTION.sub(fill, template)
 
 
 def _shown(value: Any, lang: str, in_shell: bool) -> str:
@@ -71,6 +83,8 @@ def _shown(value: Any, lang: str, in_shell: bool) -> str:
             return value.text(lang, in_shell)
         case list():
             return "\n".join(_shown(each, lang, in_shell) for each in value)
+        case Verbatim():
+            return inert(value)
         case Option(name=name):
             return _spelt(name, None, in_shell)
         case Examples(values=values, has_more=has_more):

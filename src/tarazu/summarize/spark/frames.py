@@ -108,8 +108,12 @@ class SparkRows:
         everything = self._frame.groupBy(column).agg(sql.sum(self._count).alias(COUNT))
         ranks = Ranks(sql.col(column), sql.lit(0), sql.col(COUNT), sql.lit(1.0))
         one = Expression(sql.lit(1.0))
-        ranked = everything.select(column, native(ranks.below(one, 1)).alias("so_far"), native(ranks.total(one)).alias("all"))
-        least = (sql.min(sql.when(sql.col("so_far") >= float(share) * sql.col("all"), sql.col(column))) for share in shares)
+        ranked = everything.select(
+            column, native(ranks.below(one, 1)).alias("so_far"), native(ranks.total(one)).alias("all")
+        )
+        least = (
+            sql.min(sql.when(sql.col("so_far") >= float(share) * sql.col("all"), sql.col(column))) for share in shares
+        )
         return np.array(ranked.agg(*least).first(), float)
 
 

@@ -1,0 +1,69 @@
+"""Running a plan's rules."""
+
+import hashlib
+import shlex
+from pathlib import Path
+
+from tarazu import api
+from tarazu.analyze import rules
+from tarazu.common.files import PathLike, files_at
+from tarazu.common.notes import Record
+from tarazu.errors import InputError, TarazuError
+from tarazu.options.declared import DECLARED
+from tarazu.options.values import PATH
+from tarazu.plans.reading import Planned, in_rule, read_plan
+from tarazu.results import AuditComparison, Check
+from tarazu.results.base import Origin
+from tarazu.results.check import Fingerprint, Plan, Rule
+
+
+def check(plan: PathLike, *, lang: api.Language = "en") -> Check:
+    """Do the results meet the rules that were written down beforehand? The result is true only if all pass.
+
+    >>> import tarazu
+    >>> tarazu.check("examples/plan.toml").outcome
+    'pass'
+    """
+    path, lang = Path(PATH.checked("plan", plan)), DECLARED["lang"].kind.checked("lang", lang)
+    document = read_plan(path)
+    written = dict.fromkeys(each for rule in document.rules for each in rule.paths)
+    inputs = tuple(Fingerprint(each, _sha256(path.parent / each)) for each in written)
+    judged = tuple(map(_judge, document.rules))
+    read = (str(path), *(str(path.parent / each) for each in written))
+    return Check(
+        settings=Record({"alpha": document.alpha}),
+        origin=Origin(lang, f"tarazu check {shlex.quote(str(path))}", read),
+        outcome=rules.worst(rule.outcome for rule in judged),
+        plan=Plan(path.name, hashlib.sha256(document.content).hexdigest(), document.sample, inputs),
+        rules=judged,
+    )
+
+
+def _judge(rule: Planned) -> Rule:
+    try:
+        return _judged(rule)
+    except TarazuError as error:
+        raise in_rule(rule.name, error) from error
+
+
+def _judged(rule: Planned) -> Rule:
+    name, demands, every_slice = rule.name, rule.demands, rule.demands.get("every_slice", False)
+    if rule.verb == "score":
+        return rules.score_rule(
+            name, api.score(**rule.keywords), demands.get("min", {}), demands.get("max", {}), every_slice
+        )
+    if rule.verb == "compare":
+        return rules.comparison_rule(name, api.compare(**rule.keywords), demands["require"], every_slice)
+    result = api.audit(**rule.keywords)
+    if isinstance(result, AuditComparison):
+        raise InputError("plans.one_model")
+    return rules.audit_rule(name, result, demands.get("max_gap", {}), demands.get("min_ratio", {}))
+
+
+def _sha256(source: Path) -> str:
+    """A file's hash; for a folder or a glob, the hash of its files' hashes in the order of their paths."""
+    digests = []
+    for file in files_at(source):
+        with file.open("rb") as content:
+            digests.append(hashlib.file_digest(content, "sha256").hexdigest())
+    return digests[0] if source.is_file() else hashlib.sha256("".join(digests).encode()).hexdigest()

@@ -1,0 +1,183 @@
+"""From a plan's TOML to its rules. The whole plan is checked before any data is read."""
+
+import math
+import tomllib
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tarazu import api, measures
+from tarazu.common.files import files_at
+from tarazu.errors import InputError, OptionError, TarazuError
+from tarazu.options.conflicts import offered, refuse, require_compatible
+from tarazu.options.declared import DECLARED, Options
+from tarazu.options.values import NAME, NUMBER, PATH, SWITCH, Kind, choice, from_to, several
+from tarazu.results.audit import GAP_RATES
+from tarazu.wording.messages import Message, Verbatim, examples, nearest
+
+PLAN_SCHEMA = 1
+_GAPS = (*GAP_RATES, "score")
+_SHARE = from_to(0, 1)
+
+
+def _gap_limits(of_score: Kind) -> Kind:
+    def read(given: Any) -> dict[str, float]:
+        _refuse_unknown(dict(given), _GAPS)
+        return {name: (of_score if name == "score" else _SHARE).read(limit) for name, limit in given.items()}
+
+    properties = dict.fromkeys(GAP_RATES, _SHARE.schema) | {"score": of_score.schema}
+    return Kind(
+        read, Message("plans.gap_limits"), {"type": "object", "properties": properties, "additionalProperties": False}
+    )
+
+
+_SCORE_LIMITS = Kind(
+    lambda given: {offered(name).name: NUMBER.read(limit) for name, limit in dict(given).items()},
+    Message("plans.score_limits"),
+    {"type": "object", "additionalProperties": NUMBER.schema},
+)
+_DEMANDS = {
+    "score": {"min": _SCORE_LIMITS, "max": _SCORE_LIMITS, "every_slice": SWITCH},
+    "compare": {"require": choice("better", "not-worse", "equivalent"), "every_slice": SWITCH},
+    "audit": {"max_gap": _gap_limits(from_to(0, math.inf)), "min_ratio": _gap_limits(_SHARE)},
+}
+_NOT_IN_PLANS = {"score": ("lang",), "compare": ("lang", "flips"), "audit": ("lang", "a", "b")}
+
+
+def _keys(verb: str) -> dict[str, Kind]:
+    shared = {
+        name: DECLARED[name].kind for name in api.options_of(getattr(api, verb)) if name not in _NOT_IN_PLANS[verb]
+    }
+    return {"name": NAME, "data": several(PATH), **_DEMANDS[verb], **shared, "with": PATH}
+
+
+PLAN_KEYS = {"schema": from_to(1, PLAN_SCHEMA, whole=True), "alpha": DECLARED["alpha"].kind, "sample": NAME}
+RULE_KEYS = {verb: _keys(verb) for verb in _DEMANDS}
+
+
+@dataclass(frozen=True)
+class Planned:
+    verb: str
+    name: str
+    keywords: dict[str, Any]
+    demands: dict[str, Any]
+    paths: tuple[str, ...]  # as the plan writes them
+
+
+@dataclass(frozen=True)
+class Document:
+    content: bytes
+    alpha: float
+    sample: str | None
+    rules: list[Planned]
+
+
+def read_plan(path: Path) -> Document:
+    try:
+        content = path.read_bytes()
+        document = tomllib.loads(content.decode("utf-8-sig"))
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError("plans.unreadable", path=path, cause=str(error)) from error
+    _refuse_unknown(document, [*PLAN_KEYS, *RULE_KEYS])
+    top = _read({key: value for key, value in document.items() if key in PLAN_KEYS}, PLAN_KEYS)
+    refuse("schema" not in top, "plans.no_schema", schema=PLAN_SCHEMA)
+    alpha, rules = top.get("alpha", DECLARED["alpha"].default), []
+    for verb in (key for key in document if key in RULE_KEYS):
+        entries = document[verb]
+        are_tables = isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)
+        refuse(not are_tables, "plans.brackets", verb=Verbatim(verb))
+        rules += [_rule(verb, place, {"alpha": alpha} | entry, path.parent) for place, entry in enumerate(entries, 1)]
+    refuse(not rules, "plans.no_rule")
+    return Document(content, alpha, top.get("sample"), rules)
+
+
+def in_rule(name: str, error: TarazuError) -> TarazuError:
+    """A plan spells its keys as Python does, whoever reads the message."""
+    return type(error)("plans.in_rule", name=name, cause=error.message.with_keywords())
+
+
+def _refuse_unknown(given: Mapping[str, Any], known: Collection[str]) -> None:
+    for key in given.keys() - known:
+        hint = nearest(key, known) or Message("plans.known", keys=examples(known, len(known)))
+        raise OptionError("plans.unknown_key", key=key, hint=hint)
+
+
+def _read(given: Mapping[str, Any], kinds: Mapping[str, Kind]) -> dict[str, Any]:
+    _refuse_unknown(given, kinds)
+    return {key: kinds[key].checked(key, value) for key, value in given.items()}
+
+
+def _rule(verb: str, place: int, entry: dict[str, Any], folder: Path) -> Planned:
+    name = str(entry.get("name", f"{verb} {place}"))
+    try:
+        keywords = _read({key: value for key, value in entry.items() if key != "name"}, RULE_KEYS[verb])
+        demands = {key: keywords.pop(key) for key in _DEMANDS[verb] if key in keywords}
+        refuse(not keywords.get("data"), "plans.no_data")
+        data, side = keywords["data"], keywords.pop("with", None) or keywords.get("with_")
+        paths = (*data, str(side)) if side else data
+        for each in paths:
+            refuse(not files_at(folder / each), "plans.absent", path=folder / each)
+        keywords |= {"data": [folder / each for each in data], "with_": folder / str(side) if side else None}
+        if verb == "score":
+            keywords["metric"] = tuple(
+                {**dict.fromkeys(keywords.get("metric", ())), **demands.get("min", {}), **demands.get("max", {})}
+            )
+        options = Options.checked(verb, keywords)
+        require_compatible(options)
+        _REQUIREMENTS[verb](options, demands)
+    except TarazuError as error:
+        raise in_rule(name, error) from error
+    return Planned(verb, name, keywords, demands, paths)
+
+
+def _are_tables(options: Options) -> bool:
+    """As far as their names tell. A log needs fewer keys."""
+    return all(path.suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx") for path in options.data)
+
+
+def _require_kind_of_scores(options: Options) -> None:
+    refuse(
+        _are_tables(options) and options.truth is None and not options.scored and not options.winner,
+        "plans.truth_or_scored",
+    )
+
+
+def _of_score(options: Options, demands: dict[str, Any]) -> None:
+    least, most = demands.get("min", {}), demands.get("max", {})
+    refuse(not least and not most, "plans.no_score_limit")
+    for name in least.keys() & most.keys():
+        refuse(least[name] > most[name], "plans.min_above_max", metric=name)
+    for name, limit in (*least.items(), *most.items()):
+        low, high = measures.named(name).range
+        refuse(not low <= limit <= high, "plans.limit_out_of_range", metric=name, limit=limit)
+    _require_kind_of_scores(options)
+
+
+def _of_comparison(options: Options, demands: dict[str, Any]) -> None:
+    require = demands.get("require")
+    refuse(require is None, "plans.no_requirement")
+    _require_kind_of_scores(options)
+    refuse(require != "better" and options.margin is None, "plans.needs_margin", require=Verbatim(require))
+    never_passes = options.alternative == "a-better" or (options.alternative == "b-better" and require == "equivalent")
+    refuse(never_passes, "plans.never_passes", alternative=Verbatim(options.alternative), require=Verbatim(require))
+
+
+def _of_audit(options: Options, demands: dict[str, Any]) -> None:
+    gaps = [gap for limits in demands.values() for gap in limits]
+    refuse(not gaps, "plans.no_gap_limit")
+    refuse(len(options.data) > 1, "plans.one_model")
+    has_measure = (
+        options.metric or options.scored or (options.threshold is None and (options.sweep or options.calibration))
+    )
+    refuse(_are_tables(options) and options.pred is None, "plans.no_pred")
+    refuse("score" in gaps and _are_tables(options) and not has_measure, "plans.score_needs_metric")
+    for gap in set(gaps) - {"score", "demographic_parity"}:
+        refuse(options.truth is None, "plans.gap_needs_truth", gap=Verbatim(gap))
+
+
+_REQUIREMENTS: dict[str, Callable[[Options, dict[str, Any]], None]] = {
+    "score": _of_score,
+    "compare": _of_comparison,
+    "audit": _of_audit,
+}

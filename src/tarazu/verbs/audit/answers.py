@@ -1,0 +1,235 @@
+"""An audit of one model, of two, or of each class."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tarazu.analyze import audit, baselines, comparison
+from tarazu.analyze.audit import Measured
+from tarazu.analyze.changes import PAIRED_RATES, change_table
+from tarazu.analyze.comparison import Paired
+from tarazu.analyze.impact import impacts
+from tarazu.analyze.one import Treatment
+from tarazu.analyze.paired import Level
+from tarazu.analyze.rates import OF_RATES, UNLABELLED, series_of
+from tarazu.common.notes import Note, Record, note
+from tarazu.common.reads import Reads
+from tarazu.common.table import Inputs
+from tarazu.items import clean
+from tarazu.items.clean import TRUTH, Items, control, group
+from tarazu.items.prepare import prepare
+from tarazu.measures.base import Array
+from tarazu.options.conflicts import refuse
+from tarazu.options.declared import Options
+from tarazu.results.audit import Audit, AuditByClass, AuditComparison, GroupTable
+from tarazu.results.base import Rows
+from tarazu.results.comparison import Comparison
+from tarazu.stats.design import FEW_CLUSTERS
+from tarazu.summarize.counts import paired_table
+from tarazu.summarize.sample import sample_of
+from tarazu.summarize.strata import Partition
+from tarazu.summarize.summary import Moments
+from tarazu.verbs.audit.control import Control
+from tarazu.verbs.audit.scores import Scores
+from tarazu.verbs.audit.tables import Auditor, Scoring
+from tarazu.verbs.inputs import answered, finished, ledger_of, reading_of, roles_of
+from tarazu.verbs.measuring import asked_for, fitted, items_for, sample_for
+from tarazu.verbs.study import roles_for
+
+AnyAudit = Audit | AuditComparison | AuditByClass
+_CODED_TRUTH = (Reads.LABELS, Reads.CLASSES, Reads.DECISIONS, Reads.RANKS, Reads.PROBABILITIES)
+
+
+def answer(options: Options) -> AnyAudit:
+    return answered(options, _audit)
+
+
+def _audit(inputs: Inputs, options: Options) -> AnyAudit:
+    auditor = _auditor(inputs, options)
+    if options.each_class:
+        names = auditor.items.classes
+        audits = (_Audits(replace(auditor, positive_class=code), len(names)) for code in range(len(names)))
+        classes = tuple(replace(each.of(0), name=name) for each, name in zip(audits, names, strict=True))
+        return AuditByClass(settings=classes[0].settings, rows=classes[0].rows, notes=classes[0].notes, classes=classes)
+    return _Audits(auditor).of(0) if len(auditor.models) == 1 else _Audits(auditor).compared()
+
+
+def audit_of_decisions(items: Items, options: Options) -> Audit:
+    return _Audits(Auditor(sample_of(items), options, has_decisions=True)).of(0)
+
+
+def _auditor(inputs: Inputs, options: Options) -> Auditor:
+    name, are_logs = next(iter(options.metric), None), any(table.log for table in inputs.tables)
+    reads_scores = options.sweep or options.calibration
+    if reads_scores and options.threshold is None and options.truth is not None:
+        name = name or "auc"
+    if name is None and not options.scored and not are_logs:
+        reads = Reads.CLASSES if options.each_class else Reads.RANKS if reads_scores else Reads.DECISIONS
+        items = prepare(inputs, roles_of(options), reading_of(options, reads))
+        return Auditor(sample_of(items), options, has_decisions=not reads_scores or options.threshold is not None)
+
+    asked, *others = asked_for(name, options, inputs)
+    refuse(others, "options.mixed_measures")
+    items = items_for(asked, inputs, roles_for(inputs, options), options)
+    measure, metric = fitted(asked, items, options)
+    sample = labelled = sample_for(items, measure)
+    if measure.reads in _CODED_TRUTH and sample.has_unlabelled():
+        labelled = sample.where(lambda block: block[TRUTH] != clean.UNLABELLED)
+    has_decisions = measure.reads is Reads.DECISIONS or options.threshold is not None
+    return Auditor(sample, options, has_decisions, Scoring(labelled.with_text_terms(measure), measure, metric, options))
+
+
+@dataclass(frozen=True)
+class _Audits:
+    """Each model's audit, from tables that are measured once."""
+
+    auditor: Auditor
+    classes: int = 1
+
+    @cached_property
+    def partitions(self) -> list[Partition]:
+        """One for each column of groups, and one for all of them together."""
+        items = self.auditor.items
+        columns = [column for column in map(group, range(len(items.groupings))) if column in items.groupings]
+        tables = [[column] for column in columns] + ([columns] if len(columns) > 1 else [])
+        return [self.auditor.sample.split(by, also=items.dropped) for by in tables]
+
+    @cached_property
+    def tables(self) -> list[Measured]:
+        single = {each.by[0]: [name for (name,) in each.keys if name] for each in self.partitions if len(each.by) == 1}
+        named = baselines.named_baselines(self.auditor.options.baseline, single)
+        return [self.auditor.measured(groups, named) for groups in self.partitions]
+
+    @cached_property
+    def overall(self) -> Measured:
+        return self.auditor.measured(self.auditor.sample.whole(), {})
+
+    @cached_property
+    def controls(self) -> list[Control]:
+        columns = [control(place) for place in range(len(self.auditor.options.control))]
+        strata = self.auditor.sample.split(columns)
+        return [Control(self.auditor, *each, strata) for each in zip(self.partitions, self.tables, strict=True)]
+
+    @cached_property
+    def cluster_count(self) -> int | None:
+        return _cluster_counts(self.overall)[0] if self.auditor.items.cluster and any(self.overall.figures) else None
+
+    @property
+    def are_independent(self) -> bool:
+        return not self.auditor.sample.is_weighted and self.cluster_count in (None, self.auditor.items.ledger.used)
+
+    def of(self, model: int) -> Audit:
+        auditor, items = self.auditor, self.auditor.items
+        scores = Scores(auditor, model)
+        tables = tuple(self._table(place, model, scores) for place in range(len(self.tables)))
+        (overall,) = audit.groups(self.overall, model)
+        if auditor.options.calibration:
+            overall = replace(overall, calibration=scores.calibration(auditor.sample.whole())[0])
+        return Audit(
+            settings=self._settings,
+            rows=ledger_of(items),
+            notes=(*items.notes, *self._remarks()),
+            name=items.models[model].name,
+            metric=auditor.scoring.metric if auditor.scoring else None,
+            cluster_count=self.cluster_count,
+            groups_differ=any(audit.is_a_finding(table.gaps) for table in tables),
+            overall=overall,
+            tables=tables,
+        )
+
+    @cached_property
+    def _settings(self) -> Record:
+        options, scoring = self.auditor.options, self.auditor.scoring
+        metric = scoring.metric.name if scoring else None
+        return options.settings(cluster=self.auditor.items.cluster or options.cluster, metric=metric)
+
+    def _table(self, place: int, model: int, scores: Scores) -> GroupTable:
+        table, partition, options = self.tables[place], self.partitions[place], self.auditor.options
+        groups, searched = audit.groups(table, model), len(self.tables) * self.classes
+        if options.impact and table.figures.rates:
+            found = impacts(table, table.figures.rates, model, self.are_independent)
+            groups = [replace(each, impact=impact) for each, impact in zip(groups, found, strict=True)]
+        if options.calibration:
+            groups = [
+                replace(each, calibration=bins)
+                for each, bins in zip(groups, scores.calibration(partition), strict=True)
+            ]
+        return GroupTable(
+            table.by,
+            None if table.baseline is None else table.keys[table.baseline],
+            tuple(groups),
+            table.missing_group,
+            *audit.gaps(table.figures, model, searched, self.auditor.has_truth),
+            controlled=self.controls[place].of(model, searched) if options.control else None,
+            sweep=scores.sweep(partition, table) if options.sweep else (),
+        )
+
+    def _remarks(self) -> Iterator[Note]:
+        unlabelled = int(self.overall.counts[0][0, UNLABELLED].sum()) if self.overall.counts else 0
+        if self.auditor.has_truth and unlabelled:
+            yield note("unlabelled", count=unlabelled)
+        if self.auditor.options.impact and not self.are_independent:
+            yield note("no_impact_tests")
+        in_few_clusters = tuple(
+            key
+            for table in (self.tables if self.cluster_count else ())
+            for key, clusters, size in zip(table.keys, _cluster_counts(table), table.sizes, strict=True)
+            if clusters < min(FEW_CLUSTERS, size)
+        )
+        if in_few_clusters:
+            yield note("groups_in_few_clusters", groups=in_few_clusters)
+
+    def compared(self) -> AuditComparison:
+        a, b = self.of(0), self.of(1)
+        changes = map(change_table, self.tables, (each.gaps for each in a.tables), (each.gaps for each in b.tables))
+        return AuditComparison(
+            settings=a.settings,
+            rows=a.rows,
+            notes=a.notes,
+            a=a,
+            b=b,
+            accuracy=self._accuracy(),
+            changes=tuple(changes),
+            score=self._score(),
+        )
+
+    def _accuracy(self) -> Comparison | None:
+        rates, changes = self.overall.figures.rates, self.overall.rate_changes
+        if rates is None or changes is None:
+            return None
+        own = rates.own.moments.at(np.s_[:, [series_of("accuracy", model) for model in (0, 1)]])
+        if np.isnan(own.value).any():
+            return None
+        labelled = self.auditor.sample.where(lambda block: block[TRUTH] >= 0)
+        table = paired_table(labelled, self.auditor.rate("accuracy"))
+        return self._comparison(own, changes.at(np.s_[:, PAIRED_RATES.index("accuracy")]), OF_RATES, table)
+
+    def _score(self) -> Comparison | None:
+        scores, changes = self.overall.figures.scores, self.overall.score_changes
+        if scores is None or changes is None:
+            return None
+        return self._comparison(scores.own.moments, changes.flat(), scores.own.treatment, None)
+
+    def _comparison(self, own: Moments, difference: Moments, treatment: Treatment, table: Array | None) -> Comparison:
+        options, items = self.auditor.options, self.auditor.items
+        n = items.ledger.used if table is None else int(table.sum())
+        names = [model.name for model in items.models]
+        result = comparison.compared(
+            Paired(own, difference, treatment, [()], [n]), names, Level(options.alpha), None, table
+        )
+        weight = options.weight if self.auditor.sample.is_weighted else None
+        settings = {"alpha": options.alpha, "alternative": "two-sided", "method": treatment.method, "weight": weight}
+        if scoring := self.auditor.scoring:
+            settings["range"] = scoring.overall.scores if treatment.method == "bounded" else None
+        whole = ledger_of(items)
+        unlabelled = {"missing_reference": whole.used - n} if whole.used > n else {}
+        rows = Rows(whole.read, n, Record({**whole.left_out, **unlabelled}))
+        return finished(result, Record(settings | {"metric": treatment.metric.name}), rows, ())
+
+
+def _cluster_counts(table: Measured) -> list[int]:
+    """In each group."""
+    clusters = next(each for each in table.figures if each).own.moments.clusters
+    return clusters.number.max(axis=1).astype(int).tolist() if clusters else []

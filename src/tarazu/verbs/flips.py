@@ -1,0 +1,86 @@
+"""The items on which two models differ, with their other columns."""
+
+from pathlib import Path
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from tarazu.common.files import replacing, require_writable, without_formulas
+from tarazu.common.reads import Reads
+from tarazu.common.table import Inputs
+from tarazu.errors import OptionError
+from tarazu.items import engine
+from tarazu.items.clean import Items, output
+from tarazu.measures.base import Array, Measure
+from tarazu.measures.means import SCORE, Accuracy, Mean, MeanScore
+from tarazu.options.declared import Options
+from tarazu.summarize.local.blocks import HeldRows
+from tarazu.summarize.sample import Sample
+from tarazu.verbs.measuring import asked_for, fitted, items_for
+from tarazu.verbs.study import roles_for
+from tarazu.wording.messages import examples
+
+FORMATS = (".csv", ".tsv", ".parquet", ".jsonl")
+_ROUNDING = 1e-12  # as between 0.1 + 0.2 and 0.3
+
+
+def require_destination(path: Path, inputs: tuple[str, ...]) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise OptionError("options.flips_format", endings=examples(FORMATS))
+    require_writable(path, inputs)
+
+
+def write(inputs: Inputs, options: Options, path: Path, paths: tuple[str, ...]) -> None:
+    asked, *_ = asked_for(next(iter(options.metric), None), options, inputs)
+    if asked.measure.reads in (Reads.CLASSES, Reads.DECISIONS):
+        asked = asked._replace(measure=Accuracy())
+    items = items_for(asked, inputs, roles_for(inputs, options), options, for_flips=True)
+    measure, metric = fitted(asked, items, options)
+    assert isinstance(items.rows, nw.LazyFrame)
+    differing = engine.collect(items.rows.filter(nw.col(output(0)) != nw.col(output(1))))
+    a, b = _scores(differing, items, MeanScore() if options.gold else measure)
+    is_flip = np.abs(b - a) > _ROUNDING * np.maximum(np.abs(a), np.abs(b))
+    falls_with_score = metric.lower_is_better and measure.is_offered  # a perplexity's score is a log-likelihood
+    kinds = pl.Series("flip", np.where((b < a) == falls_with_score, "fixed", "broke").tolist(), pl.String)
+    table = differing.select(*items.shown).insert_column(0, kinds).filter(is_flip)
+    table.columns = _distinct(["flip", *items.shown.values()])
+    with replacing(path, paths) as draft:
+        _save(table, draft, path.suffix.lower())
+
+
+def _scores(rows: pl.DataFrame, items: Items, measure: Measure) -> list[Array]:
+    assert isinstance(measure, Mean)
+    columns = {
+        column.name: column.to_numpy() for column in rows if column.name not in items.shown or "output" in column.name
+    }
+    sample = Sample(items, HeldRows(columns)).with_text_terms(measure)
+    assert isinstance(sample.rows, HeldRows)
+    return [np.asarray(sample.terms(sample.rows.whole, measure, copy)[SCORE], float) for copy in (0, 1)]
+
+
+def _distinct(titles: list[str]) -> list[str]:
+    """The user's own columns keep their names before ours."""
+    names: list[str] = []
+    for title in reversed(titles):
+        name = title
+        while name in names:
+            name += "_"
+        names.append(name)
+    return names[::-1]
+
+
+def _save(table: pl.DataFrame, draft: Path, ending: str) -> None:
+    if ending == ".parquet":
+        table.write_parquet(draft)
+    elif ending == ".jsonl":
+        table.write_ndjson(draft)
+    else:
+        cells = pl.DataFrame(_as_cells(column) for column in table)
+        without_formulas(cells).write_csv(draft, separator="\t" if ending == ".tsv" else ",")
+
+
+def _as_cells(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype == pl.Object:
+        return pl.Series(column.name, [None if value is None else str(value) for value in column.to_list()], pl.String)
+    return column if column.dtype.is_numeric() else column.cast(pl.String)

@@ -1,0 +1,134 @@
+"""From the options to what the readers and the items stage take."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from tarazu.common.notes import Note, Record
+from tarazu.common.reads import Reads
+from tarazu.common.table import Inputs
+from tarazu.items.clean import Items
+from tarazu.items.roles import Models, Reading, Roles
+from tarazu.options.conflicts import require_compatible
+from tarazu.options.declared import DECLARED, Options
+from tarazu.read import read_and_count
+from tarazu.read.memory import is_source
+from tarazu.read.request import Request, Source
+from tarazu.results.base import Result, Rows
+from tarazu.verbs.arrays import with_arrays_as_columns
+from tarazu.verbs.origin import origin_of
+
+R = TypeVar("R", bound=Result)
+NO_CLUSTER = "none"
+
+_MODELS: dict[str, Literal["one", "one or two", "two", "many"]] = {
+    "score": "one",
+    "audit": "one or two",
+    "compare": "two",
+    "rank": "many",
+}
+_NAMING = [name for name, each in DECLARED.items() if each.kind.metavar == "COL"] + ["model", "ignore"]
+
+
+def tables_in(data: Any) -> list[Any]:
+    """The paths and tables in `data`."""
+    listed = (
+        list(data.values() if isinstance(data, Mapping) else data) if isinstance(data, Mapping | list | tuple) else []
+    )
+    return listed if listed and is_source(listed[0]) else [data]
+
+
+def answered(options: Options, answer: Callable[[Inputs, Options], R]) -> R:
+    """Read the data and answer from it, while its temporary files last."""
+    require_compatible(options)
+    origin = origin_of(options, tables_in(options.data))
+    options = with_arrays_as_columns(options)
+
+    @np.errstate(all="ignore")  # an undefined value is NaN
+    def from_inputs(inputs: Inputs) -> R:
+        if any(table.log for table in inputs.tables):
+            from tarazu.verbs.harness import checked
+
+            inputs = checked(inputs)
+        return answer(inputs, options)
+
+    return replace(read_and_count(_source(options), _request(options), from_inputs), origin=origin)
+
+
+def _source(options: Options) -> Source:
+    tables = tables_in(options.data)
+    are_named = isinstance(options.data, Mapping) and tables[0] is not options.data
+    return Source(tuple(tables), tuple(map(str, options.data)) if are_named else None, options.with_)
+
+
+def _request(options: Options) -> Request:
+    given = options.given()
+    wanted = [*_conditions(options)]
+    for value in (given[name] for name in _NAMING if name in given):
+        wanted += map(str, value) if isinstance(value, tuple) else [value]
+    return Request(tuple(wanted), options.sheet, options.filter, options.pred, options.encoding, not options.no_header)
+
+
+def _conditions(options: Options) -> dict[str, tuple[str, ...]]:
+    wanted: dict[str, tuple[str, ...]] = {}
+    for column, _, value in (text.partition("=") for text in options.where):
+        wanted[column] = (*wanted.get(column, ()), value)
+    return wanted
+
+
+def roles_of(options: Options) -> Roles:
+    bins = (text.rpartition("=") for text in options.bins)
+    return Roles(
+        Models(_MODELS[options.verb], options.a, options.b, options.model, options.ignore),
+        truth=options.truth,
+        pred=options.pred,
+        id=options.id,
+        by_position=options.by_position,
+        model_column=options.model_column,
+        same=tuple(map(str, options.same)),
+        cluster=None if options.cluster == NO_CLUSTER else options.cluster,
+        find_cluster=options.cluster is None,
+        weight=options.weight,
+        frequency=options.frequency,
+        by=options.by,
+        control=options.control,
+        task=options.task,
+        run=options.run,
+        fold=options.fold,
+        gold=options.gold,
+        winner=options.winner,
+        where=_conditions(options),
+        bins={column: tuple(map(float, cuts.split(","))) for column, _, cuts in bins},
+    )
+
+
+def reading_of(options: Options, reads: Reads) -> Reading:
+    return Reading(
+        reads,
+        labels=options.labels,
+        lists=options.lists,
+        na=options.na,
+        positive=options.positive,
+        threshold=options.threshold,
+        lower_is_better=options.lower_is_better,
+        missing=options.missing,
+        repeats=options.repeats,
+        range=options.range,
+        is_audit=options.verb == "audit",
+    )
+
+
+def ledger_of(*items: Items) -> Rows:
+    """Of one set of items, or of several that make up a whole."""
+    used, left_out = sum(each.ledger.used for each in items), dict[str, int]()
+    for each in items:
+        for reason, count in each.ledger.left_out.items():
+            left_out[reason] = left_out.get(reason, 0) + count
+    return Rows(used + sum(left_out.values()), used, Record(left_out))
+
+
+def finished(result: R, settings: Record, rows: Rows | None, notes: tuple[Note, ...]) -> R:
+    """The notes on the data come before the analysis's own."""
+    return replace(result, settings=settings, rows=rows, notes=tuple(dict.fromkeys((*notes, *result.notes))))

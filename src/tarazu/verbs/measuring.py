@@ -1,0 +1,118 @@
+"""Which measure a call asks for, and how it is treated once the items show what kind of scores they have."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+from tarazu import measures
+from tarazu.analyze.one import Treatment
+from tarazu.common.log import Scoring
+from tarazu.common.reads import Reads
+from tarazu.common.table import Inputs
+from tarazu.errors import InputError, OptionError
+from tarazu.items.clean import Items
+from tarazu.items.prepare import prepare
+from tarazu.items.roles import Reading, Roles
+from tarazu.measures.base import Measure
+from tarazu.measures.judged import CorrectedMean
+from tarazu.measures.means import Accuracy, MarkedShare, MeanScore, Share
+from tarazu.measures.tries import OfTries
+from tarazu.options.conflicts import refuse, require_fitting_method
+from tarazu.options.declared import Options
+from tarazu.results.base import Metric
+from tarazu.summarize.sample import Sample, sample_of
+from tarazu.verbs.inputs import reading_of
+
+
+class Asked(NamedTuple):
+    measure: Measure
+    lower_is_better: bool  # the scores, by the user's word or the log's
+    name: str | None  # as the user gave it
+    tasks: tuple[str, ...] = ()  # of a log, if it is not for all of them
+
+
+def asked_for(name: str | None, options: Options, inputs: Inputs, split_by_field: bool = False) -> list[Asked]:
+    """One measure, unless the tasks of some logs have different ones."""
+    scorings = {task: scoring for table in inputs.tables if table.log for task, scoring in table.log.tasks.items()}
+    if scorings:
+        return _of_logs(name, options, scorings, split_by_field)
+    has_scores = options.scored or options.winner is not None
+    refuse(options.truth is None and not has_scores, "options.truth_or_scored")
+    measure = measures.named(name) if name else Accuracy()
+    if has_scores and measure.reads is Reads.LABELS:
+        measure = MeanScore()
+    return [Asked(measure, options.lower_is_better, name)]
+
+
+def _of_logs(name: str | None, options: Options, scorings: dict[str, Scoring], split_by_field: bool) -> list[Asked]:
+    refuse(options.truth is not None, "options.log_takes_no_truth")
+    alike: dict[tuple[str, bool, str], list[str]] = {}
+    for task, scoring in scorings.items():
+        alike.setdefault(
+            (scoring.measure, scoring.lower_is_better, scoring.field if split_by_field else ""), []
+        ).append(task)
+    found = []
+    for (own, lower_is_better, _), tasks in alike.items():
+        refuse(name and own != MeanScore.name, "options.log_has_its_measure", metric=own)
+        measure = measures.named(own if name in (None, Accuracy.name) else str(name))
+        found.append(
+            Asked(measure, lower_is_better or options.lower_is_better, name, tuple(tasks) if len(alike) > 1 else ())
+        )
+    return found
+
+
+def sample_for(items: Items, measure: Measure) -> Sample:
+    sample = sample_of(items)
+    if isinstance(measure, OfTries) and (fewest := sample.fewest_runs()) < measure.tries:
+        raise InputError("analysis.too_few_runs", metric=measure.name, tries=measure.tries, runs=fewest)
+    return sample
+
+
+def items_for(asked: Asked, inputs: Inputs, roles: Roles, options: Options, **changes: object) -> Items:
+    reading: Reading = reading_of(options, asked.measure.reads)
+    return prepare(inputs, roles, replace(reading, lower_is_better=asked.lower_is_better, tasks=asked.tasks, **changes))  # type: ignore[arg-type]
+
+
+def fitted(asked: Asked, items: Items, options: Options) -> tuple[Measure, Metric]:
+    """Scores that are all 0 or 1 are a share, and the means of repeated runs are scores."""
+    measure, name = asked.measure, asked.name
+    if options.gold:
+        measure = CorrectedMean()
+    elif isinstance(measure, Accuracy) and items.has_repeats:
+        return MeanScore(), Metric(Accuracy.name)
+    elif isinstance(measure, MeanScore) and items.is_binary:
+        measure = MarkedShare(name or _name_for_marks(asked, options))
+    elif isinstance(measure, MeanScore) and name == Accuracy.name and not items.has_repeats:
+        raise InputError("analysis.not_right_or_wrong")
+    is_of_scores = measure.reads in (Reads.SCORES, Reads.RUNS) and options.threshold is None
+    unit = "share" if options.gold and items.is_binary else measure.unit
+    return measure, Metric(measure.name, unit, measure.lower_is_better or (is_of_scores and asked.lower_is_better))
+
+
+def _name_for_marks(asked: Asked, options: Options) -> str:
+    if options.winner is not None:
+        return "win-rate"
+    return "error-rate" if asked.lower_is_better and options.threshold is None else Accuracy.name
+
+
+def treatment_of(
+    measure: Measure, metric: Metric, items: Items, options: Options, scores: tuple[float, float]
+) -> Treatment:
+    """The default method follows from the measure and the design, never from the result."""
+    has_reruns = options.run is not None or options.fold is not None
+    method = "bounded" if has_reruns and measure.method == "exact" else measure.method
+    if options.method:
+        require_fitting_method(options.method, measure)
+        method = options.method
+    if method == "delong" and items.cluster:
+        raise OptionError("options.delong_needs_plain_rows")
+    is_known = isinstance(measure, MeanScore) and not is_observed(measure, options, scores)
+    is_share = isinstance(measure, Share) and not has_reruns
+    return Treatment(metric, method, is_share, scores if is_known else measure.range, measure.why_undefined)
+
+
+def is_observed(measure: Measure, options: Options, scores: tuple[float, float]) -> bool:
+    """Whether the range of an item's score came from the data."""
+    if isinstance(measure, MeanScore):
+        return not options.range and scores != (0, 1)
+    return not all(map(math.isfinite, getattr(measure, "scores", (0, 1))))

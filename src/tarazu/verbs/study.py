@@ -1,0 +1,169 @@
+"""What score, compare and rank share: some models, one measure, and the way in which the rows were sampled."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from tarazu.analyze import judges, reruns
+from tarazu.analyze.one import Treatment
+from tarazu.common import log
+from tarazu.common.notes import Note, Record
+from tarazu.common.reads import Reads
+from tarazu.common.table import Inputs
+from tarazu.errors import InputError
+from tarazu.items.clean import FOLD, TASK, TRUTH, Items, group
+from tarazu.items.roles import Roles
+from tarazu.measures.base import Measure
+from tarazu.measures.judged import SubsetShift
+from tarazu.measures.means import Accuracy, Mean, MeanScore, Share
+from tarazu.options.conflicts import refuse
+from tarazu.options.declared import Options
+from tarazu.results.base import Metric
+from tarazu.results.sampling import Gold, Runs
+from tarazu.summarize.rows import Pairs
+from tarazu.summarize.sample import Sample, Series, sample_of
+from tarazu.summarize.scan import summarize
+from tarazu.summarize.strata import Partition, Strata, by_size, equally
+from tarazu.summarize.summary import Moments, Summary
+from tarazu.verbs.inputs import roles_of
+from tarazu.verbs.measuring import Asked, asked_for, fitted, is_observed, items_for, sample_for, treatment_of
+
+
+@dataclass(frozen=True)
+class Study:
+    sample: Sample
+    measure: Measure
+    metric: Metric
+    options: Options
+    average: str | None = None  # of the tasks, if there are any
+
+    @property
+    def items(self) -> Items:
+        return self.sample.items
+
+    @property
+    def names(self) -> list[str]:
+        return [model.name for model in self.items.models]
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return Pairs.among(len(self.names))
+
+    @cached_property
+    def tasks(self) -> Partition | None:
+        return self.sample.split([TASK]) if TASK in self.items.groupings else None
+
+    @cached_property
+    def slices(self) -> Partition | None:
+        return self.sample.split([group(place) for place in range(len(self.options.by))]) if self.options.by else None
+
+    @cached_property
+    def overall(self) -> Summary:
+        return self.summary(self.sample.whole())
+
+    @cached_property
+    def treatment(self) -> Treatment:
+        return treatment_of(self.measure, self.metric, self.items, self.options, self.overall.scores)
+
+    def summary(self, slices: Partition) -> Summary:
+        strata = self._strata(slices)
+        summary = summarize(self.sample, self.sample.series(self.measure), strata, self.pairs, self.options.range)
+        if self.folds:
+            return reruns.with_folds(summary, self.folds, self.pairs)
+        if self.options.run is not None:
+            return reruns.with_runs(summary, self._each_run(strata), self.items.models, self.pairs)
+        return summary
+
+    def _strata(self, slices: Partition) -> Strata:
+        if self.folds:
+            return Strata(slices, self.sample.split([FOLD]), equally)
+        is_pooled = self.average == "items" and isinstance(self.measure, Share)  # the same value, and exact
+        if self.tasks is None or slices is self.tasks or is_pooled or len(self.tasks.keys) == 1:
+            return Strata(slices)
+        return Strata(slices, self.tasks, by_size if self.average == "items" else equally)
+
+    def _each_run(self, strata: Strata) -> Moments:
+        return summarize(self.sample, [Series(self.measure, (copy,)) for copy in self.sample.copies], strata).own
+
+    @cached_property
+    def folds(self) -> int | None:
+        """How many make one cross-validation. If it was repeated, a fold goes by "run / fold"."""
+        if FOLD not in self.items.groupings:
+            return None
+        names = self.items.groupings[FOLD].names
+        count = len(names) // len({name.rpartition(" / ")[0] for name in names}) if self.options.run else len(names)
+        if count < 2:
+            raise InputError("analysis.one_fold", column=self.items.groupings[FOLD].column)
+        return count
+
+    def runs(self) -> tuple[Runs, ...]:
+        if self.options.run is None or self.folds:
+            return ()
+        return reruns.described_runs(self._each_run(self._strata(self.sample.whole())), self.items.models)
+
+    def gold(self) -> Gold | None:
+        if not self.options.gold:
+            return None
+        shift = summarize(self.sample, self.sample.series(SubsetShift()), self._strata(self.sample.whole()))
+        return judges.judge_against_people(shift, self.names)
+
+    def settings(self) -> Record:
+        options, treatment = self.options, self.treatment
+        resolved: dict[str, Any] = {
+            "metric": self.metric.name if self.metric.name not in ("error-rate", "win-rate") else Accuracy.name,
+            "method": treatment.method,
+            "lower_is_better": options.lower_is_better or self.metric.lower_is_better,
+            "cluster": self.items.cluster or options.cluster,
+            "average": self.average,
+        }
+        if isinstance(self.measure, Mean) and treatment.method == "bounded":
+            scores = self.overall.scores
+            resolved |= {"range": scores, "range_is_observed": is_observed(self.measure, options, scores)}
+        return options.settings(**resolved)
+
+
+def studies_of(name: str | None, inputs: Inputs, options: Options) -> list[Study]:
+    """One study or, where the tasks of some logs have measures with different units, one for each unit."""
+    studies = [_study(asked, inputs, options) for asked in asked_for(name, options, inputs)]
+    fields = {scoring.field for table in inputs.tables if table.log for scoring in table.log.tasks.values()}
+    if len(fields) > 1 and any(
+        isinstance(each.measure, MeanScore) and each.overall.scores != (0, 1) for each in studies
+    ):
+        studies = [_study(asked, inputs, options) for asked in asked_for(name, options, inputs, split_by_field=True)]
+    refuse(len(studies) > 1 and (options.by or options.flips or options.gold), "options.mixed_measures")
+    return studies
+
+
+def roles_for(inputs: Inputs, options: Options) -> Roles:
+    roles = roles_of(options)
+    is_suite = any(table.log and len(table.log.tasks) > 1 for table in inputs.tables)
+    return replace(roles, task=log.TASK) if is_suite and roles.task is None else roles
+
+
+def _study(asked: Asked, inputs: Inputs, options: Options) -> Study:
+    roles, first = roles_for(inputs, options), inputs.tables[0].log
+    refuse(options.average and roles.task is None, "options.average_needs_tasks")
+    reads = asked.measure.reads
+    if options.each_class and reads is Reads.LABELS and options.lists is None:
+        reads = Reads.CLASSES  # which serve as labels too
+    items = items_for(asked, inputs, roles, options, reads=reads)
+    measure, metric = fitted(asked, items, options)
+    average = options.average or (first and first.average) or "tasks"
+    return Study(
+        sample_for(items, measure).with_text_terms(measure), measure, metric, options, average if roles.task else None
+    )
+
+
+def of_classes(study: Study, inputs: Inputs) -> tuple[Study, Partition]:
+    """A study whose slices are the reference's classes, in which accuracy is recall."""
+    options, sample = study.options, study.sample
+    if not sample.items.classes:
+        asked = Asked(Accuracy(), options.lower_is_better, None)
+        sample = sample_of(items_for(asked, inputs, roles_for(inputs, options), options, reads=Reads.CLASSES))
+    sample = sample.where(lambda block: block[TRUTH] >= 0)
+    plain = replace(options, values={**options.values, "method": None})
+    return Study(sample, Accuracy(), Metric("recall"), plain, "items"), sample.split_by_class()
+
+
+def notes_of(studies: list[Study]) -> tuple[Note, ...]:
+    return tuple(each for study in studies for each in study.items.notes)
