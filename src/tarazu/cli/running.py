@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -39,7 +40,7 @@ def main(words: Sequence[str]) -> int:
 
 def _language(words: Sequence[str]) -> str:
     """Found before the rest is parsed, so that it also serves for help and for mistakes in the command."""
-    pairs = [*words, *map("=".join, zip(words, words[1:], strict=False))]
+    pairs = [*words, *map("=".join, pairwise(words))]
     return next((lang for lang in LANGUAGES if f"--lang={lang}" in pairs), "en")
 
 

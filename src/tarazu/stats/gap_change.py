@@ -19,6 +19,7 @@ Covariance = Callable[[int, Indices, int, Indices], Floats]
 """Between one model's estimates for some groups and another's, or its own, for other groups."""
 
 _PLAUSIBLE = 3.0  # standard errors behind the widest pair, within which a pair could truly be the widest
+_FOR_SCREENING = 0.1  # of α, for the chance that the widest pair is wrongly passed over (Berger and Boos 1994)
 _MOST_TRIED = 8
 
 
@@ -38,7 +39,7 @@ def gap_change_limits(
     def least_lead(model: int) -> float:
         """The lower limit of this model's gap less the other's."""
         mine, theirs = candidates[model], candidates[1 - model]
-        t = deviate(alpha / 2 / len(mine.difference), df)
+        t = deviate((1 - _FOR_SCREENING) * alpha / 2 / len(mine.difference), df)
         limits = []
         for tried in np.argsort(-mine.difference + t * np.sqrt(mine.variance), kind="stable")[:_MOST_TRIED]:
             one = _Pairs(*(each[tried : tried + 1] for each in mine))

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import reduce
+from itertools import pairwise
 from operator import add
 from typing import NamedTuple
 
@@ -47,7 +48,7 @@ class Influence:
         """wz for each series."""
         cells, starts = self.scan.strata.cells(block), self.scan.starts.tolist()
         by_copy = [self._of_copy(cells, copy, terms) for copy, terms in enumerate(all_terms)]
-        by_series = (_mean(by_copy[start:end]) for start, end in zip(starts, starts[1:], strict=False))
+        by_series = (_mean(by_copy[start:end]) for start, end in pairwise(starts))
         return [times(each, block.get(WEIGHT, 1)) for each in by_series]
 
     def _of_copy(self, cells: Slots, copy: int, terms: Terms) -> Column:

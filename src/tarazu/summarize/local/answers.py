@@ -17,7 +17,7 @@ def answer(request: Request, block: Block) -> Array:
         case Total(values, slots):
             return total(times(values, count), slots, length)
         case Largest(values, where):
-            return np.array(np.max(values if where is True else values[where], initial=-np.inf))
+            return np.array(np.asarray(values if where is True else values[where], float).max(initial=-np.inf))
         case PairPowers():
             return _pair_powers(request._replace(weight=times(request.weight, count)), length)
         case Across():
@@ -45,7 +45,7 @@ def _pair_powers(request: PairPowers, length: int) -> Array:
         return many_pair_powers(request, length)
     sums = np.zeros((len(powers), slots.size, len(pairs.first)))
     for pair, (first, second) in enumerate(zip(*pairs, strict=True)):
-        if np.result_type(columns[first]) == bool:
+        if columns[first].dtype.kind == "b":
             raised = dict.fromkeys(powers, columns[first] != columns[second])
         else:
             difference = columns[second] - columns[first]
