@@ -57,12 +57,13 @@ def _gap_change(groups: ByGroup, changes: Moments, series: Sequence[tuple[int, i
     family, group = np.repeat(np.arange(len(series)), len(groups.included)), np.tile(groups.included, len(series))
     own = [groups.own.moments.at((group, each[family])) for each in models]
     (of_a, df_a), (of_b, df_b) = map(_floored_variance, own)
-    within = [[of_a, (of_a + of_b - _floored_variance(changes.at((group, difference[family])))[0]) / 2], [None, of_b]]
+    of_change, _ = _floored_variance(changes.at((group, difference[family])))
+    within = {(0, 0): of_a, (0, 1): (of_a + of_b - of_change) / 2, (1, 1): of_b}
 
     def covariance(first: int, these: Indices, second: int, those: Indices) -> Floats:
         if first > second:
             return covariance(second, those, first, these)
-        found = np.where(these == those, within[first][second][these], 0.0)
+        found = np.where(these == those, within[first, second][these], 0.0)
         for place, pair in enumerate(zip(models[first].tolist(), models[second].tolist(), strict=True)):
             if pair in groups.across:
                 spans = (family[these] == place) & (family[those] == place) & (these != those)

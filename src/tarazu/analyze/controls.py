@@ -18,7 +18,7 @@ from tarazu.stats.common_odds import Tables, mantel_haenszel, strata_disagree
 def strata(keys: Sequence[Key], sizes: Array, cells: Own, table: Measured) -> tuple[Stratum, ...]:
     """`cells` has one model's estimates over [group, stratum]. Rows without a stratum form one that is left out."""
     alpha = next(each.alpha for each in table.figures if each)
-    estimates, is_lacking = cells.estimates(alpha), np.isnan(cells.moments.value[table.included]).any(axis=0)
+    estimates, is_lacking = cells.estimates(alpha), np.isnan(cells.moments.value[table.included].sum(axis=0))
     return tuple(
         Stratum(key, int(sizes[place]), bool(is_lacking[place]) or "" in key, tuple(estimates[place :: len(keys)]))
         for place, key in enumerate(keys)

@@ -156,7 +156,7 @@ def _undefined(reason: Note, among_defined: Gap | None = None) -> Gap:
 
 
 def _sizes(groups: ByGroup, series: int) -> Floats:
-    return groups.own.design.size[groups.included, series]
+    return groups.own.design.size[:, series].take(groups.included)
 
 
 def _apart(sure: Floats, keys: Sequence[Key]) -> tuple[int, tuple[Apart, ...]]:

@@ -73,7 +73,7 @@ def standings(
     names: Sequence[str], own: Moments, pairs: Moments, treatment: Treatment, alpha: float, correction: str
 ) -> Standings:
     """`own` and `pairs` are flat, and in the order of `names`."""
-    order = np.lexsort((names, own.value if treatment.metric.lower_is_better else -own.value))
+    order = np.lexsort((np.array(names), own.value if treatment.metric.lower_is_better else -own.value))
     ranked = tuple(names[place] for place in order)
     evidence = Evidence(_reordered(pairs, order), treatment, Level(alpha))
     return Standings(ranked, Own(own.at(order), treatment), evidence, correction)

@@ -28,7 +28,7 @@ class Size(NamedTuple):
     """What a larger sample would have more of."""
 
     unit: str
-    count: int
+    amount: int
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:
@@ -183,9 +183,9 @@ def _advice(value: Estimate, allowed: Allowed, size: Size) -> Note:
     reach = max((abs(end - point) for end in ends if end is not None), default=None)
     if reach is None or (not is_inside and not isinstance(value, Gap) and ends[0] in (1, -1)):
         return note("settle_one_sided")
-    needed = size.count * _SAFETY * max(1, (reach / (limit - point)) ** 2)
+    needed = size.amount * _SAFETY * max(1, (reach / (limit - point)) ** 2)
     hoped_for = "pass" if is_inside else "fail"
-    return note(f"settle_{hoped_for}_{size.unit}", needed=int(float(f"{needed:.2g}")), count=size.count)
+    return note(f"settle_{hoped_for}_{size.unit}", needed=int(float(f"{needed:.2g}")), count=size.amount)
 
 
 def _rule(name: str, conditions: list[Condition], result: Score | Comparison | Audit | AuditByClass) -> Rule:

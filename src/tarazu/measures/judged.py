@@ -30,7 +30,7 @@ class CorrectedMean(MeanScore):
     def value(self, sums: Sums) -> Array:
         # The coefficient is held fixed when slopes are taken, so it ignores the imaginary nudge.
         coefficient = _tuned({name: np.real(each) for name, each in sums.items()})
-        return super().value(sums) + coefficient * _lead_elsewhere(sums)
+        return np.asarray(super().value(sums) + coefficient * _lead_elsewhere(sums))
 
 
 def _lead_elsewhere(sums: Sums) -> Array:

@@ -16,6 +16,7 @@ from tarazu.measures.base import (
     Measure,
     Sums,
     Terms,
+    Unit,
     Unseen,
     ratio,
 )
@@ -27,7 +28,7 @@ class Mean(Measure):
     """A measure with a term called SCORE. Unless it says otherwise, its value is the mean of that term."""
 
     method = "bounded"
-    unit = "number"
+    unit: Unit = "number"
     scores: tuple[float, float] = UNBOUNDED  # what an item's score can be
 
     def value(self, sums: Sums) -> Array:

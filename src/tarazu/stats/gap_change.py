@@ -29,6 +29,9 @@ class _Pairs(NamedTuple):
     difference: Floats
     variance: Floats
 
+    def only(self, places: Indices) -> "_Pairs":
+        return _Pairs(self.higher[places], self.lower[places], self.difference[places], self.variance[places])
+
 
 def gap_change_limits(
     values: Floats, family: Indices, covariance: Covariance, df: float, alpha: float
@@ -42,7 +45,7 @@ def gap_change_limits(
         t = deviate((1 - _FOR_SCREENING) * alpha / 2 / len(mine.difference), df)
         limits = []
         for tried in np.argsort(-mine.difference + t * np.sqrt(mine.variance), kind="stable")[:_MOST_TRIED]:
-            one = _Pairs(*(each[tried : tried + 1] for each in mine))
+            one = mine.only(np.array([tried]))
             shared = _of_differences(covariance, model, one, 1 - model, theirs)
             error = np.sqrt(np.maximum(one.variance + theirs.variance - 2 * shared, 0))
             limits.append((one.difference - theirs.difference - t * error).min())
@@ -60,7 +63,7 @@ def _could_be_widest(values: Floats, family: Indices, model: int, covariance: Co
     widest = np.argmax(difference)
     error = np.sqrt(variance) + np.sqrt(variance[widest])  # of the lag, at its largest whatever the correlation
     could = ~(difference[widest] - difference > _PLAUSIBLE * error)
-    return _Pairs(higher[could], lower[could], difference[could], variance[could])
+    return _Pairs(higher, lower, difference, variance).only(np.flatnonzero(could))
 
 
 def _of_differences(covariance: Covariance, model: int, mine: _Pairs, other: int, theirs: _Pairs) -> Floats:

@@ -1,8 +1,8 @@
 """Clean rows in their engine, and a measure's terms for each of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tarazu.common.reads import Reads
 from tarazu.items import clean
@@ -113,7 +113,7 @@ def item_of(block: Block, copy: int, reads: Reads | None = None) -> Item:
 
 
 def sample_of(items: Items) -> Sample:
-    native = getattr(items.rows, "to_native", lambda: items.rows)()
+    native: Any = items.rows if isinstance(items.rows, Mapping) else items.rows.to_native()
     if type(native).__module__.startswith("pyspark"):
         from tarazu.summarize.spark import SparkRows
 

@@ -39,8 +39,7 @@ def summarize(
     if _counts_say_it_all(scan):
         own = replace(own, variance=own.value * (1 - own.value) / own.rows)
         if paired.disagreement is not None:
-            paired = replace(paired, variance=(paired.disagreement - paired.value**2) / paired.rows)
-            paired = replace(paired, skew=_skew_of_disagreements(paired.value, paired.disagreement, paired.rows))
+            paired = _with_powers(paired, _of_disagreements(paired.value, paired.disagreement, paired.rows))
     else:
         influence = Influence(scan, totals)
         own, paired = map(_with_powers, (own, paired), influence.powers())
@@ -57,8 +56,8 @@ def _counts_say_it_all(scan: Scan) -> bool:
     return scan.are_shares and is_plain and all(isinstance(each, Share) and each.counts_same_items for each in paired)
 
 
-def _skew_of_disagreements(lead: Array, disagreement: Array, rows: Array) -> Array:
-    return np.asarray((lead - 3 * lead * disagreement + 2 * lead**3) / rows**2)
+def _of_disagreements(lead: Array, disagreement: Array, rows: Array) -> Powers:
+    return Powers((disagreement - lead**2) / rows, (lead - 3 * lead * disagreement + 2 * lead**3) / rows**2)
 
 
 def _with_powers(moments: Moments, powers: Powers) -> Moments:

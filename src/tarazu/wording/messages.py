@@ -89,7 +89,7 @@ def _shown(value: Any, lang: str, in_shell: bool) -> str:
             return _spelt(name, None, in_shell)
         case Examples(values=values, has_more=has_more):
             shown = [each.text(lang, in_shell) if isinstance(each, Message) else quoted(each) for each in values]
-            return entries(lang, "errors/common")["comma"].join([*shown, "…"] if has_more else shown)
+            return str(entries(lang, "errors/common")["comma"]).join([*shown, "…"] if has_more else shown)
         case int():
             return f"{value:,}"
         case float():

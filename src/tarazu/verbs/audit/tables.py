@@ -136,7 +136,7 @@ class Auditor:
     ) -> Figures:
         alpha = self.options.alpha
         return Figures(
-            rates and rates_by_group(rates, keys, counts, self.has_truth, included, alpha),
+            rates_by_group(rates, keys, counts, self.has_truth, included, alpha) if rates else None,
             scores_by_group(scores, keys, self.scoring.treatment, included, alpha) if scores and self.scoring else None,
         )
 
