@@ -56,8 +56,6 @@ class Group(NamedTuple):
 @dataclass(frozen=True)
 class Log:
     harness: str
-    scores: tuple[str, ...] = (SCORE,)
-    lower_is_better: frozenset[str] = frozenset()
     has_repeats: bool = False
     notes: tuple[Note, ...] = ()
     tasks: Mapping[str, Scoring] = field(default_factory=dict)

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
+from typing import NamedTuple
 
+import narwhals as nw
 import numpy as np
 
 from tarazu import measures
-from tarazu.common.log import ID, REFERENCE, SCORE, SIZE, Average, Group, Log, Scoring, Total
+from tarazu.common.log import ID, REFERENCE, SCORE, SIZE, TASK, Average, Group, Log, Scoring, Total
 from tarazu.common.notes import Note, note
-from tarazu.common.table import Inputs, Table
+from tarazu.common.table import Frame, Inputs, Table
 from tarazu.errors import InputError
 from tarazu.measures.base import Array
 
@@ -18,26 +21,35 @@ _TOLERANCE = 1e-6  # some metrics are computed in single precision
 _Logs = list[tuple[Table, Log]]
 
 
+class _Scored(NamedTuple):
+    log_name: str
+    task: str
+    scoring: Scoring
+
+
 def checked(inputs: Inputs) -> Inputs:
-    """Stop unless each log's totals follow from its items. The logs then agree on their average and directions."""
+    """Stop unless each log's totals follow from its items. The logs then agree on their tasks and their average."""
     logs = [(table, table.log) for table in inputs.tables if table.log]
     if len(logs) < len(inputs.tables):
         return inputs
     for table, log in logs:
         _require_totals(table, log)
-    lower = _lower_is_better(logs)
+    is_suite = any(len(log.tasks) > 1 for _, log in logs)
+    scorings = _scorings(logs, is_suite)
     average = _average([log.group for _, log in logs if log.group])
     tables = []
-    said: set[Note] = set()
     for table, log in logs:
-        tasks = {
-            task: replace(scoring, lower_is_better=True) if task in lower else scoring
-            for task, scoring in log.tasks.items()
-        }
-        notes = tuple(each for each in dict.fromkeys([*log.notes, *_own_totals(log)]) if each not in said)
-        said.update(notes)
-        tables.append(replace(table, log=replace(log, tasks=tasks, average=average, notes=notes)))
+        tasks = {task: scorings[task] for task in log.tasks} if is_suite else scorings
+        agreed = replace(log, tasks=tasks, average=average, notes=(*log.notes, *_own_totals(log)))
+        scan = table.scan if tasks.keys() == log.tasks.keys() else partial(_scan_as, table, *tasks)
+        tables.append(replace(table, scan=scan, log=agreed))
     return replace(inputs, tables=tuple(tables))
+
+
+def _scan_as(table: Table, task: str, places: Mapping[str, int]) -> Frame:
+    """A log of one task, with that task under another name."""
+    aliases = [alias for alias, place in places.items() if table.columns[place] == TASK]
+    return table.scan(places).with_columns(nw.lit(task).alias(alias) for alias in aliases)
 
 
 def _require_totals(table: Table, log: Log) -> None:
@@ -81,36 +93,34 @@ def _agree(ours: float, theirs: float) -> bool:
     return math.isclose(ours, theirs, rel_tol=_TOLERANCE, abs_tol=1e-9)
 
 
-def _lower_is_better(logs: _Logs) -> set[str]:
-    """The tasks on which it is. One log's word is enough, since another may have lost the file that says so."""
-    is_suite = any(len(log.tasks) > 1 for _, log in logs)
-    by_task: dict[str | None, list[tuple[str, str, Scoring]]] = {}
+def _scorings(logs: _Logs, is_suite: bool) -> dict[str, Scoring]:
+    """Lone tasks are paired on purpose, so they are one task whatever their names, and go by the first's."""
+    by_task: dict[str | None, list[_Scored]] = {}
     for table, log in logs:
         for task, scoring in log.tasks.items():
-            by_task.setdefault(task if is_suite else None, []).append((table.name, task, scoring))
-    lower: set[str] = set()
-    for scorings in by_task.values():
-        _require_alike(scorings, is_suite)
-        if any(scoring.lower_is_better for _, _, scoring in scorings):
-            lower.update(task for _, task, _ in scorings)
-    return lower
+            by_task.setdefault(task if is_suite else None, []).append(_Scored(table.name, task, scoring))
+    agreed = {}
+    for first, *others in by_task.values():
+        for other in others:
+            _require_alike(first, other, is_suite)
+        # One log's word is enough, since another may have lost the file that says so.
+        is_lower = any(each.scoring.lower_is_better for each in (first, *others))
+        agreed[first.task] = replace(first.scoring, lower_is_better=is_lower)
+    return agreed
 
 
-def _require_alike(scorings: list[tuple[str, str, Scoring]], is_suite: bool) -> None:
-    """Two lone tasks are paired on purpose, so their scores may go by different names."""
-    first_name, first_task, first = scorings[0]
-    for name, task, scoring in scorings[1:]:
-        differs_in_name = is_suite and scoring.field != first.field
-        differs_in_variant = task == first_task and scoring.variant != first.variant
-        if scoring.measure != first.measure or differs_in_name or differs_in_variant:
-            raise InputError(
-                "logs.scorings_differ",
-                task=task,
-                first=first_name,
-                first_score=first.label,
-                second=name,
-                second_score=scoring.label,
-            )
+def _require_alike(first: _Scored, second: _Scored, is_suite: bool) -> None:
+    differs_in_name = is_suite and first.scoring.field != second.scoring.field
+    differs_in_variant = first.task == second.task and first.scoring.variant != second.scoring.variant
+    if first.scoring.measure != second.scoring.measure or differs_in_name or differs_in_variant:
+        raise InputError(
+            "logs.scorings_differ",
+            task=first.task,
+            first=first.log_name,
+            first_score=first.scoring.label,
+            second=second.log_name,
+            second_score=second.scoring.label,
+        )
 
 
 def _average(groups: list[Group]) -> Average | None:
