@@ -6,6 +6,7 @@ import math
 import random
 
 import pytest
+from conftest import ROOT
 from logs import lines, notes, scores
 from sklearn.metrics import f1_score, matthews_corrcoef
 
@@ -266,3 +267,7 @@ def test_real_runs_match_their_own_totals(public_data):
 @pytest.mark.parametrize(("name", "expected"), [("strict-match", 0.1), ("flexible-extract", 0.8)])
 def test_real_filters(public_data, name, expected):
     assert tarazu.score(public_data / "lm_eval/gsm8k_two_filters", filter=name).scores[0].value == expected
+
+
+def test_the_plan_in_the_guide_is_the_bundled_one():
+    assert (ROOT / "examples/release.toml").read_text() in (ROOT / "docs/logs.md").read_text(encoding="utf-8")
