@@ -10,7 +10,7 @@ import pytest
 from synthetic import predictions
 
 import tarazu
-from tarazu.tally import engine
+from tarazu.items import engine
 
 pytestmark = pytest.mark.spark
 ROWS = 3000
