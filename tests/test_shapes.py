@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 from reading import read
 
+import tarazu
 from tarazu import InputError, OptionError
 
 NESTED = [
@@ -66,6 +67,16 @@ def test_lists_stay_lists(nested):
 def test_an_object_keyed_by_id(write):
     path = write("data.json", '{"q1": "Paris", "q2": 1066,\n "q3": ["a", "b"]}')
     assert read(path, "key", "value").rows == [("q1", "Paris"), ("q2", "1066"), ("q3", '["a", "b"]')]
+
+
+def test_keys_pair_with_the_ids_of_another_file(write):
+    gold = write("gold.csv", "qid,y\nq2,b\nq1,a\n1,c\n")
+    options = {"with_": gold, "id": "qid", "pred": "value", "truth": "y"}
+    old, new = write("old.json", '{"q1": "a", "q2": "b"}'), write("new.json", '{"q2": "b", "q1": "b"}')
+    table = tarazu.compare([old, new], **options).table
+    assert (table.both_right, table.only_a_right) == (1, 1)
+    with pytest.raises(InputError, match="no column 'qid'"):
+        tarazu.compare([old, write("rows.json", '{"0": "a", "1": "c"}')], **options)
 
 
 def test_one_record_is_one_row(write):

@@ -25,6 +25,7 @@ class Table:
     log: Log | None = None
     has_decimal_commas: bool = False  # in some column, so that 1.200 is 1200 in any other
     notes: tuple[Note, ...] = ()
+    id_place: int | None = None  # the keys of an object keyed by id, which have no name of the user's
     nested_paths: Callable[[], Iterable[str]] = tuple  # such as response.text, which could be asked for as columns
     _twins: dict[tuple[int, int], bool] = field(default_factory=dict, compare=False, repr=False)
 
@@ -44,6 +45,8 @@ class Table:
     def locate(self, name: str, option: str) -> int:
         """The same for a column that must be there. `option` asked for it, and is a keyword or a flag."""
         place = self.find(name)
+        if place is None and option == "id" and not nearest(name, self.columns):
+            place = self.id_place
         if place is None:
             known = [column for column in dict.fromkeys([*self.columns, *self.nested_paths()]) if column]
             raise InputError(

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,7 @@ def read_json(path: Path, name: str, head: str, request: Request) -> Table | Non
         return log
     more = list(islice(records, 1))
     if not more and not head.lstrip().startswith("["):
-        return _rewritten(_records_within(first, path, name, request), name, request)
+        return _read_object(first, path, name, request)
     keys = _keys_of_first_lines(head)
     if request.lenient or not keys or _has_later_key(path, keys, request.wanted):
         return _rewritten(chain([first], more, records), name, request)
@@ -55,16 +56,25 @@ def _read_array(path: Path, name: str, request: Request) -> Table | None:
     return _rewritten(({str(place): cell for place, cell in enumerate(row, 1)} for row in rows), name, request)
 
 
-def _records_within(document: Record, path: Path, name: str, request: Request) -> list[Record]:
+def _read_object(document: Record, path: Path, name: str, request: Request) -> Table:
     if not document:
         raise InputError("files.no_records", name=name)
     shape = shape_of(document, name, request.wanted)
-    if shape.is_keyed:  # a parser keeps only the last value of a repeated key
-        keys = json.loads(path.read_bytes(), object_pairs_hook=lambda pairs: [key for key, _ in pairs])
-        key, count = Counter(keys).most_common(1)[0]
-        if count > 1:
-            raise InputError("files.key_twice", name=name, key=key)
-    return shape.records
+    table = _rewritten(shape.records, name, request)
+    if not shape.is_keyed:
+        return table
+    _require_distinct_keys(path, name)
+    # Keys that count from 0 may be pandas' row numbers, and no one's ids.
+    are_row_numbers = set(document) == set(map(str, range(len(document))))
+    return table if are_row_numbers else replace(table, id_place=table.columns.index("key"))
+
+
+def _require_distinct_keys(path: Path, name: str) -> None:
+    """A parser keeps only the last value of a repeated key."""
+    keys = json.loads(path.read_bytes(), object_pairs_hook=lambda pairs: [key for key, _ in pairs])
+    key, count = Counter(keys).most_common(1)[0]
+    if count > 1:
+        raise InputError("files.key_twice", name=name, key=key)
 
 
 def _keys_of_first_lines(head: str) -> list[str]:
