@@ -111,6 +111,17 @@ def test_columns_without_a_header(write, separator):
     assert read(path, "2", "1", has_header=False).rows == [("b", "a"), ("d", "c")]
 
 
+@pytest.mark.parametrize("content", ["1\n0\n1\n", "0\n1\n1\n", "1,0\n0,0\n1,1\n"])
+def test_a_forgotten_no_header_loses_no_row(write, content):
+    with pytest.raises(InputError, match="no_header"):
+        read(write("labels.txt", content), "1")
+
+
+@pytest.mark.parametrize("header", ["0,1", "1,2"])
+def test_numbers_may_name_columns(write, header):
+    assert len(read(write("data.csv", f"{header}\n0,1\n1,0\n"), "1").rows) == 2
+
+
 def test_a_blank_in_a_single_column_keeps_its_place(write):
     assert [cell or None for (cell,) in read(write("data.csv", 'p\na\n\n""\nb\n')).rows] == ["a", None, None, "b"]
 

@@ -11,7 +11,7 @@ from tarazu.common.log import Log
 from tarazu.common.notes import Note
 from tarazu.common.spelling import column_key
 from tarazu.errors import InputError
-from tarazu.wording.messages import Option, examples, nearest
+from tarazu.wording.messages import Message, Option, examples, nearest
 
 Frame = nw.LazyFrame[Any]
 
@@ -54,7 +54,7 @@ class Table:
                 name=self.name,
                 column=name,
                 option=Option(option.lstrip("-").replace("-", "_")),
-                hint=nearest(name, known),
+                hint=Message("files.try_no_header") if name.isdecimal() else nearest(name, known),
                 columns=examples(known, 30),
             )
         return place

@@ -11,6 +11,7 @@ from tarazu.common.spelling import NO_NUMBER
 from tarazu.common.table import Table
 from tarazu.read.dialect import Dialect, with_header, without_header
 from tarazu.read.footers import Row, without_footers
+from tarazu.read.header import require_names
 from tarazu.read.memory import lazy_table, without_blank_rows
 from tarazu.read.regularity import Regularity, regularity
 from tarazu.read.request import Request
@@ -48,6 +49,8 @@ def read_delimited(path: Path, name: str, head: str, request: Request) -> Table:
     if found is Regularity.MAY_HAVE_BLANK_ROWS:
         frame = without_blank_rows(frame)
     ends = _ends(rows, skipped, separator, len(dialect.columns))
+    if request.has_header:
+        require_names(dialect.columns, ends, name)
     frame, notes = without_footers(frame, ends, name)
     has_commas = _has_decimal_commas(ends) or (dialect.separator == ";" and _has_decimal_comma_anywhere(path))
     return lazy_table(name, frame, dialect.columns, notes=notes, has_decimal_commas=has_commas)

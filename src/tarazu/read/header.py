@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tarazu.common.spelling import column_key
+from tarazu.errors import InputError
 
 Row = Sequence[str]
 
@@ -30,6 +31,15 @@ class Header(NamedTuple):
 
 def numbered(width: int) -> list[str]:
     return [str(place + 1) for place in range(width)]
+
+
+def require_names(header: Row, rows: Sequence[Row], name: str) -> None:
+    """Without --no-header, a first label of 1 would pass for the name of column 1, and that row would be lost."""
+    is_from_pandas = list(header) == [str(place) for place in range(len(header))]
+    if "1" not in header or is_from_pandas or not all(map(_NUMBER.fullmatch, header)):
+        return
+    if all(any(row[place] == cell for row in rows) for place, cell in enumerate(header)):
+        raise InputError("files.header_is_data", name=name)
 
 
 def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header:

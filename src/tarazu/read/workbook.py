@@ -10,7 +10,7 @@ from tarazu.common.spelling import column_key
 from tarazu.common.table import Table
 from tarazu.errors import InputError
 from tarazu.read.footers import Row, without_footers
-from tarazu.read.header import HEAD_ROWS, find_header, numbered
+from tarazu.read.header import HEAD_ROWS, find_header, numbered, require_names
 from tarazu.read.memory import lazy_table, without_blank_rows
 from tarazu.read.request import Request
 from tarazu.wording.messages import examples, nearest
@@ -38,6 +38,7 @@ def read_workbook(path: Path, name: str, request: Request) -> Table:
     if request.has_header:
         header = find_header(_rows(cells.head(HEAD_ROWS)), request.wanted)
         columns, cells = header.names, cells.slice(header.row + 1)
+        require_names(columns, _rows(cells.head(_END_ROWS)), name)
     cells = without_blank_rows(cells.lazy()).collect()
     ends = _rows(cells.head(_END_ROWS)) + _rows(cells.slice(_END_ROWS).tail(_END_ROWS))
     frame, notes = without_footers(cells.lazy(), [row for row in ends if any(row)], name)

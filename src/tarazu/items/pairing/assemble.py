@@ -169,7 +169,7 @@ def _with_side(rows: Rows, table: Table, wanted: Wanted, layout: Layout, reading
     on = [key for key in layout.keys if key == ID or table.find(layout.names[key]) is not None]
     same = {alias: column for alias, column in wanted.main.items() if column.option == "same"}
     checked = {other(alias): column for alias, column in same.items() if table.find(column.name) is not None}
-    key_columns = {key: Column(layout.names[key], key) for key in on} if length is None else {}
+    key_columns = {key: wanted.main.get(key) or Column(layout.names[key], key) for key in on} if length is None else {}
     if not wanted.side and not checked and not key_columns:
         return rows
     taken = take(table, wanted.side | checked | key_columns, "beside" if reading.for_flips else None)
