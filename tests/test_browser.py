@@ -29,9 +29,37 @@ def show(page, name, lang="en"):
     page.set_content(gallery.result(name).render("html", lang))
 
 
+FAULTS = """() => {
+    const faults = [], width = document.documentElement.clientWidth, slack = 1;
+    if (document.documentElement.scrollWidth > width) faults.push('the page scrolls sideways');
+    const texts = document.createTreeWalker(document.querySelector('.tarazu'), NodeFilter.SHOW_TEXT);
+    const range = new Range();
+    while (texts.nextNode()) {
+        const node = texts.currentNode;
+        range.selectNodeContents(node);
+        const box = range.getBoundingClientRect();
+        if (!node.data.trim() || !box.width) continue;
+        const holder = node.parentElement.closest('.grid > span:not(.axis), th, tbody td, .opening, body');
+        const frame = holder.getBoundingClientRect();
+        if (box.left < Math.max(0, frame.left) - slack || box.right > Math.min(width, frame.right) + slack)
+            faults.push(`out of its ${holder.tagName}: ${node.data}`);
+    }
+    for (const label of document.querySelectorAll('.axis.left > span + span')) {
+        const one = label.getBoundingClientRect(), other = label.previousSibling.getBoundingClientRect();
+        if (Math.max(one.left, other.left) < Math.min(one.right, other.right) - slack)
+            faults.push(`labels overlap: ${label.parentElement.textContent}`);
+    }
+    for (const track of document.querySelectorAll('svg.track, .plot > svg, .grid > svg'))
+        if (track.getBoundingClientRect().width < 50) faults.push('a picture is squeezed');
+    return [...new Set(faults)].slice(0, 5);
+}"""
+# A phone, the narrowest screen that has tables, and A4 within its margins.
+SETTINGS = [("screen", "light", 360), ("screen", "dark", 360), ("screen", "dark", 880), ("print", "light", 680)]
+
+
 @pytest.mark.parametrize("lang", ["en", "fa"])
 @pytest.mark.parametrize("name", gallery.RECIPES)
-def test_a_page_is_self_contained_and_fits_a_phone(page, name, lang, tmp_path):
+def test_a_page_is_self_contained_and_nothing_is_clipped(page, name, lang, tmp_path):
     events = []
     for event in ("request", "dialog", "pageerror", "console"):
         page.on(event, lambda what: events.append(getattr(what, "url", what)))
@@ -39,11 +67,33 @@ def test_a_page_is_self_contained_and_fits_a_phone(page, name, lang, tmp_path):
     page.goto((tmp_path / "report.html").as_uri())
     assert events == [page.url]
     assert page.locator("script, a, img").count() == 0
-    assert page.locator("h1 + .finding").is_visible()
+    assert page.locator("h1 + .opening").is_visible()
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    for width in (360, 1100):
+    for media, scheme, width in SETTINGS:
+        page.emulate_media(media=media, color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate(FAULTS) == [], (media, scheme, width)
+
+
+def test_clipping_would_be_noticed(page):
+    show(page, "slices")
+    page.set_viewport_size({"width": 360, "height": 800})
+    page.add_style_tag(content=".tarazu { overflow: hidden } .name { white-space: nowrap }")
+    assert page.evaluate(FAULTS)
+
+
+@pytest.mark.parametrize("lang", ["en", "fa"])
+def test_a_picture_holds_all_its_text(page, lang):
+    outside = """() => {
+        const frame = document.querySelector('svg').getBoundingClientRect();
+        return [...document.querySelectorAll('text')].filter(text => {
+            const box = text.getBoundingClientRect();
+            return box.left < frame.left || box.right > frame.right || box.bottom > frame.bottom;
+        }).map(text => text.textContent);
+    }"""
+    for name in gallery.RECIPES:
+        page.set_content(gallery.result(name).render("svg", lang))
+        assert page.evaluate(outside) == [], name
 
 
 def test_names_stay_text(page):
@@ -66,7 +116,7 @@ def test_the_picture_puts_the_interval_where_the_numbers_say(page, lang):
 
 def test_undefined_looks_different_from_zero(page):
     show(page, "undefined")
-    cells = page.locator("tr", has=page.get_by_role("rowheader", name="C", exact=True)).first.locator("td")
+    cells = page.locator("tr", has=page.get_by_role("rowheader", name="C", exact=True)).filter(has_text="%").first.locator("td")
     zero, undefined = cells.nth(0), cells.nth(1)
     assert (zero.inner_text()[:4], zero.locator("circle").count()) == ("0.0%", 1)
     assert (undefined.inner_text().strip(), undefined.locator("circle").count()) == ("undefined", 0)
@@ -84,7 +134,7 @@ def test_signs_and_intervals_keep_their_order_in_persian(page):
     )
     assert len(lefts) > 10
     assert lefts == sorted(lefts)
-    assert page.evaluate("getComputedStyle(document.querySelector('.finding')).direction") == "rtl"
+    assert page.evaluate("getComputedStyle(document.querySelector('.headline')).direction") == "rtl"
 
 
 @pytest.mark.parametrize(
@@ -97,16 +147,19 @@ def test_text_has_contrast_in_the_dark_and_in_print(page, media, scheme, is_dark
         return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
 
     page.emulate_media(media=media, color_scheme=scheme)
-    show(page, "audit")
+    show(page, "calibration")
     paper = luminance(".tarazu", "backgroundColor")
     assert (paper < 0.5) == is_dark
-    for ink in (luminance(selector, "color") for selector in (".finding", ".aside", "li")):
+    for ink in (
+        luminance(selector, "color")
+        for selector in (".headline", ".aside", "li", ".series-0", ".series-1", ".series-2")
+    ):
         assert max(ink, paper) / min(ink, paper) > 4.5
 
 
 def test_folded_parts_open_from_the_keyboard_and_in_print(page):
     show(page, "check")
-    inner = page.locator("details .finding").first
+    inner = page.locator("details .opening").first
     assert not inner.evaluate("node => node.checkVisibility()")
     page.emulate_media(media="print")
     assert inner.evaluate("node => node.checkVisibility()")
@@ -118,7 +171,8 @@ def test_folded_parts_open_from_the_keyboard_and_in_print(page):
 
 def test_a_notebook_is_not_restyled(page):
     host = "<h1>Notes</h1><p>Text</p><table><tr><th>x</th><td class='number'>1</td></tr></table>"
-    styles = "[...document.querySelectorAll('#host, #host *')].map(node => ['font', 'color', 'padding', 'border'].map(name => getComputedStyle(node)[name]))"  # noqa: E501
+    styles = """[...document.querySelectorAll('#host, #host *')].map(
+        node => ['font', 'color', 'padding', 'border'].map(name => getComputedStyle(node)[name]))"""
     page.set_content(f"<div id=host>{host}</div>")
     before = page.evaluate(styles)
     page.set_content(f"<div id=host>{host}</div>{gallery.result('ranking')._repr_html_()}")

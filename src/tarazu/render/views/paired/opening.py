@@ -23,7 +23,8 @@ def opening(result: Comparison, say: Words) -> Opening:
     headline, tone = verdict_line(result, say), _TONES[result.verdict]
     details = [*_size(result, say), *scope(say, result)]
     if result.margin and not result.difference.undefined:
-        details.append(_margin(result, result.margin, say))
+        in_practice = _margin(result, result.margin, say)
+        details.append(Text.of(in_practice, " ", say("compare.margin_is_overall")) if worse else in_practice)
     if result.tasks:
         details.append(averaging(say, result))
     if worse and result.verdict == "a_better":
@@ -48,7 +49,8 @@ def verdict_line(result: Comparison, say: Words) -> Text:
     unit = units(result.metric).level
     score_a, score_b = (say.amount(model.score.value, unit, result.difference) for model in (a, b))
     scores = say("compare.scores", metric=metric, score_a=score_a, score_b=score_b)
-    how = f"{'advantage' if result.verdict == 'b_better' else 'drawback'}.{result.metric.name}"
+    name = result.metric.name
+    how = f"advantage.{name}" if result.verdict == "b_better" else f"drawback.{name}"
     manner = say("compare.with", how=say(how)) if say.has(how) else Text()
     return say(f"compare.{result.verdict}", a=a.name, b=b.name, manner=manner, scores=scores)
 
