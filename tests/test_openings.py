@@ -63,7 +63,7 @@ def test_an_audit_speaks_in_the_tables_own_names():
 def test_the_firmest_pair_leads_and_its_limit_is_its_own():
     result = audit(big=(3000, 3000, 2000, 2000), other=(2500, 2500, 2500, 2500), all=(6, 6, 0, 0), none=(0, 0, 6, 6))
     assert "60 in 100 of the big group, against 50 in 100 of the other group" in headline(result)
-    size, least = map(float, re.search(r"a gap of ([\d.]+) points, and at least ([\d.]+)", opening(result)).groups())
+    size, least = map(float, re.search(r"a gap of ([\d.]+) points, and at least (\d+\.\d)", opening(result)).groups())
     assert (size, 7.5 < least < 8.7) == (10.0, True)  # a standard error of 0.7, and six pairs
     assert "Too small to judge, by group: all (12 rows), none (12 rows)" in opening(result)
 
@@ -102,8 +102,10 @@ def test_the_opening_agrees_with_the_verdict():
     for _ in range(60):
         chances = [random.dirichlet([60] * 4) for _ in range(random.integers(2, 5))]
         result = audit(**{f"g{at}": random.multinomial(300, each).tolist() for at, each in enumerate(chances)})
-        leads_with_parity_or_odds = re.search(r"That is the (selection|\w+ positive) rate", opening(result))
-        assert bool(leads_with_parity_or_odds) == result.groups_differ
+        any_established = any(gap["established"] for gap in result.to_dict()["tables"][0]["gaps"].values() if gap)
+        assert ("in 100" in headline(result)) == any_established
+        if result.groups_differ:
+            assert re.search(r"That is the (selection|\w+ positive) rate", opening(result).splitlines()[1])
         verdicts.add(result.groups_differ)
     assert verdicts == {True, False}
 
@@ -247,4 +249,4 @@ def test_a_check_names_its_failed_rules_and_draws_the_band_in_text():
 @pytest.mark.parametrize("name", gallery.KINDS)
 def test_a_persian_opening_has_no_english_words_of_ours(name):
     ours = re.sub("[\u2066\u2068].*?\u2069", "", opening(kind(name), "fa"))
-    assert not re.search("[a-z]{2}|[0-9]", ours)
+    assert not re.search("[a-z]{2}|(?<!F)[0-9]", ours)

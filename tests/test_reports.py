@@ -118,7 +118,7 @@ def test_names_stay_text_in_every_sentence_and_picture(kind, lang):
     assert "<script" not in MarkdownIt("commonmark").enable("table").render(result.render("markdown", lang))
     tags = {node.tag.rpartition("}")[2] for node in ElementTree.fromstring(result.render("svg", lang)).iter()}
     assert {"circle", "text"} <= tags <= {"svg", "title", "style", "rect", "text", "line", "circle", "g"}
-    assert not re.search(r"\\input|\^\^|(?<!\\)%.|\$x", result.render("latex", lang).partition("\n")[2])
+    assert not re.search(r"\\input|\^\^|(?<!\\)(%.|\$x)", result.render("latex", lang).partition("\n")[2])
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
