@@ -85,6 +85,8 @@ def first_part(node):
 def is_used(key):
     """By its key or, where a key is put together, by the part that varies being written somewhere."""
     strings, words, patterns = written()
+    if key.startswith("help/"):  # by the name of a verb or an option, or as "OPTION in VERB"
+        return set(key.rpartition(".")[2].split(" in ")) <= words
     spellings = {key, key.removeprefix("errors/"), key.removeprefix("note."), key.removeprefix("script.")}
     spellings.add(key.removeprefix("errors/common."))
     matches = [match for each in spellings for pattern in patterns if (match := pattern.fullmatch(each))]
@@ -126,11 +128,20 @@ def test_every_call_fills_its_blanks():
     assert unfilled == {}
 
 
+@pytest.mark.parametrize("lang", ["en", *OTHER_LANGUAGES])
+@pytest.mark.parametrize("verb", ["score", "compare", "rank", "audit", "power", "check"])
+def test_every_option_has_its_help(run, verb, lang):
+    ran = run(verb, "--help", "--lang", lang)
+    assert (ran.status, bool(re.search("[آ-ی]", ran.out))) == (0, lang == "fa")
+
+
 def test_every_entry_is_used():
     assert [key for key in catalogue("en") if not is_used(key)] == []
 
 
-@pytest.mark.parametrize("key", ["audit.never_said", "note.never_said", "errors/files.never_said", "metric.never-said"])
+@pytest.mark.parametrize(
+    "key", ["audit.never_said", "note.never_said", "errors/files.never_said", "help/options.never_said"]
+)
 def test_an_unused_entry_would_be_noticed(key):
     assert not is_used(key)
 

@@ -83,7 +83,7 @@ def test_a_rare_event_is_not_rounded_to_none():
 def test_equal_groups_open_with_what_was_ruled_out():
     result = audit(a=(2500,) * 4, b=(2500,) * 4)
     # 1.96 standard errors of the difference of two halves of 10,000
-    assert "No difference by group is shown. Any gap is at most 1.4 points in selection rate" in headline(result)
+    assert "no difference is shown in selection rate or error rates. Any gap is at most 1.4 points" in headline(result)
     assert "too few" not in opening(result)
     assert "too few" in opening(audit(a=(5,) * 4, b=(5,) * 4))
 

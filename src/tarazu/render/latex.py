@@ -30,6 +30,7 @@ _ESCAPES = str.maketrans(
     }
 )
 _LIGATURE = re.compile(r"([-',])(?=\1)")
+_DIGEST_PART = re.compile("[0-9a-f]{16}")
 _LONGEST_UNWRAPPED = 24
 _ROWS_ON_A_PAGE = 40
 
@@ -52,7 +53,7 @@ class _Writer:
         content = span.text.replace("-", "−") if is_figure else inert(span.text)
         content = _LIGATURE.sub(r"\1{}", content.translate(_ESCAPES))
         if span.kind == "code":
-            content = f"\\texttt{{{content}}}"
+            content = _DIGEST_PART.sub(r"\g<0>\\allowbreak{}", f"\\texttt{{{content}}}")
         elif span.kind == "undefined":
             content = f"\\emph{{{content}}}"
         if self.is_rtl and is_figure:

@@ -13,6 +13,7 @@ from tarazu.render.views.groups.scores import calibration_blocks, sweep_blocks
 from tarazu.render.views.groups.terms import SCORE, Terms
 from tarazu.render.views.shared.closing import closing, independence
 from tarazu.render.views.shared.measures import confidence, meaning
+from tarazu.render.views.shared.sampling import assumed_range
 from tarazu.results import Audit
 from tarazu.results.audit import GroupTable
 from tarazu.wording.text import Text
@@ -99,6 +100,8 @@ def assumptions(terms: Terms) -> Iterator[Text]:
         yield say("audit.reference")
     yield independence(say, audit.overall.n, audit.cluster_count)
     yield say("audit.intervals")
+    if audit.metric:
+        yield from assumed_range(say, audit, audit.metric)
     if audit.settings.get("impact"):
         yield say("impact.meaning")
     if not terms.explain:

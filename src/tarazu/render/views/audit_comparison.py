@@ -35,7 +35,7 @@ class _Change(NamedTuple):
 
 
 def blocks(result: AuditComparison, say: Words) -> Iterator[Block]:
-    terms = Terms(result.a, say)
+    terms = Terms(result.a, say, for_any_model=True)
     yield _opening(result, terms)
     yield Paragraph(say("change.sample", a=result.a.name, b=result.b.name, count=result.a.overall.n))
     for changes, a, b in zip(result.changes, result.a.tables, result.b.tables, strict=True):
@@ -52,7 +52,7 @@ def blocks(result: AuditComparison, say: Words) -> Iterator[Block]:
         own = Terms(audit, say)
         body = [opening(own), Paragraph(sample(own)), *table_blocks(own)]
         yield Folded(say("change.audit_of", name=audit.name), body, _in_full(result))
-    yield from glossary(Terms(result.a, say, for_any_model=True))
+    yield from glossary(terms)
     yield from closing(say, result, [*assumptions(terms), say("change.method")])
 
 

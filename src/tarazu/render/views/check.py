@@ -66,7 +66,7 @@ def _reason(rule: Rule, say: Words) -> Text:
 
 def _unit(condition: Condition, rule: Rule) -> Unit:
     unit = units(condition.metric)
-    if "ratio" in condition.subject.code:
+    if condition.metric.name == "ratio":
         return "ratio"
     if isinstance(rule.result, Score):
         return unit.level

@@ -117,8 +117,10 @@ def _further_evidence(result: Comparison, say: Words) -> Iterator[Text]:
     odds, unit = result.odds_ratio, units(result.metric).gap
     if odds and odds.undefined:
         yield say("common.undefined_because", what=say("compare.the_odds_ratio"), why=odds.undefined)
+    elif odds and result.metric.name == "win-rate":
+        yield say("compare.odds_of_winning", ratio=say.estimate(odds, "ratio"))
     elif odds:
-        key = "compare.odds_of_winning" if result.metric.name == "win-rate" else "compare.odds_ratio"
+        key = "compare.odds_ratio" if _counts_items(result) else "compare.weighted_odds_ratio"
         yield say(key, ratio=say.estimate(odds, "ratio"))
     if result.detectable is not None:
         yield say("compare.detectable", amount=say.size(result.detectable, unit))
@@ -134,7 +136,9 @@ def _assumptions(result: Comparison, say: Words) -> Iterator[Text]:
         yield say("compare.not_equal")
     yield say("compare.meaning_of_p")
     yield independence(say, result.n, result.clusters.count if result.clusters else None)
-    yield say(f"interval.{result.settings.method}", level=confidence(say, result))
-    yield from sampling.assumed_range(say, result)
+    if not is_mixed(result.difference):
+        interval = say(f"interval.{result.settings.method}", level=confidence(say, result))
+        yield Text.of(interval, " ", say("interval.widened")) if result.runs or result.folds else interval
+    yield from sampling.assumed_range(say, result, result.metric)
     if result.settings.get("truth"):
         yield say("common.reference_is_right")

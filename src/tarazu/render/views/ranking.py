@@ -120,4 +120,4 @@ def _assumptions(result: Ranking, has_total: bool, say: Words) -> Iterator[Text]
     yield say("rank.meaning")
     yield say("rank.unadjusted")
     yield independence(say, result.n, result.cluster_count)
-    yield from sampling.assumed_range(say, result)
+    yield from sampling.assumed_range(say, result, result.metric)

@@ -146,6 +146,6 @@ def _assumptions(totals: Sequence[NamedScore], result: Score, say: Words) -> Ite
     if _breakdowns(result):
         yield say("score.unadjusted")
     yield independence(say, result.n, result.clusters.count if result.clusters else None)
-    yield from sampling.assumed_range(say, result)
+    yield from sampling.assumed_range(say, result, result.scores[0].metric)
     if result.settings.get("truth"):
         yield say("common.reference_is_right")

@@ -66,7 +66,9 @@ def pair_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
     count = sum(gap.apart_count for gap in own.values())
     if count and len(found.groups) > 2:
         grids = [block for rate, gap in own.items() if gap.apart for block in _grid(terms, found, rate, gap)]
-        yield Folded(say("audit.pairs", count=count), [Paragraph(say("audit.legend")), *grids], in_text=terms.explain)
+        yield Folded(
+            say("audit.pairs", count=count), [Paragraph(say("audit.all_pairs")), *grids], in_text=terms.explain
+        )
 
 
 def _grid(terms: Terms, found: GroupTable, rate: str, gap: Gap) -> Iterator[Block]:
@@ -78,7 +80,8 @@ def _grid(terms: Terms, found: GroupTable, rate: str, gap: Gap) -> Iterator[Bloc
     above: list[list[int]] = [[] for _ in groups]
     for pair in gap.apart:
         above[places[pair.higher]].append(places[pair.lower])
+    legend = say("audit.legend", rate=terms.rate_name(rate)).capitalized()
     relation = say("audit.higher_than", rate=terms.rate_name(rate)).capitalized()
-    yield grid(say, terms.rate_name(rate).capitalized(), relation, [say.name(*group.key) for group in groups], above)
+    yield grid(say, legend, relation, [say.name(*group.key) for group in groups], above)
     if gap.apart_count > len(gap.apart):
         yield Paragraph(say("audit.pairs_cut", shown=len(gap.apart), count=gap.apart_count))

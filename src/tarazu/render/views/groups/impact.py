@@ -29,6 +29,10 @@ def _standing(impact: Impact) -> str:
     return "may_be_under" if (impact.ratio.low or 0) < _FOUR_FIFTHS else "over"
 
 
+def is_surely_under(group: Group) -> bool:
+    return group.impact is not None and _standing(group.impact) == "under"
+
+
 def _measured(found: GroupTable) -> list[tuple[Group, Impact]]:
     return [(group, group.impact) for group in found.groups if group.impact and group.impact.ratio.value is not None]
 

@@ -15,7 +15,7 @@ from tarazu.render.views.groups.differences import (
     sizes,
     statement,
 )
-from tarazu.render.views.groups.impact import impact_opening
+from tarazu.render.views.groups.impact import impact_opening, is_surely_under
 from tarazu.render.views.groups.terms import SCORE, Terms, as_measured, gap_of, value_of
 from tarazu.render.views.shared.tables import width
 from tarazu.results.audit import Group, GroupTable
@@ -30,9 +30,9 @@ def opening(terms: Terms) -> Opening:
     found = [difference for table in tables for difference in established(terms, table)]
     lead = firmest(found) if found else None
     first = _with_differences(lead, found) if lead else _without_differences(terms)
-    details = list(first.details)
-    for table in tables:
-        details += controls.findings(terms, table, lead)
+    controlled = [finding for table in tables for finding in controls.findings(terms, table, lead)]
+    details = [backing(lead)] if lead else []
+    details += [*controlled, *first.details]
     main_table = next((table for table in tables if lead and table.by == lead.by), tables[0])
     details += [*scores.findings(terms, main_table, lead), *_base_rates(terms, main_table, lead)]
     details += too_small(terms, lead)
@@ -44,7 +44,7 @@ def opening(terms: Terms) -> Opening:
 def _with_differences(lead: Difference, found: Sequence[Difference]) -> Opening:
     terms = lead.terms
     own = [each for each in found if each.by == lead.by]
-    details = [backing(lead)]
+    details = []
     for rate in terms.main_rates:
         if rate != lead.rate and (in_rate := [each for each in own if each.rate == rate]):
             details.append(_in_full(_same_pair(lead, in_rate) or firmest(in_rate)))
@@ -89,7 +89,12 @@ def _without_differences(terms: Terms) -> Opening:
     (first, limits), *others = bounded
     details = [say("audit.not_shown", by=say.crossed(table.by), limits=limits) for table, limits in others]
     details += _cautions(terms, first)
-    return Opening(say("audit.none_shown", by=say.crossed(first.by), limits=limits), "unsure", details)
+    measured = [name for name in terms.headline_gaps if gap_of(first.gaps, name).value is not None]
+    what = (say("audit.error_rates") if name == "equalized_odds" else terms.compared(name) for name in measured)
+    headline = say(
+        "audit.none_shown", by=say.crossed(first.by), what=Text.joined(say("common.or"), what), limits=limits
+    )
+    return Opening(headline, "unsure", details)
 
 
 def _cautions(terms: Terms, first: GroupTable) -> Iterator[Text]:
@@ -121,9 +126,11 @@ def _base_rates(terms: Terms, table: GroupTable, lead: Difference | None) -> Ite
 
 def too_small(terms: Terms, lead: Difference | None) -> Iterator[Text]:
     say = terms.say
-    named = (lead.higher.key, lead.lower.key) if lead else ()
     for table in terms.audit.tables:
-        small = [group for group in _small_groups(terms, table) if group.key not in named]
+        judged = {group.key for group in table.groups if is_surely_under(group)}
+        if lead and lead.by == table.by:
+            judged |= {lead.higher.key, lead.lower.key}
+        small = [group for group in _small_groups(terms, table) if group.key not in judged]
         by = say.crossed(table.by)
         if small and len(table.by) == 1:
             names = (say("audit.group_of_size", name=say.name(*group.key), count=group.n) for group in small)

@@ -64,7 +64,11 @@ class Terms:
 
     def rate_name(self, rate: str) -> Text:
         metric = self.audit.metric
-        return self.say.metric(metric.name) if rate == SCORE and metric else self.say(f"rate.{rate}")
+        if rate != SCORE or metric is None:
+            return self.say(f"rate.{rate}")
+        if metric.name == "mean" and not self.for_any_model:
+            return self.say("terms.mean_of", column=self.audit.name)
+        return self.say.metric(metric.name)
 
     def gap_name(self, name: str) -> Text:
         return self.rate_name(SCORE) if name == SCORE else self.say(f"gap.{name}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tarazu.render.view import Block, Heading, Paragraph
 from tarazu.render.views.shared.measures import in_unit, units
 from tarazu.render.views.shared.tables import figures, table, words
-from tarazu.results import Comparison, Ranking, Score
+from tarazu.results import Comparison, Ranking, Result, Score
 from tarazu.results.base import Metric
 from tarazu.results.sampling import Clusters, Gold, Runs
 from tarazu.wording.text import Text
@@ -29,12 +29,13 @@ def scope(say: Words, result: Sampled) -> Iterator[Text]:
         yield say("sampling.about_people", count=result.gold.n, agreement=say.amount(result.gold.agreement, "share"))
 
 
-def assumed_range(say: Words, result: Sampled) -> Iterator[Text]:
+def assumed_range(say: Words, result: Result, metric: Metric) -> Iterator[Text]:
     settings = result.settings
-    if settings.get("method") == "bounded" and settings.get("range"):
+    if settings.get("method") in ("bounded", None) and settings.get("range"):  # an audit names no method
         low, high = settings.range
         key = "sampling.observed_range" if settings.get("range_is_observed") else "sampling.range"
-        yield say(key, low=low, high=high)
+        term = f"item_score.{metric.name}"
+        yield say(key, score=say(term if say.has(term) else "rate.score"), low=low, high=high)
 
 
 def averaging(say: Words, result: Sampled) -> Text:
