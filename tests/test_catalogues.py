@@ -146,7 +146,22 @@ def test_an_unused_entry_would_be_noticed(key):
     assert not is_used(key)
 
 
-@pytest.mark.parametrize("old_term", ["فاصلهٔ اطمینان", "فاصله‌های اطمینان", "شکاف", "نادرست", r"\bالف\b", "·", "[يك]"])
+@pytest.mark.parametrize(
+    "old_term",
+    [
+        "فاصلهٔ اطمینان",
+        "فاصله‌های اطمینان",
+        "شکاف",
+        "نادرست",
+        "نمره",
+        "ردیف",
+        "تکلیف‌ها",
+        "برنامه",
+        r"\bالف\b",
+        "·",
+        "[يك]",
+    ],
+)
 def test_persian_keeps_to_one_terminology(old_term):
     assert [
         key for key, entry in catalogue("fa").items() if re.search(old_term, str(entry).replace("\\u200c", "‌"))
