@@ -1,6 +1,7 @@
 """Two tables' accounts of one item must agree."""
 
 from collections.abc import Callable
+from functools import cache
 
 import narwhals as nw
 
@@ -9,6 +10,7 @@ from tarazu.errors import InputError
 from tarazu.items import engine
 from tarazu.items.clean import CLUSTER, TRUTH
 from tarazu.items.layout import FINGERPRINT, ID, Layout
+from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
 from tarazu.wording.messages import Message, examples
@@ -24,32 +26,42 @@ def other(column: str) -> str:
 def merged(rows: Rows, column: str, layout: Layout, reading: Reading) -> Rows:
     """One column for two that agree. A blank gives way, and which table came first makes no difference."""
     sides = [nw.col(column), nw.col(other(column))]
-    if not require_agreement(rows, column, layout, reading):
-        value = nw.coalesce(*sides)
-    elif rows.schema[column] == nw.String:
-        value = nw.min_horizontal(*(nw.when(side.str.strip_chars() != "").then(side) for side in sides))
-    else:
-        value = nw.min_horizontal(*sides)
-    return rows.with_columns({column: value}).without([other(column)])
+    respellings = require_agreement(rows, column, layout, reading)
+    if not respellings or rows.schema[column] != nw.String:
+        return rows.with_columns({column: nw.coalesce(*sides)}).without([other(column)])
+    written = (nw.when(side.str.strip_chars() != "").then(side) for side in sides)
+    rows = rows.with_columns({column: nw.min_horizontal(*written)}).without([other(column)])
+    if column != TRUTH:
+        return rows
+    # Two spellings of one item's reference are one label on every row.
+    rows = rows.recode({"respelt": Recoding(column, respellings, str)})
+    return rows.with_columns({column: nw.coalesce("respelt", column)}).without(["respelt"])
 
 
-def require_agreement(rows: Rows, column: str, layout: Layout, reading: Reading) -> bool:
-    """Returns whether the two accounts are ever spelt differently."""
+def require_agreement(rows: Rows, column: str, layout: Layout, reading: Reading) -> dict[str, str]:
+    """Returns the texts in which the two accounts differ, each with the least of those that mean the same."""
     unlike = rows.frame.filter(nw.col(column) != nw.col(other(column)))
-    clashes = engine.collect(unlike.group_by(column, other(column)).agg(nw.col(ID).min()).sort(ID))
-    meaning = _meaning(column, layout, reading)
-    differing = (
-        _clash(column, str(item), spelling.as_text(one), spelling.as_text(another))
-        for one, another, item in clashes.iter_rows()
-        if len({meaning(spelling.as_text(one)), meaning(spelling.as_text(another))} - {""}) > 1
+    found = engine.collect(unlike.group_by(column, other(column)).agg(nw.col(ID).min()).sort(ID))
+    clashes = [
+        (spelling.as_text(one), spelling.as_text(another), str(item)) for one, another, item in found.iter_rows()
+    ]
+    meaning = cache(_meaning(column, layout, reading))
+    differing = examples(
+        (
+            _clash(column, item, one, another)
+            for one, another, item in clashes
+            if len({meaning(one), meaning(another)} - {""}) > 1
+        ),
+        most=3,
     )
-    found = examples(differing, 3)
-    if not found.values:
-        return not clashes.is_empty()
-    if column in layout.candidates:
-        raise InputError("pairing.found_cluster_differs", column=layout.names[column], clashes=found)
-    name = Message("pairing.input_or_target") if column == FINGERPRINT else layout.names[column]
-    raise InputError("pairing.values_differ", column=name, clashes=found)
+    if differing.values and column in layout.candidates:
+        raise InputError("pairing.found_cluster_differs", column=layout.names[column], clashes=differing)
+    if differing.values:
+        name = Message("pairing.input_or_target") if column == FINGERPRINT else layout.names[column]
+        raise InputError("pairing.values_differ", column=name, clashes=differing)
+    least: dict[str, str] = {}
+    texts = sorted({text for one, another, _ in clashes for text in (one, another)})
+    return {text: least.setdefault(meaning(text), text) for text in texts}
 
 
 def _clash(column: str, item: str, one: str, another: str) -> Message | str:
