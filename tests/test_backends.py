@@ -140,7 +140,7 @@ def test_groups_of_any_type(groups, names):
         (np.eye(2), "shape"),
         (pd.DataFrame(np.eye(2)), "2 columns"),
         ({1, 0}, "type .set."),
-        ([Decimal(1), Decimal("NaN")], "--missing"),
+        ([Decimal(1), Decimal("NaN")], "missing="),
     ],
 )
 def test_arrays_that_do_not_fit(values, message):

@@ -53,7 +53,7 @@ def test_other_differences_stay(label, answer):
 
 @pytest.mark.parametrize("twins", [["a", "A"], ["1.1", "1.10"], ["cat", "cat."]])
 def test_two_spellings_in_the_reference_need_a_choice(twins):
-    with pytest.raises(InputError, match="--labels"):
+    with pytest.raises(InputError, match="labels="):
         right(twins, twins)
     assert right(twins, twins[::-1], labels="fold") == 2
     assert right(twins, twins[::-1], labels="exact") == 0
@@ -91,10 +91,10 @@ def test_thresholds():
 @pytest.mark.parametrize(
     ("truth", "pred", "positive", "message"),
     [
-        (["good", "bad"], ["good", "bad"], (), "--positive"),
-        ([1, 0], [0.9, 0.2], (), "--threshold"),
+        (["good", "bad"], ["good", "bad"], (), "positive="),
+        ([1, 0], [0.9, 0.2], (), "threshold="),
         (["good", "bad"], ["good", "bad"], "god", "occurs nowhere.*'good'"),
-        (["good", "bad"], ["high", "low"], "good", "another --positive"),
+        (["good", "bad"], ["high", "low"], "good", "another positive="),
     ],
 )
 def test_an_audit_never_guesses_what_is_positive(truth, pred, positive, message):
@@ -111,7 +111,7 @@ def test_an_audit_never_guesses_what_is_positive(truth, pred, positive, message)
     ],
 )
 def test_answers_of_another_kind_are_not_just_wrong(truth, answers, exactly):
-    with pytest.raises(InputError, match="--labels exact"):
+    with pytest.raises(InputError, match='labels="exact"'):
         right(truth, answers)
     assert right(truth, answers, labels="exact") == exactly
 
@@ -125,7 +125,7 @@ def test_constant_and_free_text_answers():
 @pytest.mark.parametrize("blank", [None, float("nan"), "", " ", "NA", "N/A", "#N/A", "#REF!", "null"])
 def test_a_missing_prediction_needs_a_choice(blank):
     columns = {"truth": ["cat", "dog", "cat"], "a": ["cat", "dog", "dog"], "b": ["cat", blank, "cat"]}
-    with pytest.raises(InputError, match="--missing"):
+    with pytest.raises(InputError, match="missing="):
         tarazu.compare(**columns)
     assert tarazu.compare(**columns, missing="wrong").table.only_a_right == 1
     rows = tarazu.compare(**columns, missing="drop").to_dict()["rows"]

@@ -42,15 +42,31 @@ def test_too_many_models():
 
 def test_classes_are_limited_only_for_work_on_each():
     def classes(count):
-        return {"intent": [f"class {number}" for number in range(count)], "group": ["a"] * count}
+        intents = [f"class {number}" for number in range(count)]
+        return {"intent": intents, "answer": intents, "group": ["a"] * count}
 
-    models = {"truth": "intent", "a": "intent", "b": "intent"}
+    models = {"truth": "intent", "a": "answer", "b": "answer"}
     assert tarazu.compare(classes(1001), **models).table.both_right == 1001
     assert tarazu.compare(classes(1000), **models, metric="macro-f1").a.score.value == pytest.approx(1)
     with pytest.raises(LimitError, match="1,000 classes, and 'intent'"):
         tarazu.compare(classes(1001), **models, metric="macro-f1")
-    with pytest.raises(LimitError, match="1,000 classes; 'intent'"):
-        tarazu.audit(classes(1001), truth="intent", pred="intent", by="group", each_class=True)
+    with pytest.raises(LimitError, match="1,000 classes, and 'intent'"):
+        tarazu.audit(classes(1001), truth="intent", pred="answer", by="group", each_class=True)
+
+
+def test_counts_go_past_32_bits():
+    data = {"a": [1, 0], "b": [1, 1], "n": [2**40, 3]}
+    assert tarazu.compare(data, a="a", b="b", scored=True, frequency="n").table.both_right == 2**40
+    with pytest.raises(LimitError, match="frequencies"):
+        tarazu.compare(data | {"n": [10**15, 1]}, a="a", b="b", scored=True, frequency="n")
+
+
+def test_rows_that_must_be_kept(write, monkeypatch):
+    monkeypatch.setattr("tarazu.items.loading.MOST_KEPT_ROWS", 5000)
+    lines = ["p\n", *(f"{number}\n" for number in range(5001))]
+    assert tarazu.score(write("within.csv", "".join(lines[:-1])), pred="p", scored=True).n == 5000
+    with pytest.raises(LimitError, match="5,000 rows"):
+        tarazu.score(write("past.csv", "".join(lines)), pred="p", scored=True)
 
 
 def test_a_zipped_log_that_declares_too_much(tmp_path):

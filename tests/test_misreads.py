@@ -202,3 +202,12 @@ def test_one_files_decimal_commas_say_nothing_of_another(write):
     files = write("old.csv", "id;p\n1;0,5\n2;1,25\n"), write("new.csv", "id,p\n1,1.125\n2,2.375\n")
     items = prepared(*files, id="id", pred="p", reads="SCORES")
     assert rows_of(items, "output0", "output1") == [(0.5, 1.125), (1.25, 2.375)]
+
+
+@pytest.mark.parametrize("options", [{"by": ("v",)}, {"where": {"v": ("3.1",)}}])
+def test_versions_are_not_merged_as_numbers(options):
+    data = MARKS | {"v": ["3.1", "3.10", "3", "3.0"]}
+    with pytest.raises(InputError, match="one label or two"):
+        prepared(data, reads="SCORES", **options)
+    assert prepared(data, reads="SCORES", where={"v": ("3.1",)}, labels="exact").ledger.used == 1
+    assert prepared(data, reads="SCORES", where={"v": ("3",)}, by=("v",)).ledger.used == 2

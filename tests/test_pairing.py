@@ -67,7 +67,7 @@ def test_a_blank_reference_gives_way_to_the_other_file():
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
-        ("1,a,a,s\n2,b,b,t\n", {}, r"'new' has no output for 1 item \(id '3'\)"),
+        ("1,a,a,s\n2,b,b,t\n", {}, r"'new' has no output for 1 item \('id': '3'\)"),
         ("1,a,a,s\n2,b,b,t\n2,a,b,t\n", {}, "repeats .* '2'"),
         ("1,a,a,s\n2,b,b,t\n3,b,a,u\n", {}, "'truth': '3'"),
         ("1,a,a,s\n2,b,b,t\n3,b,b,v\n", {"same": "text"}, "'text': '3'"),
@@ -80,8 +80,8 @@ def test_what_cannot_be_paired_stops(against, rows, options, message):
         against(rows, **options)
 
 
-def test_rows_never_pair_by_position(against):
-    with pytest.raises(OptionError, match="--id"):
+def test_rows_pair_by_position_only_when_asked(against):
+    with pytest.raises(OptionError, match=r"id=.*by_position=True"):
         against("1,a,a,s\n", id=None)
 
 
@@ -112,14 +112,14 @@ def test_a_side_table_that_does_not_fit_stops(against, write, rows, message):
 
 def test_repeats_are_averaged_only_when_asked(write):
     path = write("runs.csv", RUNS)
-    with pytest.raises(InputError, match="--repeats mean"):
+    with pytest.raises(InputError, match='repeats="mean"'):
         tarazu.compare(path, **LONG, a="A", b="B")
     assert means(tarazu.compare(path, **LONG, a="A", b="B", repeats="mean")) == (3 / 4, 2 / 3)
 
 
 def test_a_failed_repeat_is_missing(write):
     path, options = write("runs.csv", RUNS + "A,2,\n"), {**LONG, "a": "A", "b": "B", "repeats": "mean"}
-    with pytest.raises(InputError, match="--missing"):
+    with pytest.raises(InputError, match="missing="):
         tarazu.compare(path, **options)
     assert means(tarazu.compare(path, **options, missing="drop")) == (3 / 4, 2 / 3)
     assert means(tarazu.compare(path, **options, missing="wrong")) == (1 / 2, 2 / 3)
@@ -127,19 +127,22 @@ def test_a_failed_repeat_is_missing(write):
 
 def test_long_form_needs_to_know_which_model_is_which(write):
     path = write("runs.csv", "model,id,score\nv 1 1,1,1\nv 11,1,0\n")
-    with pytest.raises(OptionError, match="-a and -b"):
+    with pytest.raises(OptionError, match="a= and b="):
         tarazu.compare(path, **LONG)
     assert counts(tarazu.compare(path, **LONG, a="v 11", b="v 1 1")) == (0, 0, 1, 0)
 
 
 def test_a_row_number_is_not_ranked(write):
     path = write("scores.csv", "n_row,new,old\n1,1,0\n2,1,1\n3,1,0\n")
-    with pytest.raises(InputError, match="--ignore"):
+    with pytest.raises(InputError, match="ignore="):
         tarazu.rank(path, scored=True)
     assert [model.name for model in tarazu.rank(path, scored=True, ignore="n_*").models] == ["new", "old"]
 
 
-@pytest.mark.parametrize(("sessions", "hints"), [(["s", "s", "t"], 1), (["s", "t", "u"], 0), (["s", None, None], 0)])
-def test_a_likely_cluster_is_pointed_out(sessions, hints):
-    result = tarazu.compare({"Session ID": sessions, "a": [1, 0, 1], "b": [1, 1, 0]}, a="a", b="b", scored=True)
-    assert [note.code for note in result.notes].count("cluster_hint") == hints
+def test_a_found_cluster_counts_as_a_named_one():
+    data = {"Session ID": [number // 4 for number in range(80)], "a": [1, 0, 0, 0] * 20, "b": [1] * 60 + [0] * 20}
+    found, named, ignored = (
+        tarazu.compare(data, a="a", b="b", scored=True, cluster=cluster) for cluster in (None, "session_id", "none")
+    )
+    assert found.difference == named.difference != ignored.difference
+    assert (found.notes[0].code, ignored.clusters) == ("cluster_found", None)

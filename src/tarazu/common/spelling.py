@@ -25,10 +25,6 @@ _WHOLE = re.compile(r"(-?[0-9]+)\.0+")
 UNTIDY_KEY = rf"^\s|\s$|^$|^-?[0-9]+\.0+$|[{''.join(SAME_CHARACTERS)}]|\p{{M}}|[\u0621-\u06d3] "
 """Matches every text that `key` changes, in the regular expressions of Polars and of Spark."""
 
-PLAIN_SPACE = " \t\r\n"
-UNPLAIN_LABEL = r"[^\t\r\n -~]|^\s*(?:[+]|-0|-?[0-9]*[.,eE])[-+0-9.,eE]*\s*$"
-"""Matches every text whose label is not simply its lower case, trimmed of PLAIN_SPACE."""
-
 YES = frozenset({"1", "true", "yes", "y", "pass", "correct", "بله", "درست"})
 NO = frozenset({"0", "-1", "false", "no", "n", "fail", "incorrect", "خیر", "غلط"})
 NO_ANSWER = frozenset({"NA", "N/A", "n/a", "#N/A", "null", "NULL", "<NA>", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!"})

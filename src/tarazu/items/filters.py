@@ -7,7 +7,7 @@ import narwhals as nw
 from tarazu.common.spelling import as_text, fold, shown, tidy
 from tarazu.errors import InputError
 from tarazu.items import sampling
-from tarazu.items.cells.labels import label_of
+from tarazu.items.cells.labels import Vocabulary, label_of, require_no_twin_versions
 from tarazu.items.cells.numbers import NumberReader
 from tarazu.items.layout import FREQUENCY, Layout
 from tarazu.items.roles import Reading
@@ -46,6 +46,9 @@ def _tests(
         wanted = set(map(label, values))
         for place, labels in enumerate(found):
             raws = [raw for raw, each in labels.items() if each in wanted]
+            require_no_twin_versions(
+                Vocabulary(column, layout.names[column], {raw: labels[raw] for raw in raws}), reading
+            )
             matches = nw.col(column).is_in(raws) if raws else nw.col(column) != nw.col(column)
             tests[place] &= matches.fill_null("" in wanted)
     return tests

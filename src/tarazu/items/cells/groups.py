@@ -22,8 +22,6 @@ from tarazu.items.roles import Reading, Roles
 from tarazu.items.rows import Rows
 from tarazu.wording.messages import examples
 
-_COUNTRIES = frozenset({"NA", "NO"})  # Namibia and Norway
-
 
 def _columns(roles: Roles) -> dict[str, str]:
     return {
@@ -77,7 +75,7 @@ def _vocabulary(rows: Rows, column: str, layout: Layout, reading: Reading) -> la
     if not rows.has_more_values(column, MANY_VALUES):
         values = rows.distinct(column)
         texts = {tidy(as_text(raw)) for raw in values} - {""}
-        keep = _COUNTRIES if texts & NO_NUMBER and _are_names(texts - NO_NUMBER) else ()
+        keep = NO_NUMBER if texts & NO_NUMBER and _are_names(texts - NO_NUMBER) else ()
         vocabulary = labels.read_vocabulary(column, name, values, reading, keep=keep)
         if len(vocabulary.distinct) <= MOST_GROUPS:
             return vocabulary
@@ -85,7 +83,7 @@ def _vocabulary(rows: Rows, column: str, layout: Layout, reading: Reading) -> la
 
 
 def _are_names(texts: set[str]) -> bool:
-    """NA is missing among numbers, or beside both a yes and a no. Beside NO alone it is a name."""
+    """NA is missing among numbers, or beside both a yes and a no. Beside NO alone it is Namibia."""
     words = {text.casefold() for text in texts}
     is_an_answer = words & YES and words & NO
     return not is_an_answer and not any(map(is_number, words)) and not words & {"true", "false"}
@@ -95,6 +93,7 @@ def _in_groups(rows: Rows, column: str, layout: Layout, reading: Reading) -> tup
     """A group goes by its commonest spelling."""
     vocabulary = _vocabulary(rows, column, layout, reading)
     labels.require_no_stray_period(vocabulary, reading)
+    labels.require_no_twin_versions(vocabulary, reading)
     sizes = rows.combinations([column]) if len(vocabulary.distinct) < len(vocabulary.labels) else {}
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for raw, label in vocabulary.labels.items():

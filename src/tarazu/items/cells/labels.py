@@ -108,6 +108,16 @@ def require_no_stray_period(column: Vocabulary, reading: Reading) -> None:
         raise InputError("cells.one_label_or_two", column=column.name, one=one, other=other)
 
 
+def require_no_twin_versions(column: Vocabulary, reading: Reading) -> None:
+    """As names, 3.1 and 3.10 may well be two."""
+    if reading.labels is not None:
+        return
+    spellings = sorted({(label, tidy(as_text(raw))) for raw, label in column.labels.items() if "." in label})
+    for (label, text), (next_label, next_text) in pairwise(spellings):
+        if label == next_label and is_number(label):
+            raise InputError("cells.one_label_or_two", column=column.name, one=text, other=next_text)
+
+
 def read_predictions(
     column: str, name: str, values: Sequence[Any], reference: Vocabulary | None, reading: Reading
 ) -> Vocabulary:
