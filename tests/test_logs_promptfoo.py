@@ -157,3 +157,9 @@ def test_a_real_file_of_version_2(public_data):
 def test_a_real_file_of_outages(public_data):
     with pytest.raises(InputError, match="missing="):
         tarazu.rank(public_data / "promptfoo/v3_all_errors.json")
+
+
+def test_a_text_that_ends_in_half_an_emoji(promptfoo, tmp_path):
+    cut = {"variables": {"q": "Hi \ud83d"}, "response": {"output": "Hello \ud83d"}}
+    tarazu.compare(promptfoo(call("old", 0, True, **cut), call("new", 0, False, **cut)), flips=tmp_path / "flips.csv")
+    assert r"Hello \ud83d" in (tmp_path / "flips.csv").read_text()

@@ -1,7 +1,7 @@
 """tarazu's score for a model equals the harness's own. That one check covers metrics that no reader knows of."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -147,7 +147,6 @@ def _averages_that_fit(group: Group) -> list[Average]:
 
 
 def _own_totals(log: Log) -> Iterator[Note]:
-    if log.group:
-        yield note("harness_total", model=log.group.model, value=log.group.value)
-    elif len(log.tasks) == 1:
-        yield from (note("harness_total", model=total.model, value=total.value) for total in log.totals)
+    of_task = log.totals if len(log.tasks) == 1 else ()
+    totals: Sequence[Group | Total] = [log.group] if log.group else of_task
+    return (note("harness_total", model=each.model, value=each.value) for each in totals if math.isfinite(each.value))

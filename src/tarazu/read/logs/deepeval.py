@@ -7,7 +7,17 @@ from typing import Any
 
 from tarazu.common.log import INPUT, OUTPUT, Scoring
 from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
-from tarazu.read.logs.samples import fingerprint, keys_of, number, numbered, scalars, stem, text_of, without_outages
+from tarazu.read.logs.samples import (
+    count,
+    fingerprint,
+    keys_of,
+    number,
+    numbered,
+    scalars,
+    stem,
+    text_of,
+    without_outages,
+)
 
 _KINDS = ("testCases", "conversationalTestCases")
 
@@ -49,8 +59,12 @@ def read_run(record: Record, path: Path) -> Run:
         keys_of(details),
         details.copy,
         held=len(cases),
-        ran=(run.get("testPassed") or 0) + (run.get("testFailed") or 0),
+        ran=_judged(run),
     )
+
+
+def _judged(run: Record) -> int:
+    return count(run.get("testPassed")) + count(run.get("testFailed"))
 
 
 def _input(case: Record) -> str:
@@ -74,7 +88,7 @@ def _metrics(case: Record) -> dict[str, Record]:
 def _verdicts(run: Record, cases: list[Record]) -> Scores:
     outages = [any(metric.get("error") for metric in _metrics(case).values()) for case in cases]
     values, counted = without_outages([number(case.get("success")) for case in cases], outages)
-    judged = (run.get("testPassed") or 0) + (run.get("testFailed") or 0)
+    judged = _judged(run)
     total = run["testPassed"] / judged if judged else None
     return Scores(Scoring("success"), range(len(cases)), values, total, counted)
 

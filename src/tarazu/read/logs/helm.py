@@ -37,7 +37,7 @@ def read_run(entries: Iterable[Record], path: Path) -> Run:
     fallback = path.resolve().parent.name if path.name == STATS_FILE else stem(path)
     return Run(
         "HELM",
-        (spec.get("adapter_spec") or {}).get("model") or fallback,
+        str((spec.get("adapter_spec") or {}).get("model") or fallback),
         _MODEL_ARGUMENT.sub("", spec.get("name") or "scenario").rstrip(":,"),
         Origin(path),
         ids,

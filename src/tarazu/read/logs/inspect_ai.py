@@ -10,7 +10,7 @@ from tarazu.common.log import INPUT, OUTPUT, Scoring
 from tarazu.common.notes import note
 from tarazu.errors import InputError
 from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
-from tarazu.read.logs.samples import fingerprint, keys_of, number, scalars, without_outages
+from tarazu.read.logs.samples import count, fingerprint, keys_of, number, scalars, without_outages
 
 _GRADES = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
@@ -42,14 +42,14 @@ def is_log(record: Record) -> bool:
 
 
 def read_run(header: Record, logged: Iterable[Record], path: Path) -> Run:
-    spec, status, results = header["eval"], header.get("status", "started"), header.get("results") or {}
+    spec, status, results = header["eval"], str(header.get("status", "started")), header.get("results") or {}
     model, samples = str(spec["model"]), [_sample(sample) for sample in logged]
     held = len(samples)
     is_finished = status == "success"
     if is_finished:
-        ran = results.get("total_samples", 0) - len((results.get("early_stopping") or {}).get("early_stops") or ())
+        ran = count(results.get("total_samples")) - len((results.get("early_stopping") or {}).get("early_stops") or ())
     else:
-        ran = results.get("completed_samples", 0)
+        ran = count(results.get("completed_samples"))
         samples += _never_reached(spec, samples)
     return Run(
         "Inspect",

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tarazu.common.log import Group
 from tarazu.read.logs.run import Record
-from tarazu.read.logs.samples import number
+from tarazu.read.logs.samples import count, number
 
 
 def is_results(record: object) -> bool:
@@ -24,7 +24,7 @@ class Results:
         self._groups: dict[str, tuple[Group, ...]] = {}
         self.model = str(record.get("model_name") or fallback_model)
         self.totals: dict[str, Record] = record.get("results") or {}
-        self.sizes = {task: int(size["effective"]) for task, size in (record.get("n-samples") or {}).items()}
+        self.sizes = {task: count(size["effective"]) for task, size in (record.get("n-samples") or {}).items()}
 
     def total(self, task: str, key: str) -> float | None:
         return number(self.totals.get(task, {}).get(key))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tarazu.common.log import INPUT, OUTPUT, Scoring
 from tarazu.read.logs.promptfoo_tests import identify
 from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
-from tarazu.read.logs.samples import keys_of, number, scalars, stem, text_of, without_outages
+from tarazu.read.logs.samples import count, keys_of, number, scalars, stem, text_of, without_outages
 
 _OUTAGE = 2
 _LONGEST_NAME = 60
@@ -25,7 +25,7 @@ class _Column(NamedTuple):
 
     @property
     def ran(self) -> int:
-        return sum(self.metrics.get(count, 0) for count in ("testPassCount", "testFailCount", "testErrorCount"))
+        return sum(count(self.metrics.get(key)) for key in ("testPassCount", "testFailCount", "testErrorCount"))
 
 
 def is_result(record: object) -> bool:

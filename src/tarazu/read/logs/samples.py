@@ -54,6 +54,10 @@ def number(value: object) -> float | None:
     return float(value) if isinstance(value, int | float) and not math.isnan(value) else None
 
 
+def count(value: object) -> int:
+    return int(number(value) or 0)
+
+
 def text_of(value: object) -> str | None:
     return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tarazu.common.log import Scoring
 from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
-from tarazu.read.logs.samples import stem, without_outages
+from tarazu.read.logs.samples import count, stem, without_outages
 
 _JUDGED = ("resolved_ids", "unresolved_ids", "empty_patch_ids")
 _UNJUDGED = ("error_ids", "incomplete_ids")  # the tests could not be run, or nothing was submitted
@@ -24,7 +24,7 @@ def read_run(report: Record, path: Path) -> Run:
     judged = {str(each) for key in _JUDGED for each in report.get(key) or ()}
     ids = sorted(judged.union(str(each) for key in _UNJUDGED for each in report.get(key) or ()))
     values, counted = without_outages([float(each in resolved) for each in ids], [each not in judged for each in ids])
-    ran = report.get("total_instances") or 0
+    ran = count(report.get("total_instances"))
     total = report["resolved_instances"] / ran if ran and "resolved_instances" in report else None
     scores = Scores(Scoring("resolved"), range(len(ids)), values, total, counted)
     return Run(

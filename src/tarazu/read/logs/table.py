@@ -13,7 +13,7 @@ from tarazu.common.notes import Note, note
 from tarazu.common.table import Frame, Table
 from tarazu.read.logs.choice import choose
 from tarazu.read.logs.run import Run, Scores
-from tarazu.read.logs.samples import well_formed
+from tarazu.read.logs.samples import text_of, well_formed
 from tarazu.read.memory import in_memory
 from tarazu.read.request import Request
 
@@ -52,7 +52,7 @@ def log_table(runs: Sequence[Run], name: str, request: Request) -> Table:
         for part in parts:
             with well_formed(part.run.origin.path):
                 rows += part.of_items(part.run.details())
-        return in_memory({field: [row.get(field) for row in rows] for field in columns[len(core) :]}, name)
+        return in_memory({field: [_encodable(row.get(field)) for row in rows] for field in columns[len(core) :]}, name)
 
     def column(place: int) -> pl.Series:
         if place < len(core):
@@ -77,9 +77,21 @@ def _core_columns(parts: list[_Part]) -> dict[str, pl.Series]:
     for column in {column: None for part in parts for column in part.scores.beside}:
         numbers[column] = [part.scores.beside.get(column) or [None] * len(part.scores.values) for part in parts]
     return {
-        **{column: pl.Series(list(chain(*pieces)), dtype=pl.String) for column, pieces in texts.items()},
+        **{column: _text_series(list(chain(*pieces))) for column, pieces in texts.items()},
         **{column: pl.Series(list(chain(*pieces)), dtype=pl.Float64) for column, pieces in numbers.items()},
     }
+
+
+def _text_series(values: list[Any]) -> pl.Series:
+    try:
+        return pl.Series(values, dtype=pl.String)
+    except (TypeError, UnicodeError, OverflowError):
+        return pl.Series([_encodable(text_of(value)) for value in values], dtype=pl.String)
+
+
+def _encodable(value: Any) -> Any:
+    """A text that was cut in the middle of an emoji has half of it, which JSON can hold and UTF-8 cannot."""
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 def _totals(parts: list[_Part]) -> Iterator[Total]:
