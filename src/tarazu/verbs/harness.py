@@ -41,7 +41,7 @@ def checked(inputs: Inputs) -> Inputs:
     for table, log in logs:
         tasks = {task: scorings[task] for task in log.tasks} if is_suite else scorings
         agreed = replace(log, tasks=tasks, average=average, notes=(*log.notes, *_own_totals(log)))
-        scan = table.scan if tasks.keys() == log.tasks.keys() else partial(_scan_as, table, *tasks)
+        scan = table.scan if tasks.keys() == log.tasks.keys() else partial(_scan_as, table, next(iter(tasks)))
         tables.append(replace(table, scan=scan, log=agreed))
     return replace(inputs, tables=tuple(tables))
 
