@@ -196,3 +196,8 @@ def test_two_fitting_sheets_need_a_choice(workbook):
 def test_a_workbook_keeps_precision_and_names(workbook):
     path = workbook(Data=[("score", "group"), (0.49999999999, "NA"), (0.5, "EU")])
     assert selected(path, threshold=0.5) == {"NA": 0, "EU": 1}
+
+
+def test_a_twin_column_is_no_further_model(write):
+    path = write("data.csv", "".join(",".join([*row, *row[:2]]) + "\n" for row in TABLE))
+    assert sorted(model.name for model in tarazu.rank(path, truth="truth").models) == ["new", "old"]

@@ -42,7 +42,9 @@ def wide_outputs(table: Table, roles: Roles, taken: Collection[int]) -> list[Col
     if wanted.count == "many":
         if roles.pred is not None:
             raise OptionError("roles.pred_in_wide_ranking")
-        return [Column(table.columns[place], "model") for place in _ranked_columns(table.columns, wanted, taken)]
+        # A column may appear twice, and is then one model, or none if it has another role.
+        names = dict.fromkeys(table.columns[place] for place in _ranked_columns(table.columns, wanted, taken))
+        return [Column(name, "model") for name in names if table.find(name) not in taken]
     if wanted.count == "two" or (wanted.count == "one or two" and wanted.a is not None):
         if wanted.a is None or wanted.b is None or roles.pred is not None:
             raise OptionError("roles.need_a_and_b", columns=columns)
