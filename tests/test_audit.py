@@ -163,7 +163,7 @@ def test_an_accuracy_is_the_same_rate_in_an_audit_and_a_comparison():
 
 @pytest.mark.parametrize("dense", [0, 10], ids=["listed pairs", "matrix"])
 def test_groups_that_move_apart_within_clusters_widen_their_difference(monkeypatch, dense):
-    monkeypatch.setattr("tarazu.tally.clusters._DENSE", dense)
+    monkeypatch.setattr("tarazu.summarize.local.answers._DENSE", dense)
     rng = np.random.default_rng(4)
     cluster, group = np.repeat(np.arange(40), 20), np.tile([0, 1], 400)
     pred = rng.random(800) < 0.5 + rng.uniform(-0.45, 0.45, 40)[cluster] * (2 * group - 1)
@@ -197,13 +197,13 @@ def test_the_finding_allows_for_the_number_of_classes_searched():
         for seed in range(20)
     ]
     some_gap_clears_zero = sum(any(each.tables[0].gaps.demographic_parity.low for each in r.classes) for r in results)
-    assert sum(str(result).startswith("The groups differ") for result in results) <= 2 < some_gap_clears_zero
+    assert sum(any(each.groups_differ for each in result.classes) for result in results) <= 2 < some_gap_clears_zero
 
 
 def test_a_gap_among_the_defined_groups_is_still_a_finding():
     result = tarazu.audit_counts(selections(a=(90, 100), b=(10, 100), empty=(0, 0)))
     assert (result.groups_differ, result.tables[0].gaps.demographic_parity.value) == (True, None)
-    assert "among the groups that have the rate, is 80.0 points" in " ".join(str(result).split())
+    assert result.tables[0].gaps.demographic_parity.among_defined.exact == Fraction(4, 5)
 
 
 def test_each_groups_rows_are_accounted_for():
@@ -218,16 +218,16 @@ def test_each_groups_rows_are_accounted_for():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"pred": [0.2, 0.9, 0.4]}, "--threshold"),
-        ({"pred": ["x", "y", "z"]}, "--each-class"),
-        ({"pred": [1, None, 0]}, "--missing drop"),
+        ({"pred": [0.2, 0.9, 0.4]}, "threshold="),
+        ({"pred": ["x", "y", "z"]}, "each_class=True"),
+        ({"pred": [1, None, 0]}, 'missing="drop"'),
         ({"baseline": "group=C"}, "does not occur"),
         ({"weight": [1, -1, 1]}, "negative"),
         ({"weight": [1, np.inf, 1]}, "infinite"),
         ({"weight": [1, None, 1]}, "missing"),
         ({"weight": [0, 0, 0]}, "only zero"),
         ({"cluster": ["a", None, "b"]}, "no cluster"),
-        ({"by": None}, "--by"),
+        ({"by": None}, "by="),
     ],
 )
 def test_bad_input(options, message):

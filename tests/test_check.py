@@ -152,3 +152,58 @@ def test_the_command_line_cannot_override_a_plan_or_write_over_its_data(plan, ru
     path = plan(COMPARE + 'require = "better"')
     assert "does not take '--alpha'" in run("check", path, "--alpha", "0.1").err
     assert "is an input" in run("check", path, "-o", path.with_name("pairs.csv")).err
+
+
+def sliced_plan(write, demand, **tables):
+    rows = [pl.DataFrame(paired_rows(table)).select("a", "b", lang=pl.lit(name)) for name, table in tables.items()]
+    write("pairs.csv", pl.concat(rows).write_csv())
+    return write("plan.toml", f'schema = 1\n{COMPARE}by = ["lang"]\n{demand}')
+
+
+NOT_WORSE = 'require = "not-worse"\nmargin = 0.02\n'
+
+
+@pytest.mark.parametrize(
+    ("demand", "small", "outcome"),
+    [
+        (NOT_WORSE, (15, 25, 0, 0), "fail"),
+        (NOT_WORSE + 'alternative = "b-better"', (15, 25, 0, 0), "fail"),
+        ('require = "better"', (15, 10, 0, 0), "fail"),
+        ('require = "better"\nmargin = 0.5', (15, 10, 0, 0), "pass"),
+        (NOT_WORSE, (15, 3, 1, 0), "pass"),
+        (NOT_WORSE + "every_slice = true", (15, 3, 1, 0), "inconclusive"),
+        (NOT_WORSE + "every_slice = true", (15, 0, 20, 0), "pass"),
+    ],
+)
+def test_a_slice_that_is_shown_to_be_worse_fails_the_rule(write, demand, small, outcome):
+    result = tarazu.check(sliced_plan(write, demand, en=(800, 0, 90, 0), fa=small))
+    assert result.outcome == outcome
+    assert ("in fa" in result.rules[0].reason) == (outcome != "pass")
+
+
+@pytest.mark.parametrize(
+    ("limits", "outcome"),
+    [
+        ("min = { accuracy = 0.6 }", "pass"),
+        ("min = { accuracy = 0.67 }", "inconclusive"),
+        ("min = { accuracy = 0.6 }\nmax = { recall = 0.5 }", "fail"),
+    ],
+)
+def test_score_rules(plan, limits, outcome):
+    rule = '[[score]]\ndata = "groups.csv"\ntruth = "truth"\npred = "pred"\n'
+    assert tarazu.check(plan(rule + limits)).outcome == outcome
+    with pytest.raises(tarazu.OptionError, match=r"0\.9, not 90"):
+        tarazu.check(plan(rule + "min = { accuracy = 90 }"))
+
+
+def test_limits_on_a_measure_and_on_controlled_figures(plan, write):
+    assert tarazu.check(plan(AUDIT + 'metric = "f1"\nmax_gap = { score = 0.1 }')).outcome == "fail"
+    by_need = {"A": (900, 100), "B": (100, 900)}  # every row in need is selected, and no other
+    rows = "".join(
+        f"{group},{need},{need}\n" * count
+        for group, counts in by_need.items()
+        for need, count in zip((1, 0), counts, strict=True)
+    )
+    write("need.csv", f"g,need,p\n{rows}")
+    rule = '[[audit]]\ndata = "need.csv"\npred = "p"\nby = "g"\nmax_gap = { demographic_parity = 0.2 }\n'
+    assert [tarazu.check(plan(rule + more)).outcome for more in ("", 'control = "need"')] == ["fail", "pass"]

@@ -218,7 +218,7 @@ def test_results_are_frozen_and_can_be_pickled():
         ((10, 1.5, 5, 10), {}, "whole number"),
         ((0, 0, 0, 0), {}, "nothing to compare"),
         ((1, 2, 3, 4), {"margin": 1}, "One point is 0.01"),
-        ((1, 2, 3, 4), {"alpha": 5}, "--alpha must be"),
+        ((1, 2, 3, 4), {"alpha": 5}, "alpha= must be"),
         ((1, 2, 3, 4), {"method": "exat"}, "Did you mean 'exact'"),
         ((1, 2, 3, 4), {"margins": 0.1}, "Did you mean 'margin'"),
     ],
@@ -231,4 +231,13 @@ def test_bad_counts_and_options(counts, options, message):
 def test_published_results(public_data):
     acts = tarazu.compare(public_data / "swda_dialogue_acts.csv", truth="label", a="lstm_2lyr", b="cnn")
     assert (acts.table.only_a_right, acts.table.only_b_right, acts.verdict) == (264, 181, "a_better")
-    assert [note.details.column for note in acts.notes if note.code == "cluster_hint"] == ["conversation_id"]
+    assert (acts.settings.cluster, acts.clusters.count) == ("conversation_id", 19)
+
+
+def test_flips_leave_out_rounding_and_follow_the_measure(tmp_path):
+    path = tmp_path / "flips.csv"
+    tarazu.compare({"a": [0.3, 0.5, 0.9], "b": [0.1 + 0.2, 0.7, 0.8]}, scored=True, a="a", b="b", flips=path)
+    assert pl.read_csv(path)["flip"].to_list() == ["fixed", "broke"]
+    texts = {"y": ["a b", "c d", "e f"], "a": ["a x", "c d", "x f"], "b": ["a b", "c", "e x"]}
+    tarazu.compare(texts, truth="y", a="a", b="b", metric="wer", flips=path)
+    assert pl.read_csv(path).select("flip", "y").rows() == [("fixed", "a b"), ("broke", "c d")]

@@ -63,3 +63,19 @@ def test_mcnemar_equals_statsmodels(exact, correction):
     for table in np.random.default_rng(0).integers(1, 30, (40, 2, 2)):
         want = contingency_tables.mcnemar(table, exact, correction)
         assert metrics.mcnemar(table, exact, correction) == approx((want.statistic, want.pvalue))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_series_pair_by_position_as_in_fairlearn(name):
+    """As in a scorer for cross-validation, whose predictions are a new series beside a fold's own index."""
+    data = pd.DataFrame(predictions(0)).sample(frac=0.5, random_state=0)
+    arguments = data["y"], pd.Series(data["a"].to_numpy())
+    options = {"sensitive_features": data["g"], "sample_weight": data["w"]}
+    want = getattr(fairlearn.metrics, name)(*(each.to_numpy() for each in arguments), **options)
+    assert getattr(metrics, name)(*arguments, **options) == approx(want)
+
+
+def test_a_model_that_is_mostly_wrong_still_gets_fairlearns_value():
+    data = predictions(1, n=2000)
+    given = {"y_true": data["y"], "y_pred": 1 - data["a"], "sensitive_features": data["g"]}
+    assert metrics.equalized_odds_difference(**given) == approx(fairlearn.metrics.equalized_odds_difference(**given))

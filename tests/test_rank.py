@@ -82,7 +82,7 @@ def test_every_shape_gives_the_same_board(tmp_path):
     ],
 )
 def test_a_column_that_is_no_model_must_be_ignored(data, options):
-    with pytest.raises(tarazu.InputError, match=r"(?s)'row'.*--ignore"):
+    with pytest.raises(tarazu.InputError, match=r"(?s)'row'.*ignore="):
         tarazu.rank(data, **options)
     assert {model.name for model in tarazu.rank(data, ignore="row", **options).models} == {"a", "b"}
 

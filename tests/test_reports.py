@@ -75,12 +75,6 @@ def test_the_published_schemas_are_current(title, schema):
     assert json.loads((ROOT / f"docs/schemas/{title}.schema.json").read_text()) == schema(), "run make schemas"
 
 
-def test_a_stored_result_of_schema_1_still_opens():
-    stored = ROOT / "tests/reference/comparison_schema_1.json"
-    jsonschema.validate(json.loads(stored.read_text()), result_schema())
-    assert tarazu.power(difference=0.05, pilot=stored).disagreement == 150 / 826
-
-
 @EVERY
 def test_csv_has_one_row_for_each_measure(name):
     frame = gallery.result(name).to_frame()

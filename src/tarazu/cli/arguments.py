@@ -77,7 +77,7 @@ def counts_by_group(texts: Sequence[str], cells: Sequence[str], verb: str) -> di
     """Each text is a group's name and =, if the verb has groups, and then four counts: in order, or by name."""
     named = "|".join(cells)
     by_name = re.compile(
-        rf"(?:(?P<group>.*?)=)?(?P<counts>(?:{named})\s*=[^=]*(?:,\s*(?:{named})\s*=[^=]*)*)", re.DOTALL
+        rf"(?:(?P<group>.*?)=)?(?P<counts>(?:{named})\s*=[^=]*(?:,\s*(?:{named})\s*=[^=]*){{3}})", re.DOTALL
     )
     found = {}
     for text in texts:

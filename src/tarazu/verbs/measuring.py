@@ -82,7 +82,7 @@ def fitted(asked: Asked, items: Items, options: Options) -> tuple[Measure, Metri
         return MeanScore(), Metric(Accuracy.name)
     elif isinstance(measure, MeanScore) and items.is_binary:
         measure = MarkedShare(name or _name_for_marks(asked, options))
-    elif isinstance(measure, MeanScore) and name == Accuracy.name and not items.has_repeats:
+    elif isinstance(measure, MeanScore) and name == Accuracy.name and options.verb == "score" and not items.has_repeats:
         raise InputError("analysis.not_right_or_wrong")
     is_of_scores = measure.reads in (Reads.SCORES, Reads.RUNS) and options.threshold is None
     unit = "share" if options.gold and items.is_binary else measure.unit

@@ -1,0 +1,166 @@
+"""Audits by a measure, within a control's strata, over thresholds and by calibration."""
+
+from fractions import Fraction
+
+import numpy as np
+import polars as pl
+import pytest
+from fairlearn.metrics import MetricFrame
+from pytest import approx
+from sklearn import metrics
+from statsmodels.stats.contingency_tables import StratifiedTable
+from synthetic import limits, predictions
+
+import tarazu
+
+
+def applicants(seed, n=900, digits=6):
+    rng, data = np.random.default_rng(seed), predictions(seed, n)
+    score = (0.25 * data["y"] + 0.75 * rng.random(n)).round(digits)
+    return pl.DataFrame(data | {"s": score, "dept": rng.integers(0, 5, n)})
+
+
+@pytest.mark.parametrize(
+    ("metric", "peer", "column"),
+    [("f1", metrics.f1_score, "a"), ("auc", metrics.roc_auc_score, "s"), ("mae", metrics.mean_absolute_error, "s")],
+)
+def test_gaps_in_a_measure_are_fairlearns(metric, peer, column):
+    data = applicants(0).with_columns(h=pl.col("c") % 2)
+    result = tarazu.audit(data, truth="y", pred=column, by=["g", "h"], metric=metric)
+    for table in result.tables:
+        features = data.select(table.by).to_pandas()
+        frame = MetricFrame(
+            metrics=peer, y_true=data["y"].to_numpy(), y_pred=data[column].to_numpy(), sensitive_features=features
+        )
+        assert [group.score.value for group in table.groups] == approx(frame.by_group.tolist())
+        assert (table.gaps.score.value, table.ratios.score.value) == approx((frame.difference(), frame.ratio()))
+    assert (result.overall.rates.tpr.value is not None) == (metric == "f1")
+
+
+def test_the_finding_is_about_the_measure():
+    rng, group = np.random.default_rng(1), np.arange(400) % 2
+    seconds = rng.normal(30, 5, 400)
+    alike, apart = (tarazu.audit(pred=seconds + lag * group, by=group, scored=True) for lag in (0, 5))
+    assert (alike.groups_differ, apart.groups_differ) == (False, True)
+    assert tarazu.audit(pred=seconds - 31 + 5 * group, by=group, scored=True).tables[0].ratios.score.undefined
+
+
+def test_rows_without_a_reference_count_for_selection_and_not_for_the_measure():
+    result = tarazu.audit(truth=[1, 0, 1, None], pred=[1, 1, 0, 1], by=["x"] * 4, metric="f1")
+    assert (result.overall.score.exact, result.overall.rates.selection_rate.exact) == (Fraction(1, 2), Fraction(3, 4))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_controlled_figures_against_a_group_by_and_statsmodels(seed):
+    data = applicants(seed)
+    controlled = tarazu.audit(data, truth="y", pred="a", by="g", control="dept", baseline="g0").tables[0].controlled
+    mix = data["dept"].value_counts(normalize=True)
+    rates = data.filter(y=1).group_by("g", "dept").agg(pl.col("a").mean()).join(mix, on="dept")
+    want = rates.group_by("g").agg((pl.col("a") * pl.col("proportion")).sum()).sort("g")["a"]
+    assert [group.rates.tpr.value for group in controlled.groups] == approx(want.to_list())
+    assert controlled.gaps.equal_opportunity.value == approx(want.max() - want.min())
+    for odds in controlled.common_odds:
+        tables = [
+            [[len(rows.filter(g=group, a=decision)) for decision in (1, 0)] for group in (odds.key[0], "g0")]
+            for rows in data.partition_by("dept")
+        ]
+        peer = StratifiedTable(tables)
+        assert (odds.value, *limits(odds)) == approx((peer.oddsratio_pooled, *peer.oddsratio_pooled_confint()))
+
+
+def test_a_stratum_that_lacks_a_group_is_left_out_and_listed():
+    rows = {"p": [1, 0, 1, 1, 0, 0, 1], "g": list("AABBAAA"), "dept": ["x"] * 4 + ["y", "y", None]}
+    controlled = tarazu.audit(rows, pred="p", by="g", control="dept").tables[0].controlled
+    assert controlled.gaps.demographic_parity.exact == Fraction(1, 2)
+    assert [(each.key, each.n, each.left_out) for each in controlled.strata] == [
+        (("x",), 4, False),
+        (("y",), 2, True),
+        (("",), 1, True),
+    ]
+    apart = tarazu.audit(rows, pred="p", by="g", control="g").tables[0].controlled
+    assert apart.gaps.demographic_parity.undefined.code == "no_common_strata"
+
+
+def test_berkeley(public_data):
+    given = {"pred": "Admit", "positive": "Admitted", "by": "Gender", "frequency": "Freq", "control": "Dept"}
+    table = tarazu.audit(public_data / "ucb_admissions.csv", **given, baseline="Female").tables[0]
+    (men,) = table.controlled.common_odds
+    # R's mantelhaen.test(UCBAdmissions)
+    assert (men.value, *limits(men)) == approx((0.9046968, 0.7719074, 1.0603298), rel=1e-6)
+    assert (round(table.gaps.demographic_parity.value, 3), men.strata_disagree) == (0.142, True)
+
+
+@pytest.mark.parametrize(
+    "design", [{}, {"cluster": "c", "weight": "w"}, {"lower_is_better": True, "positive": 0}], ids=str
+)
+@pytest.mark.parametrize("digits", [1, 6])
+def test_each_point_of_a_sweep_is_the_audit_at_that_threshold(design, digits):
+    data, given = applicants(2, digits=digits), {"truth": "y", "pred": "s", "by": "g", **design}
+    sweep = tarazu.audit(data, sweep=True, **given).tables[0].sweep
+    cuts = [point.threshold for point in sweep]
+    assert cuts == sorted(data["s"].unique()) if digits == 1 else (len(cuts), cuts) == (49, sorted(set(cuts)))
+    for point in sweep[1::4]:
+        alone = tarazu.audit(data, threshold=point.threshold, **given)
+        for got, want in (
+            (point.accuracy, alone.overall.rates.accuracy),
+            (point.groups[1].rates.fpr, alone.tables[0].groups[1].rates.fpr),
+            (point.gaps.demographic_parity, alone.tables[0].gaps.demographic_parity),
+            (point.gaps.equalized_odds, alone.tables[0].gaps.equalized_odds),
+        ):
+            assert (got.value, *limits(got)) == approx((want.value, *limits(want)), abs=1e-7)
+
+
+@pytest.mark.parametrize("digits", [1, 6])
+def test_calibration_against_a_group_by(digits):
+    data = applicants(3, digits=digits)
+    result = tarazu.audit(data, truth="y", pred="s", by="g", calibration=True)
+    assert [each.n for each in result.overall.calibration] == (
+        [90] * 10 if digits > 1 else data["s"].value_counts().sort("s")["count"].to_list()
+    )
+    for group in result.tables[0].groups:
+        rows, below = data.filter(g=group.key[0]), -1
+        for each in group.calibration:
+            inside = rows.filter(pl.col("s").is_between(below, each.highest_score, "right"))
+            assert (each.n, each.mean_score, each.outcome_rate.value) == approx(
+                (len(inside), inside["s"].mean(), inside["y"].mean())
+            )
+            below = each.highest_score
+
+
+def test_impact_is_against_a_named_baseline():
+    counts = {
+        name: {"tp": selected, "fp": 0, "fn": 10 - selected, "tn": 0}
+        for name, selected in zip("ABC", (8, 5, 4), strict=True)
+    }
+    groups = tarazu.audit_counts(counts, impact=True, baseline="B").tables[0].groups
+    assert [group.impact.ratio.exact for group in groups] == [Fraction(8, 5), 1, Fraction(4, 5)]
+
+
+def test_two_models_by_a_measure():
+    data = applicants(4)
+    result = tarazu.audit(data, truth="y", a="a", b="b", by="g", metric="f1")
+    alone = tarazu.compare(data, truth="y", a="a", b="b", by="g", metric="f1")
+    assert limits(result.score.difference) == approx(limits(alone.difference))
+    assert [limits(group.score) for group in result.changes[0].groups] == [
+        approx(limits(each.difference)) for each in alone.slices
+    ]
+    change = result.changes[0].gaps.score
+    assert (
+        change.low < change.value == approx(result.b.tables[0].gaps.score.value - result.a.tables[0].gaps.score.value)
+    )
+
+
+def test_both_sides_of_the_compas_dispute(public_data):
+    given = {
+        "truth": "two_year_recid",
+        "pred": "decile_score",
+        "by": "race",
+        "where": {"race": ["African-American", "Caucasian"]},
+    }
+    groups = (
+        tarazu.audit(public_data / "compas.csv", **given, threshold=5, metric="auc", calibration=True).tables[0].groups
+    )
+    assert [(round(each.score.value, 3), round(each.rates.fpr.value, 2)) for each in groups] == [
+        (0.692, 0.45),
+        (0.693, 0.23),
+    ]

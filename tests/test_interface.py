@@ -1,0 +1,95 @@
+"""What editors and help() show, and what a run costs in scans and imports."""
+
+import doctest
+import inspect
+
+import jedi
+import polars as pl
+import pytest
+from conftest import ROOT
+from synthetic import predictions
+
+import tarazu
+from tarazu import api, metrics
+from tarazu.options.declared import DECLARED
+from tarazu.options.values import SWITCH
+from tarazu.wording.messages import SWITCHES
+
+VERBS = [
+    tarazu.score,
+    tarazu.compare,
+    tarazu.rank,
+    tarazu.audit,
+    tarazu.power,
+    tarazu.compare_counts,
+    tarazu.audit_counts,
+]
+STAND_INS = [
+    each
+    for name, each in vars(metrics).items()
+    if inspect.isfunction(each) and each.__module__ == metrics.__name__ and name[0] != "_"
+]
+
+
+@pytest.mark.parametrize("function", [*VERBS, tarazu.check, *STAND_INS], ids=lambda each: each.__name__)
+def test_each_public_function_has_an_example_that_runs(function, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    example = doctest.DocTestParser().get_doctest(function.__doc__, vars(metrics).copy(), function.__name__, None, 0)
+    failed, tried = doctest.DocTestRunner().run(example)
+    assert (failed, tried > 0) == (0, True)
+
+
+@pytest.mark.parametrize("verb", VERBS, ids=lambda each: each.__name__)
+def test_an_editor_sees_each_keyword_with_its_type(verb):
+    project = jedi.Project(ROOT / "src")
+    script = jedi.Script(
+        f"import tarazu\ntarazu.{verb.__name__}(", project=project, environment=jedi.InterpreterEnvironment()
+    )
+    (signature,) = script.get_signatures()
+    typed = [each.name for each in signature.params if ":" in each.to_string()]
+    assert typed == list(inspect.signature(verb).parameters)
+
+
+def test_signatures_and_declarations_agree():
+    defaults = [each for verb in VERBS for each in inspect.unwrap(verb).__kwdefaults__.items()]
+    assert {name for name, _ in defaults} == DECLARED.keys()
+    assert not [name for name, default in defaults if default not in (None, DECLARED[name].default)]
+    assert {name for name, each in DECLARED.items() if each.kind is SWITCH} == SWITCHES
+    assert all(name in tarazu.compare.__doc__ for name in api.options_of(tarazu.compare))
+
+
+def test_an_error_spells_an_option_as_its_caller_does(run):
+    with pytest.raises(tarazu.OptionError, match="min_size= must be"):
+        tarazu.audit(pred=[1], by=["x"], min_size=-1)
+    assert "--min-size must be" in run("audit", "--counts", "A=1,1,1,1", "--min-size", "-1").err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "compare --truth y -a a -b b",
+        "compare --truth y -a a -b b --metric macro-f1 --cluster c --by g --each-class",
+        "compare --truth y -a a -b b --weight w --task g --flips flips.csv",
+        "compare --scored -a w -b s --by g",
+        "compare --truth y -a w -b s --metric auc --cluster c",
+        "audit --truth y --pred s --threshold median --by g --weight w",
+        "audit --truth y --pred s --by g --sweep --calibration --control b",
+        "audit --truth y -a a -b b --by g --by c --metric f1",
+    ],
+)
+@pytest.mark.parametrize("rows", [300, 30_000])
+def test_a_csv_is_parsed_at_most_twice(words, rows, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    data = pl.DataFrame(predictions(0, rows, clusters=10))
+    data.with_columns(s=pl.col("y") + pl.col("w").reverse()).write_csv("rows.csv")
+    parsed, scan_csv = [], pl.scan_csv
+
+    def counting_scan(*given, **options):
+        return scan_csv(*given, **options).map_batches(
+            lambda batch: parsed.append(len(batch)) or batch, slice_pushdown=True, streamable=True
+        )
+
+    monkeypatch.setattr(pl, "scan_csv", counting_scan)
+    verb, *options = words.split()
+    assert run(verb, "rows.csv", *options).status == 0
+    assert rows <= sum(parsed) <= 2 * rows + 3 * min(rows, 4096)  # and a look at the first rows
