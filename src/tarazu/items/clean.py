@@ -94,3 +94,9 @@ class Items:
     truth: str | None = None  # and for the reference
     dropped: Arrays | None = None  # in an audit, the COUNT of rows without a prediction for each combination of groups
     shown: Mapping[str, str] = field(default_factory=dict)  # for flips: the columns to write, with their titles
+
+    @property
+    def only_shown(self) -> list[str]:
+        """The columns that are there for flips alone."""
+        outputs = {output(copy) for model in self.models for copy in model.copies}
+        return [column for column in self.shown if column not in outputs]

@@ -8,7 +8,7 @@ from tarazu.common.spelling import as_text, fold, is_yes_no, tidy
 from tarazu.errors import InputError
 from tarazu.items import engine, names
 from tarazu.items.clean import CLUSTER
-from tarazu.items.layout import FREQUENCY, Layout
+from tarazu.items.layout import Layout
 from tarazu.items.pairing.keys import require_keys, tidy_keys
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
@@ -35,13 +35,6 @@ def with_cluster(rows: Rows, layout: Layout, reading: Reading) -> tuple[Rows, st
                 "cells.crossed_clusters", columns=examples(layout.names[each] for each in (coarsest, column))
             )
     return _with_lone_rows(rows.renamed({coarsest: CLUSTER}), finer), layout.names[coarsest]
-
-
-def spans_items(rows: Rows, column: str, keys: Sequence[str]) -> bool:
-    """Whether one model's rows, not yet paired, have several values of which one covers several items."""
-    items = rows.frame.select(column, *keys).drop_nulls().unique()
-    found = Rows(items).aggregate(values=nw.col(column).n_unique(), rows=nw.len())
-    return bool(found["values"] > 1 and (found["rows"] > found["values"] or FREQUENCY in rows))
 
 
 def _clusters_in(rows: Rows, column: str, name: str) -> int:

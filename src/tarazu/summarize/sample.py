@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tarazu.common.reads import Reads
 from tarazu.items import clean
@@ -113,7 +113,9 @@ def item_of(block: Block, copy: int, reads: Reads | None = None) -> Item:
 
 
 def sample_of(items: Items) -> Sample:
-    native: Any = items.rows if isinstance(items.rows, Mapping) else items.rows.to_native()
+    if isinstance(items.rows, Mapping):
+        return Sample(items, local_rows(items.rows))
+    native = (items.rows.drop(items.only_shown) if items.shown else items.rows).to_native()
     if type(native).__module__.startswith("pyspark"):
         from tarazu.summarize.spark import SparkRows
 

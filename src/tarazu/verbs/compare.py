@@ -23,22 +23,26 @@ from tarazu.verbs.study import Study, notes_of, of_classes, studies_of
 
 def answer(options: Options) -> Comparison:
     if options.flips is None:
-        return answered(options, _compare)
+        return answered(options, lambda inputs, options: _compare(_studies(inputs, options), inputs, options))
     from tarazu.verbs import flips
 
     path, paths = Path(options.flips), origin_of(options, tables_in(options.data)).inputs
     flips.require_destination(path, paths)
 
     def compare_and_write(inputs: Inputs, options: Options) -> Comparison:
-        result = _compare(inputs, options)
-        flips.write(inputs, options, path, paths)
+        studies = _studies(inputs, options)
+        result = _compare(studies, inputs, options)
+        flips.write(studies[0], inputs, path, paths)
         return result
 
     return answered(options, compare_and_write)
 
 
-def _compare(inputs: Inputs, options: Options) -> Comparison:
-    studies = studies_of(next(iter(options.metric), None), inputs, options)
+def _studies(inputs: Inputs, options: Options) -> list[Study]:
+    return studies_of(next(iter(options.metric), None), inputs, options)
+
+
+def _compare(studies: list[Study], inputs: Inputs, options: Options) -> Comparison:
     first, level, rows = (
         studies[0],
         Level(options.alpha, options.alternative),

@@ -11,14 +11,13 @@ from tarazu.common.reads import Reads
 from tarazu.common.table import Inputs
 from tarazu.errors import OptionError
 from tarazu.items import engine
-from tarazu.items.clean import Items, output
+from tarazu.items.clean import ITEMS, Items, output
 from tarazu.measures.base import Array, Measure
 from tarazu.measures.means import SCORE, Accuracy, Mean, MeanScore
-from tarazu.options.declared import Options
 from tarazu.summarize.local.blocks import HeldRows
 from tarazu.summarize.sample import Sample
-from tarazu.verbs.measuring import asked_for, fitted, items_for
-from tarazu.verbs.study import roles_for
+from tarazu.verbs.measuring import Asked, items_for
+from tarazu.verbs.study import Study, roles_for
 from tarazu.wording.messages import examples
 
 FORMATS = (".csv", ".tsv", ".parquet", ".jsonl")
@@ -31,15 +30,16 @@ def require_destination(path: Path, inputs: tuple[str, ...]) -> None:
     require_writable(path, inputs)
 
 
-def write(inputs: Inputs, options: Options, path: Path, paths: tuple[str, ...]) -> None:
-    asked, *_ = asked_for(next(iter(options.metric), None), options, inputs)
-    if asked.measure.reads in (Reads.CLASSES, Reads.DECISIONS):
-        asked = asked._replace(measure=Accuracy())
-    items = items_for(asked, inputs, roles_for(inputs, options), options, for_flips=True)
-    measure, metric = fitted(asked, items, options)
+def write(study: Study, inputs: Inputs, path: Path, paths: tuple[str, ...]) -> None:
+    items, measure, metric = study.items, study.measure, study.metric
+    if measure.reads in (Reads.CLASSES, Reads.DECISIONS):
+        measure = Accuracy()
+    if study.sample.rows.has(ITEMS):  # its rows are the labels of sets, and flips are of whole items
+        roles = roles_for(inputs, study.options)
+        items = items_for(Asked(measure, False, None), inputs, roles, study.options, for_flips=True)
     assert isinstance(items.rows, nw.LazyFrame)
     differing = engine.collect(items.rows.filter(nw.col(output(0)) != nw.col(output(1))))
-    a, b = _scores(differing, items, MeanScore() if options.gold else measure)
+    a, b = _scores(differing, items, MeanScore() if study.options.gold else measure)
     is_flip = np.abs(b - a) > _ROUNDING * np.maximum(np.abs(a), np.abs(b))
     falls_with_score = metric.lower_is_better and measure.is_offered  # a perplexity's score is a log-likelihood
     kinds = pl.Series("flip", np.where((b < a) == falls_with_score, "fixed", "broke").tolist(), pl.String)
@@ -51,9 +51,7 @@ def write(inputs: Inputs, options: Options, path: Path, paths: tuple[str, ...]) 
 
 def _scores(rows: pl.DataFrame, items: Items, measure: Measure) -> list[Array]:
     assert isinstance(measure, Mean)
-    columns = {
-        column.name: column.to_numpy() for column in rows if column.name not in items.shown or "output" in column.name
-    }
+    columns = {column.name: column.to_numpy() for column in rows.drop(items.only_shown)}
     sample = Sample(items, HeldRows(columns)).with_text_terms(measure)
     assert isinstance(sample.rows, HeldRows)
     return [np.asarray(sample.terms(sample.rows.whole, measure, copy)[SCORE], float) for copy in (0, 1)]

@@ -146,7 +146,7 @@ def _study(asked: Asked, inputs: Inputs, options: Options) -> Study:
     reads = asked.measure.reads
     if options.each_class and reads is Reads.LABELS and options.lists is None:
         reads = Reads.CLASSES  # which serve as labels too
-    items = items_for(asked, inputs, roles, options, reads=reads)
+    items = items_for(asked, inputs, roles, options, reads=reads, for_flips=options.flips is not None)
     measure, metric = fitted(asked, items, options)
     average = options.average or (first and first.average) or "tasks"
     return Study(

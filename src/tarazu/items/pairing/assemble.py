@@ -7,9 +7,9 @@ import narwhals as nw
 from tarazu.common.reads import Reads
 from tarazu.common.table import Frame, Inputs, Table
 from tarazu.errors import InputError, OptionError
-from tarazu.items import clusters, engine, filters
+from tarazu.items import engine, filters
 from tarazu.items.clean import CLUSTER, FOLD, TASK, TRUTH, Model, gold, group, output
-from tarazu.items.layout import ID, RUN, Layout, condition, rerun_suspect
+from tarazu.items.layout import FREQUENCY, ID, RUN, Layout, condition, rerun_suspect
 from tarazu.items.pairing import keys
 from tarazu.items.pairing.agreement import merged, other
 from tarazu.items.pairing.columns import Column, given_gold, take
@@ -158,10 +158,17 @@ def _without_false_candidates(parts: Sequence[Part], layout: Layout) -> list[Par
     false = []
     for column in layout.candidates:
         holders = [part.rows for part in parts if column in part.rows]
-        if holders and not any(clusters.spans_items(rows, column, layout.keys) for rows in holders):
+        if holders and not any(_spans_items(rows, column, layout.keys) for rows in holders):
             false.append(column)
     layout.candidates = [column for column in layout.candidates if column not in false]
     return [part._replace(rows=part.rows.without(false)) for part in parts] if false else list(parts)
+
+
+def _spans_items(rows: Rows, column: str, keys: Sequence[str]) -> bool:
+    """Whether one model's rows, not yet paired, have several values of which one covers several items."""
+    items = rows.frame.select(column, *keys).drop_nulls().unique()
+    found = Rows(items).aggregate(values=nw.col(column).n_unique(), rows=nw.len())
+    return bool(found["values"] > 1 and (found["rows"] > found["values"] or FREQUENCY in rows))
 
 
 def _with_side(rows: Rows, table: Table, wanted: Wanted, layout: Layout, reading: Reading, length: int | None) -> Rows:
