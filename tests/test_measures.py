@@ -21,6 +21,8 @@ OF_CLASSES = {
     "macro-f1": partial(metrics.f1_score, average="macro"),
     "weighted-f1": partial(metrics.f1_score, average="weighted"),
     "micro-f1": partial(metrics.f1_score, average="micro"),
+    "mcc": metrics.matthews_corrcoef,
+    "kappa": metrics.cohen_kappa_score,
 }
 OF_SCORES = {
     "auc": metrics.roc_auc_score,
