@@ -23,6 +23,7 @@ HOSTILE = [
     "{n}",
     "\\input{secret} 100% $x_1$ & ^^5c ~",
 ]
+_DATE = "2025-01-02T03-04-05.678"
 
 
 class Names(NamedTuple):
@@ -145,6 +146,26 @@ def _check(names):
         return tarazu.check(Path(folder, "plan.toml"))
 
 
+def _unlike_tasks(verb, names):
+    """Logs of lm-evaluation-harness with a task of accuracy and one of perplexity. B gains on one, and loses."""
+    random = np.random.default_rng(6)
+    with tempfile.TemporaryDirectory() as folder:
+        runs = {name: Path(folder, side) for side, name in (("a", names.a), ("b", names.b))}
+        for (name, run), (skill, loss) in zip(runs.items(), ((0.5, 2.0), (0.8, 2.6)), strict=True):
+            tasks = {"acc": (random.random(200) < skill) * 1.0, "perplexity": -random.normal(loss, 0.3, 200)}
+            totals = {"acc": tasks["acc"].mean(), "perplexity": np.exp(-tasks["perplexity"].mean())}
+            run.mkdir()
+            for task, metric in (("quiz", "acc"), ("prose", "perplexity")):
+                samples = ({"doc_id": at, "metrics": [metric], metric: each} for at, each in enumerate(tasks[metric]))
+                lines = (json.dumps({"filter": "none", "doc_hash": "", **sample}) for sample in samples)
+                (run / f"samples_{task}_{_DATE}.jsonl").write_text("\n".join(lines))
+            results = {"quiz": {"acc,none": totals["acc"]}, "prose": {"perplexity,none": totals["perplexity"]}}
+            sizes = {task: {"effective": 200} for task in results}
+            summary = {"results": results, "n-samples": sizes, "model_name": name}
+            (run / f"results_{_DATE}.json").write_text(json.dumps(summary))
+        return verb(runs[names.b] if verb is tarazu.score else list(runs.values()))
+
+
 def _compare(rows, names, **options):
     return tarazu.compare(rows, a=names.a, b=names.b, **options)
 
@@ -160,6 +181,9 @@ KINDS = {
     "score_suite": lambda n: tarazu.score(scored(n), pred=n.b, scored=True, task=n.column),
     "slices": lambda n: _compare(scored(n), n, scored=True, by=n.column, margin=0.01),
     "suite": lambda n: _compare(scored(n), n, scored=True, task=n.column),
+    "unlike_tasks": partial(_unlike_tasks, tarazu.compare),
+    "unlike_scores": partial(_unlike_tasks, tarazu.score),
+    "unlike_boards": partial(_unlike_tasks, tarazu.rank),
     "each_class": lambda n: _compare(classified(n), n, truth=n.truth, each_class=True),
     "seeds": lambda n: _compare(_seeds(n), n, scored=True, id="item", run="seed"),
     "folds": lambda n: _compare(_seeds(n).drop("item"), n, scored=True, fold="seed"),
@@ -218,6 +242,7 @@ RECIPES = {
     "ranking": lambda: tarazu.rank(CHATS, truth="intent", id="id", cluster="conversation_id", ignore="language"),
     "power": lambda: tarazu.power(difference=0.02, disagreement=0.1, design_effect=1.5, cluster_size=10),
     "check": lambda: tarazu.check(EXAMPLES / "plan.toml"),
+    "fine_sweep": lambda: tarazu.audit(LOANS, truth="repaid", pred="score", by="region", sweep=True, calibration=True),
     "crowd": lambda: tarazu.rank(
         {f"model {at}": [1] * (5 * at) + [0] * (350 - 5 * at) for at in range(70)}, scored=True
     ),

@@ -96,6 +96,12 @@ def test_a_picture_holds_all_its_text(page, lang):
         assert page.evaluate(outside) == [], name
 
 
+def test_a_phone_still_says_what_each_table_is_of(page):
+    show(page, "unlike_boards")
+    page.set_viewport_size({"width": 360, "height": 800})
+    assert page.get_by_role("columnheader").all_inner_texts() == ["prose", "quiz"]
+
+
 def test_names_stay_text(page):
     show(page, "hostile_groups")
     assert gallery.HOSTILE[0] in page.locator("th[scope=row]").all_inner_texts()
@@ -116,7 +122,8 @@ def test_the_picture_puts_the_interval_where_the_numbers_say(page, lang):
 
 def test_undefined_looks_different_from_zero(page):
     show(page, "undefined")
-    cells = page.locator("tr", has=page.get_by_role("rowheader", name="C", exact=True)).filter(has_text="%").first.locator("td")
+    rows = page.locator("tr", has=page.get_by_role("rowheader", name="C", exact=True))
+    cells = rows.filter(has_text="%").first.locator("td")
     zero, undefined = cells.nth(0), cells.nth(1)
     assert (zero.inner_text()[:4], zero.locator("circle").count()) == ("0.0%", 1)
     assert (undefined.inner_text().strip(), undefined.locator("circle").count()) == ("undefined", 0)

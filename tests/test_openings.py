@@ -140,6 +140,16 @@ def test_rejecting_everyone_earns_no_tick_even_if_accuracy_holds():
     assert tone(result) == "unsure"
 
 
+def test_a_cost_that_may_be_large_earns_no_tick():
+    def evenly(rows):
+        return [truth if place % 10 > 2 else 1 - truth for place, truth in enumerate(rows["truth"])]
+
+    result = two_models(evenly)
+    assert "shrinks" in headline(result)
+    assert "No change in accuracy is shown" in headline(result)
+    assert tone(result) == "unsure"
+
+
 def test_a_smaller_gap_earns_a_tick_only_with_a_known_cost():
     assert tone(two_models(lambda rows: rows["truth"])) == "good"
     unknown = two_models(lambda rows: rows["truth"], truth=False)
@@ -154,6 +164,15 @@ def test_a_part_that_got_worse_is_in_the_headline(name, part):
     result = kind(name)
     assert f"But new is worse {part} (-" in headline(result)
     assert tone(result) != "good"
+
+
+def test_tasks_without_a_total_open_with_the_tasks():
+    result = kind("unlike_tasks")
+    assert "Of 2 tasks, new is shown to be better than old on 1 and worse on 1." in headline(result)
+    assert re.search(r"worse on the task prose \(\+[\d.]+\)", opening(result))
+    assert re.search(r"better on the task quiz \(\+[\d.]+ points\)", opening(result))
+    assert "On prose, old is best" in opening(kind("unlike_boards"))
+    assert "The perplexity of new on prose is" in opening(kind("unlike_scores"))
 
 
 def test_a_measure_keeps_its_unit_and_direction():
@@ -238,7 +257,9 @@ def test_both_sides_of_the_compas_dispute_are_seen_to_have_their_numbers(public_
 
 def test_a_check_names_its_failed_rules_and_draws_the_band_in_text():
     result = kind("rules")
-    assert re.search(r"Fail: “large”\. The equalized odds gap by region is .* allows at most 5 points", opening(result))
+    assert re.search(
+        r"Fail: “large”\. The equalized odds gap by region is .* requires at most 5 points", opening(result)
+    )
     assert "“band”" not in opening(result)
     lines = str(result).splitlines()
     band = next(place for place, line in enumerate(lines) if "allowed: at most 5 points" in line)

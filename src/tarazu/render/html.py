@@ -43,6 +43,7 @@ _PAGE_STYLE = (
 )
 _NO_REQUESTS = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _COLUMNS_ON_A_PHONE = 2  # beside the names
+_LONGEST_IN_LINE = 20
 _MOST_GRID_LABELS = 12
 
 
@@ -68,7 +69,14 @@ def _language(view: View) -> str:
 
 
 def _inline(text: Text) -> str:
-    return "".join(_TAGS[span.kind].format(_content(span)) for span in text)
+    return "".join(map(_span, text))
+
+
+def _span(span: Span) -> str:
+    """A long name or sum wraps within a box of its own, so that its lines keep their direction and order."""
+    tagged = _TAGS[span.kind].format(_content(span))
+    is_long = span.kind in ("name", "number") and len(span.text) > _LONGEST_IN_LINE
+    return f'<span class="long">{tagged}</span>' if is_long else tagged
 
 
 def _content(span: Span) -> str:

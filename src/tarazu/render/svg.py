@@ -12,7 +12,6 @@ _WIDTH, _MARGIN, _LINE = 760, 16, 18
 _NAMES_END, _PLOT_START, _PLOT_END, _FIGURES_START = 236, 260, 560, 584
 _CHART_START, _CHART_END, _CHART_HEIGHT = 76, 720, 240
 _KEY_WIDTH = 32
-_CHARACTER = 8  # a generous width, since only the viewer knows the font
 _COLOURS = ("#1f5fae", "#c2500f", "#17693f", "#8e3fa8", "#85580a", "#0b7c8a", "#b3245d", "#566074")
 _STYLE = (
     "text{font:12px system-ui,'Segoe UI',Vazirmatn,'Noto Sans','Noto Sans Arabic',sans-serif;fill:#1b2230}"
@@ -49,6 +48,12 @@ def picture(view: View) -> str:
     )
 
 
+def _character_width(text: str) -> float:
+    """A generous average, since only the viewer knows the font."""
+    wide = sum(1 for char in text if char.isupper() or char in "mw@%")
+    return 7.5 + 5 * wide / max(1, len(text))
+
+
 def _with_true_minus(text: Text) -> Iterator[Span]:
     for span in text:
         yield Span(span.kind, span.text.replace("-", "−")) if span.kind in ("number", "aside") else span
@@ -63,7 +68,7 @@ class _Canvas:
 
     def lines(self, text: Text, room: int) -> list[str]:
         content = inline(Text(_with_true_minus(text)), self.is_rtl).translate(_NOT_IN_XML)
-        lines = map(escape, wrapped(content, room // _CHARACTER))
+        lines = map(escape, wrapped(content, int(room / _character_width(content))))
         return [f"\u202b{line}\u202c" if self.is_rtl else line for line in lines]
 
     def write(self, lines: list[str], x: float, top: float, anchor: str = "start", kind: str = "plain") -> None:

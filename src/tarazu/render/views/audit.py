@@ -53,9 +53,10 @@ def table_blocks(terms: Terms) -> Iterator[Block]:
             yield Folded(say("audit.every_group", count=len(found.groups)), every, in_text=terms.explain)
         else:
             yield from main_rates(terms, found)
+            if within := list(_within(terms, found)):
+                yield from [*within, Heading(say("audit.gaps_by", by=say.crossed(found.by)))]
             yield from gap_blocks(terms, found)
             yield from _details(terms, found)
-            yield from _within(terms, found)
 
 
 def _details(terms: Terms, found: GroupTable) -> Iterator[Block]:

@@ -17,6 +17,7 @@ from tarazu.results.audit import ChangeTable, GroupChange, GroupTable
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
+_LARGE_COST = 0.05
 _LOPSIDED = 0.5  # B selects, or rejects, less than this part of what A does
 
 
@@ -79,7 +80,9 @@ def _opening(result: AuditComparison, terms: Terms) -> Opening:
     if not defined:
         return Opening(say("audit.no_gap", why=every[0].change.undefined), "unsure", costs)
     larger, smaller = ([each for each in defined if each.direction == way] for way in ("larger", "smaller"))
-    lead, *others = [*larger, *smaller] or [each for each in defined if each.by == defined[0].by]
+    lead = next(iter(larger or smaller or defined))
+    unsure = [each for each in defined if each.direction == "unsure" and each.by == lead.by]
+    others = [each for each in (*larger, *smaller, *unsure) if each is not lead]
     headline = Text.joined(" ", [_sentence(lead, result, terms), *costs[:1]])
     details = [*costs[1:], *_how_sure(lead, terms)]
     details += [_sentence(each, result, terms) for each in others if len(each.by) == 1 or each.direction == "larger"]
@@ -90,9 +93,18 @@ def _tone(result: AuditComparison, any_larger: bool, any_smaller: bool) -> Tone:
     """A smaller gap earns a tick only if no price is seen to have been paid for it."""
     qualities = [each for each in (result.accuracy, result.score) if each]
     is_worse = any(each.verdict == "a_better" for each in qualities)
-    if any_smaller and not any_larger and qualities and not is_worse and not _is_lopsided(result):
+    is_cheap = bool(qualities) and not is_worse and not any(map(_may_cost_much, qualities))
+    if any_smaller and not any_larger and is_cheap and not _is_lopsided(result):
         return "good"
     return "bad" if (any_larger or is_worse) and not any_smaller else "unsure"
+
+
+def _may_cost_much(quality: Comparison) -> bool:
+    """Only a share has a scale on which to call a loss large. Any other measure must be shown to improve."""
+    if quality.verdict == "b_better":
+        return False
+    worst = quality.difference.high if quality.metric.lower_is_better else quality.difference.low
+    return quality.metric.unit != "share" or worst is None or abs(worst) > _LARGE_COST
 
 
 def _is_lopsided(result: AuditComparison) -> bool:

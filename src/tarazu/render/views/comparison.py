@@ -20,7 +20,9 @@ _MCNEMAR = ("exact", "mid-p", "score")
 
 def blocks(result: Comparison, say: Words) -> Iterator[Block]:
     yield opening(result, say)
-    if not is_mixed(result.difference):
+    if is_mixed(result.difference):
+        yield Paragraph(say("compare.a_and_b", a=result.a.name, b=result.b.name))
+    else:
         yield Heading(say("compare.effect"))
         yield from effect(result, say, is_main=True)
     yield from part_blocks(result, say)

@@ -73,7 +73,10 @@ def _name(part: ScoreSlice | ScorePart, say: Words) -> Text:
 def _opening(result: Score, say: Words) -> Opening:
     first, *others = result.scores
     if is_mixed(first):
-        details = [_sentence(say.name(task.name), task.scores[0], result, say) for task in result.tasks]
+        details = [
+            _sentence(say("score.on_task", name=result.name, task=task.name), task.scores[0], result, say)
+            for task in result.tasks
+        ]
         headline = say("score.no_total", name=result.name, count=len(result.tasks))
         return Opening(headline, "plain", [*details[:_MOST_TASKS_IN_OPENING], *sampling.scope(say, result)])
     name = say.name(result.name)

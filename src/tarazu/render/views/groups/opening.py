@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from tarazu.render.view import Opening
 from tarazu.render.views.groups import controls, scores
 from tarazu.render.views.groups.differences import (
+    OWN_GAPS,
     Difference,
     backing,
     contrast,
@@ -45,7 +46,9 @@ def _with_differences(lead: Difference, found: Sequence[Difference]) -> Opening:
     terms = lead.terms
     own = [each for each in found if each.by == lead.by]
     details = []
-    for rate in terms.main_rates:
+    # Where neither parity nor odds differs, any other gap is the news.
+    in_decisions = any(each.rate in terms.main_rates and each.rate != SCORE for each in own)
+    for rate in terms.main_rates if in_decisions else OWN_GAPS:
         if rate != lead.rate and (in_rate := [each for each in own if each.rate == rate]):
             details.append(_in_full(_same_pair(lead, in_rate) or firmest(in_rate)))
     widest = max((each for each in own if each.rate == lead.rate), key=lambda each: each.at_least)

@@ -25,7 +25,7 @@ def group_names(groups: Sequence[Group], say: Words) -> list[Text]:
 def _by_group(terms: Terms, found: GroupTable, *series: Series) -> Table:
     groups = (*found.groups, terms.audit.overall)
     styles: list[Style] = ["muted" if group.set_aside or not group.key else "plain" for group in groups]
-    return table(group_names(groups, terms.say), *series, styles=styles)
+    return table(group_names(groups, terms.say), *series, corner=terms.say.crossed(found.by), styles=styles)
 
 
 def _rate(terms: Terms, found: GroupTable, rate: str) -> Series:
@@ -38,12 +38,13 @@ def main_rates(terms: Terms, found: GroupTable) -> Iterator[Block]:
     """The score has a table of its own, and so have the rates."""
     say, groups = terms.say, (*found.groups, terms.audit.overall)
     sizes = figures(say("count.n"), (say.number(group.n) for group in groups))
+    has_own_picture = found.controlled or found.sweep or any(group.calibration or group.impact for group in groups)
     for rates in ([SCORE], ["selection_rate", "tpr", "fpr"]):
         columns = [_rate(terms, found, rate) for rate in rates if rate in terms.main_rates]
         if len(columns) == 1:
             columns.insert(0, sizes)
         if columns:
-            yield _by_group(terms, found, *columns)._replace(is_main=True)
+            yield _by_group(terms, found, *columns)._replace(is_main=not has_own_picture)
     remarks = []
     if found.missing_group:
         remarks.append(say("groups.missing", count=found.missing_group))
@@ -67,10 +68,10 @@ def further_rates(terms: Terms, found: GroupTable, shown_rates: set[str]) -> Ite
     """`shown_rates` are those in which a difference is established: text has their table even without `--explain`."""
     say = terms.say
     if terms.has_truth:
-        is_needed = not shown_rates.isdisjoint(_OTHER_RATES) and shown_rates.isdisjoint(terms.main_rates)
-        is_needed = is_needed or any(group.calibration for group in found.groups)
+        is_headline = not shown_rates.isdisjoint(_OTHER_RATES) and shown_rates.isdisjoint(terms.main_rates)
+        is_needed = is_headline or any(group.calibration for group in found.groups)
         others = _by_group(terms, found, *(_rate(terms, found, rate) for rate in _OTHER_RATES))
-        blocks: list[Block] = [others._replace(is_main=is_needed), _undefined(terms, found, _OTHER_RATES)]
+        blocks: list[Block] = [others._replace(is_main=is_headline), _undefined(terms, found, _OTHER_RATES)]
         yield Folded(say("groups.more_rates"), blocks, in_text=terms.explain or is_needed)
     if terms.has_decisions:
         yield Folded(say("groups.counts"), list(_counts(terms, found)), in_text=terms.explain)

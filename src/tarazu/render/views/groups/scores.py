@@ -28,6 +28,8 @@ def findings(terms: Terms, found: GroupTable, lead: Difference | None) -> Iterat
         one, other = pair if len(pair) == 2 else groups[:2]
         if one.rates.ppv.value is not None and other.rates.ppv.value is not None:
             yield terms.say("scores.predictive_value", contrast=contrast(terms, "ppv", one, other).capitalized())
+        elif not terms.has_decisions:
+            yield terms.say("scores.not_error_rates")
 
 
 def _largest(found: GroupTable) -> list[Group]:

@@ -21,7 +21,7 @@ def opening(result: Comparison, say: Words) -> Opening:
     if is_mixed(result.difference):
         return _without_total(result, worse, better, say)
     headline, tone = verdict_line(result, say), _TONES[result.verdict]
-    details = [*_size(result, say), *scope(say, result)]
+    details = [*_size(result, say), *scope(say, result), *_by_judge_alone(result, say)]
     if result.margin and not result.difference.undefined:
         in_practice = _margin(result, result.margin, say)
         details.append(Text.of(in_practice, " ", say("compare.margin_is_overall")) if worse else in_practice)
@@ -34,7 +34,8 @@ def opening(result: Comparison, say: Words) -> Opening:
         tone = "unsure" if result.verdict == "b_better" else "bad"
     if better and result.verdict != "b_better":
         details.append(say("compare.better_for", b=result.b.name, parts=_together(better, say)))
-    if not worse and breakdowns(result, say) and result.settings.alternative != "b-better":
+    could_show_a_loss = result.verdict != "a_better" and result.settings.alternative != "b-better"
+    if not worse and could_show_a_loss and breakdowns(result, say):
         details.append(say("compare.no_part_worse", b=result.b.name))
     return Opening(headline, tone, details)
 
@@ -80,6 +81,13 @@ def _size(result: Comparison, say: Words) -> Iterator[Text]:
     )
 
 
+def _by_judge_alone(result: Comparison, say: Words) -> Iterator[Text]:
+    if result.gold:
+        unit = units(result.metric).level
+        score_a, score_b = (say.amount(model.judge_alone, unit, result.difference) for model in result.gold.models)
+        yield say("compare.judge_alone", a=result.a.name, b=result.b.name, score_a=score_a, score_b=score_b)
+
+
 def _margin(result: Comparison, margin: Margin, say: Words) -> Text:
     if margin.equivalent:
         key = "compare.equivalent"
@@ -121,8 +129,9 @@ def _without_total(result: Comparison, worse: list[Text], better: list[Text], sa
         count=len(result.tasks),
         better=verdicts["b_better"],
         worse=verdicts["a_better"],
-        unsure=verdicts["inconclusive"],
     )
+    if verdicts["inconclusive"]:
+        headline = Text.of(headline, " ", say("compare.other_tasks", count=verdicts["inconclusive"]))
     details = [
         say(key, b=result.b.name, parts=_together(parts, say))
         for key, parts in (("compare.worse_for", worse), ("compare.better_for", better))

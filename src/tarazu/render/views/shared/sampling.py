@@ -31,7 +31,8 @@ def scope(say: Words, result: Sampled) -> Iterator[Text]:
 
 def assumed_range(say: Words, result: Result, metric: Metric) -> Iterator[Text]:
     settings = result.settings
-    if settings.get("method") in ("bounded", None) and settings.get("range"):  # an audit names no method
+    is_bounded = settings.get("method") in ("bounded", None)  # an audit names no method
+    if is_bounded and settings.get("range") and metric.name != "mixed":
         low, high = settings.range
         key = "sampling.observed_range" if settings.get("range_is_observed") else "sampling.range"
         term = f"item_score.{metric.name}"
