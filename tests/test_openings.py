@@ -97,6 +97,20 @@ def test_a_certain_gap_in_precision_is_the_headline():
     assert re.search(r"Positive predictive value.*\n.*\n +A +96.0%.* 96.0%", str(result))
 
 
+def test_equal_base_rates_are_seldom_said_to_differ_among_many_groups():
+    random = np.random.default_rng(0)
+    results = [audit(**{f"g{at}": random.multinomial(200, [0.25] * 4).tolist() for at in range(60)}) for _ in range(20)]
+    assert sum("Base rates differ" in opening(result) for result in results) <= 2
+
+
+def test_a_score_that_means_something_else_in_one_group_is_remarked_on():
+    rows = gallery.risks(gallery.SHORT)
+    assert "is not seen to mean different things" in opening(kind("calibration"))
+    shifted = rows.with_columns(old=pl.col("old") + 2 * (pl.col("region") == "South"))
+    result = tarazu.audit(shifted, truth="outcome", pred="old", by="region", calibration=True)
+    assert "does not seem to mean the same" in opening(result)
+
+
 def test_the_opening_agrees_with_the_verdict():
     random, verdicts = np.random.default_rng(0), set()
     for _ in range(60):

@@ -89,7 +89,7 @@ def _plain(text: Text) -> str:
     return escape(inert(text.plain()))
 
 
-def _blocks(blocks: Sequence[Block], level: int) -> str:
+def _blocks(blocks: Iterable[Block], level: int) -> str:
     return "\n".join(part for block in blocks for part in _block(block, level) if part)
 
 

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tarazu.render.lines import isolated
 from tarazu.render.view import Block, Bullets, Command, Folded, Grid, Heading, Opening, Paragraph, Table, View
@@ -44,7 +44,7 @@ class _Writer:
     def inline(self, text: Text) -> str:
         return "".join(isolated(span, _marked_up(span), self.is_rtl) for span in text)
 
-    def blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
+    def blocks(self, blocks: Iterable[Block]) -> Iterator[str]:
         return (part for block in blocks for part in self.block(block) if part)
 
     def block(self, block: Block) -> Iterator[str]:

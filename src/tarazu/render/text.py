@@ -64,11 +64,11 @@ class _Layout:
             yield from rest
 
     def chapter(self, folded: Folded) -> Iterator[str]:
-        title = self.paragraph(folded.title)
+        title, blocks = self.paragraph(folded.title), list(folded.blocks)
         yield from title
-        if any(isinstance(block, Heading) for block in folded.blocks):
+        if any(isinstance(block, Heading) for block in blocks):
             yield from ("=" * max(map(width_of, title)), "")
-        yield from self.blocks(folded.blocks)
+        yield from self.blocks(blocks)
 
     def table(self, table: Table) -> Iterator[str]:
         """Columns of words wrap to make room. What still does not fit goes on in a second table."""

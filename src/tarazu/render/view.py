@@ -1,6 +1,6 @@
 """A report before it has a format: blocks of text in which the user's words are marked apart from ours."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from tarazu.results import Estimate
@@ -115,10 +115,10 @@ class Chart(NamedTuple):
 
 
 class Folded(NamedTuple):
-    """Detail that a page or a comment shows on request."""
+    """Detail that a page or a comment shows on request. As a generator, it costs nothing where it is left out."""
 
     title: Text
-    blocks: Sequence["Block"]
+    blocks: Iterable["Block"]
     in_text: bool
     is_open: bool = False  # on a page
 

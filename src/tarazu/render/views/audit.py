@@ -1,6 +1,7 @@
 """The report of an audit: the opening, and then each table's groups and gaps."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph
 from tarazu.render.views.groups.controls import control_blocks
@@ -49,7 +50,7 @@ def table_blocks(terms: Terms) -> Iterator[Block]:
         yield Heading(say("audit.groups_by", by=say.crossed(found.by)))
         if len(found.by) > 1 and len(found.groups) > _MOST_INTERSECTIONS_SHOWN:
             yield from gap_blocks(terms, found)
-            every = [*main_rates(terms, found), *_details(terms, found), *_within(terms, found)]
+            every = chain(main_rates(terms, found), _details(terms, found), _within(terms, found))
             yield Folded(say("audit.every_group", count=len(found.groups)), every, in_text=terms.explain)
         else:
             yield from main_rates(terms, found)

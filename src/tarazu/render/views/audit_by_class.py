@@ -34,7 +34,7 @@ def blocks(result: AuditByClass, say: Words) -> Iterator[Block]:
         yield undefined_reasons(say, named)
     in_text = any(result.settings.get(option) for option in ("explain", "impact", "baseline", "control"))
     for terms in classes:
-        yield Folded(say("audit.class_detail", name=terms.audit.name), list(table_blocks(terms)), in_text)
+        yield Folded(say("audit.class_detail", name=terms.audit.name), table_blocks(terms), in_text)
     yield from closing(say, result, [say("audit.one_against_rest"), *assumptions(first)])
 
 

@@ -43,18 +43,22 @@ def blocks(result: AuditComparison, say: Words) -> Iterator[Block]:
         yield Heading(say("audit.gaps_by", by=say.crossed(changes.by)))
         yield from _gaps(terms, changes, a, b)
         if a.baseline:
-            yield Folded(say("change.groups"), list(_groups(terms, changes, a.baseline)), _in_full(result))
+            yield Folded(say("change.groups"), _groups(terms, changes, a.baseline), _in_full(result))
     for quality in filter(None, (result.score, result.accuracy)):
         yield Heading(say.metric(quality.metric.name).capitalized())
         yield from comparison.effect(quality, say, is_main=True)
         if not quality.difference.undefined:
             yield Paragraph(comparison.evidence_line(quality, say))
     for audit in (result.a, result.b):
-        own = Terms(audit, say)
-        body = [opening(own), Paragraph(sample(own)), *table_blocks(own)]
-        yield Folded(say("change.audit_of", name=audit.name), body, _in_full(result))
+        yield Folded(say("change.audit_of", name=audit.name), _own_audit(Terms(audit, say)), _in_full(result))
     yield from glossary(terms)
     yield from closing(say, result, [*assumptions(terms), say("change.method")])
+
+
+def _own_audit(terms: Terms) -> Iterator[Block]:
+    yield opening(terms)
+    yield Paragraph(sample(terms))
+    yield from table_blocks(terms)
 
 
 def _in_full(result: AuditComparison) -> bool:

@@ -87,7 +87,7 @@ def control_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
         )
         meaning = say("control.odds_meaning", baseline=say.name(*found.baseline or ()))
         yield Bullets([meaning, *undefined_reasons(say, ((say.name(*each.key), each) for each in odds)).items])
-    yield Folded(say("control.strata", control=control), list(_strata(terms, found, controlled)), terms.explain)
+    yield Folded(say("control.strata", control=control), _strata(terms, found, controlled), terms.explain)
 
 
 def _side_by_side(

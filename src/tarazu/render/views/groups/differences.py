@@ -1,6 +1,8 @@
 """The differences between groups that an audit has established, and how each is said."""
 
+import math
 from collections.abc import Iterator, Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 from tarazu.render.views.groups.terms import SCORE, Terms, as_measured, gap_of, value_of
@@ -63,6 +65,18 @@ def firmest(differences: Sequence[Difference]) -> Difference:
         differences,
         key=lambda each: (each.rate in each.terms.main_rates, -len(each.by), each.rate == SCORE, each.firmness),
     )
+
+
+def stand_apart(one: Estimate, other: Estimate, comparisons: int, alpha: float) -> bool:
+    """For figures that the audit does not test, such as base rates: whether they differ enough to remark on.
+
+    Their intervals are combined as in MOVER, and stretched as a normal one would be by Bonferroni's correction.
+    """
+    lower, higher = sorted((one, other), key=lambda each: each.value or 0)
+    if lower.value is None or higher.value is None or lower.high is None or higher.low is None:
+        return False
+    stretch = NormalDist().inv_cdf(alpha / 2 / comparisons) / NormalDist().inv_cdf(alpha / 2)
+    return higher.value - lower.value > stretch * math.hypot(higher.value - higher.low, lower.high - lower.value)
 
 
 def contrast(terms: Terms, rate: str, one: AnyGroup, other: AnyGroup) -> Text:

@@ -1,6 +1,7 @@
 """The gaps of one table of an audit, and the grid of every pair of groups that is shown to differ."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from tarazu.render.view import Block, Bullets, Folded, Paragraph
 from tarazu.render.views.groups.differences import OWN_GAPS, is_established
@@ -65,10 +66,9 @@ def pair_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
     own = {rate: as_measured(gap_of(found.gaps, name)) for rate, name in OWN_GAPS.items() if name in terms.gaps}
     count = sum(gap.apart_count for gap in own.values())
     if count and len(found.groups) > 2:
-        grids = [block for rate, gap in own.items() if gap.apart for block in _grid(terms, found, rate, gap)]
-        yield Folded(
-            say("audit.pairs", count=count), [Paragraph(say("audit.all_pairs")), *grids], in_text=terms.explain
-        )
+        grids = (block for rate, gap in own.items() if gap.apart for block in _grid(terms, found, rate, gap))
+        blocks = chain([Paragraph(say("audit.all_pairs"))], grids)
+        yield Folded(say("audit.pairs", count=count), blocks, in_text=terms.explain)
 
 
 def _grid(terms: Terms, found: GroupTable, rate: str, gap: Gap) -> Iterator[Block]:

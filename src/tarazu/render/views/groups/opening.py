@@ -1,5 +1,6 @@
 """The opening of an audit: who is treated differently from whom and on what, or else what was ruled out."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from tarazu.render.view import Opening
@@ -14,6 +15,7 @@ from tarazu.render.views.groups.differences import (
     is_established,
     ruled_out,
     sizes,
+    stand_apart,
     statement,
 )
 from tarazu.render.views.groups.impact import impact_opening, is_surely_under
@@ -114,13 +116,14 @@ def _cautions(terms: Terms, first: GroupTable) -> Iterator[Text]:
 
 
 def _base_rates(terms: Terms, table: GroupTable, lead: Difference | None) -> Iterator[Text]:
-    """Said where two groups' intervals do not meet: for the leading pair, if theirs do not."""
+    """For the leading pair if its base rates stand apart, or else for the two groups whose do most clearly."""
     groups = [group for group in table.groups if not group.set_aside and group.rates.base_rate.value is not None]
     leading = [group for group in groups if lead and group.key in (lead.higher.key, lead.lower.key)]
+    pairs = max(1, math.comb(len(groups), 2))
     for candidates in filter(None, (leading, groups)):
         higher = max(candidates, key=lambda group: group.rates.base_rate.low or 0)
         lower = min(candidates, key=lambda group: group.rates.base_rate.high or 1)
-        if (higher.rates.base_rate.low or 0) > (lower.rates.base_rate.high or 1):
+        if stand_apart(higher.rates.base_rate, lower.rates.base_rate, pairs, terms.audit.settings.alpha):
             yield terms.say("audit.base_rates", contrast=contrast(terms, "base_rate", higher, lower))
             if any(group.calibration for group in groups):
                 yield terms.say("audit.cannot_all_be_equal")

@@ -65,22 +65,29 @@ def _undefined(terms: Terms, found: GroupTable, rates: Sequence[str]) -> Bullets
 
 
 def further_rates(terms: Terms, found: GroupTable, shown_rates: set[str]) -> Iterator[Block]:
-    """`shown_rates` are those in which a difference is established: text has their table even without `--explain`."""
+    """`shown_rates` are those in which a difference is established: if the headline is about one of these, it is not folded."""
     say = terms.say
     if terms.has_truth:
         is_headline = not shown_rates.isdisjoint(_OTHER_RATES) and shown_rates.isdisjoint(terms.main_rates)
-        is_needed = is_headline or any(group.calibration for group in found.groups)
-        others = _by_group(terms, found, *(_rate(terms, found, rate) for rate in _OTHER_RATES))
-        blocks: list[Block] = [others._replace(is_main=is_headline), _undefined(terms, found, _OTHER_RATES)]
-        yield Folded(say("groups.more_rates"), blocks, in_text=terms.explain or is_needed)
+        is_calibrated = any(group.calibration for group in found.groups)
+        others = _other_rates(terms, found, is_main=is_headline)
+        if is_headline:
+            yield from others
+        else:
+            yield Folded(say("groups.more_rates"), others, in_text=terms.explain or is_calibrated)
     if terms.has_decisions:
-        yield Folded(say("groups.counts"), list(_counts(terms, found)), in_text=terms.explain)
+        yield Folded(say("groups.counts"), _counts(terms, found), in_text=terms.explain)
     if terms.has_decisions and found.baseline and len(found.groups) > 1:
         title = say("groups.against", baseline=say.name(*found.baseline))
         is_asked = terms.explain or bool(terms.audit.settings.get("baseline"))
-        yield Folded(title, list(_against_baseline(terms, found)), in_text=is_asked)
+        yield Folded(title, _against_baseline(terms, found), in_text=is_asked)
     if terms.has_decisions and terms.explain:
-        yield Folded(say("common.arithmetic"), list(_arithmetic(terms, found)), in_text=True)
+        yield Folded(say("common.arithmetic"), _arithmetic(terms, found), in_text=True)
+
+
+def _other_rates(terms: Terms, found: GroupTable, is_main: bool) -> Iterator[Block]:
+    yield _by_group(terms, found, *(_rate(terms, found, rate) for rate in _OTHER_RATES))._replace(is_main=is_main)
+    yield _undefined(terms, found, _OTHER_RATES)
 
 
 def _counts(terms: Terms, found: GroupTable) -> Iterator[Block]:

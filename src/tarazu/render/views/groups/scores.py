@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from tarazu.render.view import Block, Chart, Curve, Heading, Paragraph
-from tarazu.render.views.groups.differences import Difference, contrast
+from tarazu.render.views.groups.differences import Difference, contrast, stand_apart
 from tarazu.render.views.groups.terms import Terms
 from tarazu.render.views.shared.measures import confidence, in_unit
 from tarazu.render.views.shared.tables import axis, estimates, extent, table
@@ -56,22 +56,18 @@ def _sweep_findings(terms: Terms, found: GroupTable) -> Iterator[Text]:
 
 
 def _calibration_finding(terms: Terms, groups: Sequence[Group]) -> Text:
-    """Descriptive, like the curves: it counts the levels at which two groups' intervals do not meet."""
     levels: dict[float, list[Estimate]] = {}
     for group in groups:
         for each in group.calibration:
             if each.outcome_rate.value is not None:
                 levels.setdefault(each.lowest_score, []).append(each.outcome_rate)
-    shared = [rates for rates in levels.values() if len(rates) > 1]
-    parting = [rates for rates in shared if any(_part(*pair) for pair in combinations(rates, 2))]
+    shared = [list(combinations(rates, 2)) for rates in levels.values() if len(rates) > 1]
+    comparisons, alpha = sum(map(len, shared)), terms.audit.settings.alpha
+    parting = [pairs for pairs in shared if any(stand_apart(*pair, comparisons, alpha) for pair in pairs)]
     if not shared:
         return terms.say("scores.no_shared_level")
     key = "scores.parts" if parting else "scores.alike"
     return terms.say(key, count=len(parting), levels=len(shared), outcome=terms.outcome(positive=True))
-
-
-def _part(one: Estimate, other: Estimate) -> bool:
-    return (one.low or 0) > (other.high or 1) or (other.low or 0) > (one.high or 1)
 
 
 def _chart(say: Words, title: Text, curves: Sequence[Curve], unit: Unit, across_title: Text) -> Chart:
