@@ -65,7 +65,7 @@ def _undefined(terms: Terms, found: GroupTable, rates: Sequence[str]) -> Bullets
 
 
 def further_rates(terms: Terms, found: GroupTable, shown_rates: set[str]) -> Iterator[Block]:
-    """`shown_rates` are those in which a difference is established: if the headline is about one of these, it is not folded."""
+    """`shown_rates` are those with an established difference. A rate that the headline is about is not folded."""
     say = terms.say
     if terms.has_truth:
         is_headline = not shown_rates.isdisjoint(_OTHER_RATES) and shown_rates.isdisjoint(terms.main_rates)
