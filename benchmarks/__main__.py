@@ -1,7 +1,7 @@
 """Prints Markdown tables.
 
-python -m benchmarks              everything: about 12 minutes, and 5 GB of scratch files
-python -m benchmarks NAME...      some jobs, or the parts named growth and sweep
+python -m benchmarks              everything: about 20 minutes, and 5 GB of scratch files
+python -m benchmarks NAME...      some jobs, or the parts named itself, growth and sweep
 """
 
 import compileall
@@ -19,7 +19,7 @@ import tarazu
 from benchmarks import data, measure
 from benchmarks.calls import JOBS
 from benchmarks.measure import duration
-from benchmarks.scripts import AUDIT, COMPARE, SCRIPTS, TARAZU
+from benchmarks.scripts import AUDIT, COMMANDS, COMPARE, SCRIPTS, TARAZU
 
 
 def row(*cells):
@@ -69,6 +69,22 @@ def peers(names, folder):
             row(job.work, cost(in_fresh_process(name, "ours")))
 
 
+def itself(folder):
+    """What a harder input or question costs, as a multiple of an easier one's time."""
+    header("Work", "tarazu", "Against", "tarazu", "Ratio", "At most")
+    for work, harder, against, easier, limit in (
+        ("`tarazu compare`, 1M Persian answers", "persian", "ASCII answers", "ascii", 5),
+        ("`tarazu compare`, 3M rows: macro F1, clusters and slices", "elaborate", "accuracy", "plain", 5),
+        ("`audit`, 10M rows in 1M clusters", "audit-clusters", "`compare`", "clusters", 3),
+        ("`audit` with `sweep`, 1M rows", "thresholds", "one threshold", "decisions", 10),
+    ):
+        hard, easy = (
+            COMMANDS[name](folder) if name in COMMANDS else in_fresh_process(name, "ours") for name in (harder, easier)
+        )
+        ratio = hard.seconds / easy.seconds
+        row(work, cost(hard), against, cost(easy), f"**{ratio:.1f}×**", f"{limit}×" + ", missed" * (ratio > limit))
+
+
 def growth(folder):
     header("`tarazu audit`", "10M rows", "100M rows", "Time", "Memory")
     found = {"CSV": [], "Parquet": []}
@@ -111,15 +127,15 @@ def sweep(folder):
 
 
 def main(names):
-    known = [*JOBS, *SCRIPTS, "growth", "sweep"]
+    known = [*JOBS, *SCRIPTS, "itself", "growth", "sweep"]
     if not set(names) <= set(known):
         sys.exit(f"{__doc__}\nNames: {', '.join(known)}")
     names = names or known
     compileall.compile_dir(Path(tarazu.__file__).parent, quiet=1)  # as pip has done for the peers
     with tempfile.TemporaryDirectory() as scratch:
-        if set(names) - {"growth", "sweep"}:
+        if set(names) - {"itself", "growth", "sweep"}:
             peers(names, Path(scratch))
-        for part in (growth, sweep):
+        for part in (itself, growth, sweep):
             if part.__name__ in names:
                 part(Path(scratch))
 

@@ -2,23 +2,29 @@
 
 import json
 import sys
+import tempfile
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
+import jiwer
 import numpy as np
 import pandas as pd
 import polars as pl
 from fairlearn.metrics import MetricFrame, false_positive_rate, selection_rate, true_positive_rate
+from MLstatkit import Delong_test
 from mlxtend.evaluate import mcnemar_table, mcnemar_tables
 from rapidstats.metrics import confusion_matrix
 from scipy.stats import bootstrap
-from sklearn.metrics import f1_score
+from sklearn import metrics
 from statsmodels.stats.contingency_tables import mcnemar
 
-from benchmarks import data, measure
+from benchmarks import data, measure, suite
 from tarazu import audit, compare, power, rank
 
+SCRATCH = tempfile.TemporaryDirectory()
 ATTRIBUTES = ["g", "sex", "age"]
+macro_f1 = partial(metrics.f1_score, average="macro")
 
 
 class Job(NamedTuple):
@@ -27,7 +33,7 @@ class Job(NamedTuple):
     ours: Callable
     peer: str = ""
     theirs: Callable | None = None
-    target: float | None = None
+    target: float | None = None  # the least that the peer's time over ours should be
 
 
 def our_gaps(frame, by=("g",)):
@@ -44,6 +50,10 @@ def fairlearn_gaps(frame, by=("g",), **options):
     features = ({column: frame[column].to_numpy() for column in table} for table in tables)
     frames = (MetricFrame(metrics=rates, y_true=y, y_pred=a, sensitive_features=each, **options) for each in features)
     return [gap for each in frames for gap in each.difference()]
+
+
+def audit_of_scores(frame, **options):
+    return audit(frame, truth="y", pred="a", by="g", **options).overall.n
 
 
 def rapidstats_gaps(frame):
@@ -70,7 +80,7 @@ def mlxtend_pairs_apart(frame):
 
 def bootstrap_macro_f1(frame):
     def difference(y, a, b):
-        return f1_score(y, b, average="macro") - f1_score(y, a, average="macro")
+        return macro_f1(y, b) - macro_f1(y, a)
 
     columns = [frame[name].to_numpy() for name in "yab"]
     bootstrap(
@@ -79,12 +89,50 @@ def bootstrap_macro_f1(frame):
     return difference(*columns)
 
 
+def delong_difference(frame):
+    _, _, a, b, *_ = Delong_test(*(column.to_numpy() for column in frame["y", "a", "b"]), return_ci=False)
+    return b - a
+
+
 def arrays(n):
     return [column.to_numpy() for column in data.rows(n, classes=5).select("y", "a", "b")]
 
 
-def clustered(n, clusters):
-    return data.rows(n).with_columns(c=pl.col("id").hash() % clusters)
+def both_scores(metric, rows, make, peer, score, target=2):
+    """A comparison by one measure, against a peer's two point values."""
+
+    def ours(frame):
+        result = compare(frame, truth="y", a="a", b="b", metric=metric)
+        return [result.a.score.value, result.b.score.value]
+
+    def theirs(frame):
+        y, a, b = (
+            column.to_list() if column.dtype == pl.String else column.to_numpy() for column in frame["y", "a", "b"]
+        )
+        return [float(score(y, a)), float(score(y, b))]
+
+    return Job(f"`compare` by {metric}, {rows}", make, ours, f"{peer}, two values", theirs, target)
+
+
+def gap_in(metric, make, score):
+    """An audit by one measure, against Fairlearn's point values."""
+
+    def theirs(frame):
+        y, a, groups = (column.to_numpy() for column in frame["y", "a", "g"])
+        return MetricFrame(metrics=score, y_true=y, y_pred=a, sensitive_features=groups).difference()
+
+    return Job(
+        f"`audit` by {metric}, 1M rows in 6 groups",
+        make,
+        lambda frame: audit(frame, truth="y", pred="a", by="g", metric=metric).tables[0].gaps.score.value,
+        "Fairlearn `MetricFrame`, no intervals",
+        theirs,
+        20,
+    )
+
+
+decisions, probabilities, amounts = (partial(make, 10**6) for make in (data.rows, data.probabilities, data.amounts))
+forty_classes, transcripts = partial(data.rows, 10**6, classes=40), partial(data.transcripts, 10**5)
 
 
 JOBS = {
@@ -94,7 +142,7 @@ JOBS = {
         our_gaps,
         "Fairlearn `MetricFrame`, 3 rates, no intervals",
         fairlearn_gaps,
-        500,
+        1000,
     ),
     "audit-rapidstats": Job(
         "the same",
@@ -102,7 +150,7 @@ JOBS = {
         our_gaps,
         "rapidstats, no intervals",
         rapidstats_gaps,
-        2,
+        3,
     ),
     "audit-small": Job(
         "`audit`, 10,000 rows",
@@ -134,7 +182,7 @@ JOBS = {
         our_p,
         "`crosstab` and statsmodels, no interval",
         crosstab_p,
-        1,
+        1.5,
     ),
     "rank": Job(
         "`rank`, 50 models × 100,000 items",
@@ -142,9 +190,39 @@ JOBS = {
         our_pairs_apart,
         "mlxtend and statsmodels, no intervals",
         mlxtend_pairs_apart,
-        10,
+        30,
     ),
-    "macro-f1": Job(
+    "delong": Job(
+        "`compare` by auc, 1M rows",
+        probabilities,
+        lambda frame: compare(frame, truth="y", a="a", b="b", metric="auc").difference.value,
+        "MLstatkit's DeLong test",
+        delong_difference,
+        15,
+    ),
+    "auc": both_scores("auc", "1M rows", probabilities, "scikit-learn", metrics.roc_auc_score, 2.5),
+    "average-precision": both_scores(
+        "average-precision", "1M rows", probabilities, "scikit-learn", metrics.average_precision_score
+    ),
+    "log-loss": both_scores("log-loss", "1M rows", probabilities, "scikit-learn", metrics.log_loss),
+    "brier": both_scores("brier", "1M rows", probabilities, "scikit-learn", metrics.brier_score_loss),
+    "rmse": both_scores("rmse", "1M rows", amounts, "scikit-learn", metrics.root_mean_squared_error),
+    "f1": both_scores("f1", "1M rows", decisions, "scikit-learn", metrics.f1_score),
+    "macro-f1": both_scores("macro-f1", "1M rows, 40 classes", forty_classes, "scikit-learn", macro_f1, 4),
+    "mcc": both_scores("mcc", "1M rows, 40 classes", forty_classes, "scikit-learn", metrics.matthews_corrcoef),
+    "wer": both_scores("wer", "100,000 utterances", transcripts, "jiwer", jiwer.wer, 4),
+    "cer": both_scores("cer", "100,000 utterances", transcripts, "jiwer", jiwer.cer, 4),
+    "audit-auc": gap_in("auc", probabilities, metrics.roc_auc_score),
+    "audit-f1": gap_in("f1", decisions, metrics.f1_score),
+    "suite": Job(
+        "`compare`, lm-eval logs of 60 tasks and 15,000 items",
+        lambda: suite.make(SCRATCH.name),
+        suite.ours,
+        "`json`, which only parses them",
+        suite.theirs,
+        0.5,
+    ),
+    "bootstrap": Job(
         "macro-F1 interval, 100,000 rows",
         lambda: data.rows(10**5, classes=10),
         lambda frame: compare(frame, truth="y", a="a", b="b", metric="macro-f1").difference.value,
@@ -154,14 +232,16 @@ JOBS = {
     ),
     "clusters": Job(
         "`compare`, 10M rows in 1M clusters",
-        lambda: clustered(10**7, 10**6),
+        lambda: data.clustered(10**7, 10**6),
         lambda frame: compare(frame, truth="y", a="a", b="b", cluster="c").n,
     ),
     "audit-clusters": Job(
         "`audit`, 10M rows in 1M clusters that span 6 groups",
-        lambda: clustered(10**7, 10**6),
+        lambda: data.clustered(10**7, 10**6),
         lambda frame: audit(frame, truth="y", pred="a", by="g", cluster="c").overall.n,
     ),
+    "decisions": Job("`audit`, 1M scores at one threshold", probabilities, partial(audit_of_scores, threshold=0.5)),
+    "thresholds": Job("the same, with `sweep`", probabilities, partial(audit_of_scores, threshold=0.5, sweep=True)),
     "groups": Job("`audit`, 1M rows in 1,000 groups", lambda: data.rows(10**6, groups=1000), our_gaps),
     "two-models": Job(
         "`audit` of two models, 1M rows in 100 groups",

@@ -2,9 +2,11 @@
 
 import numpy as np
 import polars as pl
+from scipy.special import expit
 
 GROUPS = ["White", "Black", "Hispanic", "Asian", "Native American", "Other"]
 INTENTS = ["billing", "delivery", "refund", "account", "complaint"]
+SKILLS = {"a": 1.0, "b": 1.01}
 
 
 def rows(n, classes=2, groups=6, seed=0):
@@ -26,10 +28,48 @@ def with_text_labels(frame):
     return frame.with_columns(pl.col("y", "a", "b").replace_strict(dict(enumerate(names))))
 
 
-def free_text(n):
+def free_text(n, opening="the answer is"):
     """Nearly as many distinct answers as rows, some of them in capitals."""
-    frame = rows(n, classes=10 * n).select(pl.format("the answer is {}", name).alias(name) for name in "yab")
+    frame = rows(n, classes=10 * n).select(pl.format(opening + " {}", name).alias(name) for name in "yab")
     return frame.with_columns(a=pl.when(pl.int_range(n) % 10 == 0).then(pl.col("a").str.to_uppercase()).otherwise("a"))
+
+
+def persian_text(n):
+    """The answers of `free_text` in Persian. Model A types some with Arabic letters, and B has Persian digits."""
+    is_arabic = pl.int_range(n) % 10 == 0
+    return free_text(n, "پاسخ یکی این است").with_columns(
+        a=pl.when(is_arabic).then(pl.col("a").str.replace_many(["ی", "ک"], ["ي", "ك"])).otherwise("a"),
+        b=pl.col("b").str.replace_many(list("0123456789"), list("۰۱۲۳۴۵۶۷۸۹")),
+    )
+
+
+def probabilities(n):
+    """Two models' chances that the reference is 1."""
+    frame, rng = rows(n), np.random.default_rng(1)
+    signal = frame["y"].to_numpy() - 0.5
+    return frame.with_columns(**{name: expit(skill * signal + rng.normal(size=n)) for name, skill in SKILLS.items()})
+
+
+def amounts(n):
+    """A real-valued reference and two models' estimates of it."""
+    rng = np.random.default_rng(1)
+    y = rng.normal(50, 10, n)
+    return rows(n).with_columns(y=y, **{name: y + rng.normal(0, 3 / skill, n) for name, skill in SKILLS.items()})
+
+
+def transcripts(n):
+    """Utterances of 3 to 20 words, of which each model mishears about a tenth."""
+    rng = np.random.default_rng(0)
+    words = pl.Series(["".join(rng.choice(list("abcdefghij"), rng.integers(2, 9))) for _ in range(5000)])
+    utterance = np.repeat(np.arange(n), rng.integers(3, 21, n))
+    said = rng.integers(0, len(words), len(utterance))
+    heard = {name: np.where(rng.random(len(said)) < 0.1 / skill, said // 2, said) for name, skill in SKILLS.items()}
+    spoken = pl.DataFrame({"id": utterance, "y": words[said]} | {name: words[codes] for name, codes in heard.items()})
+    return spoken.group_by("id", maintain_order=True).agg(pl.all().str.join(" "))
+
+
+def clustered(n, clusters, classes=2):
+    return rows(n, classes).with_columns(c=pl.col("id").hash() % clusters)
 
 
 def board(n, models):

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,6 +56,11 @@ class Script(NamedTuple):
         return ours, measure.process([sys.executable, "-c", f"import sys, pandas as pd\n{self.source}", *paths])
 
 
+def timed(words, make, folder):
+    """A command on one synthetic file."""
+    return measure.process([TARAZU, *words, *_written(folder, rows=make())], read=bytes)
+
+
 def _written(folder, **frames):
     for name, frame in frames.items():
         frame.write_csv(folder / f"{name}.csv")
@@ -97,7 +103,7 @@ SCRIPTS = {
         _paired,
         "pandas and statsmodels",
         _READ + _MCNEMAR,
-        2,
+        4,
     ),
     "free-text": Script(
         "`tarazu compare`, 1M free-text answers",
@@ -110,4 +116,13 @@ SCRIPTS = {
     ),
     "join": _join("1M", 10**6),
     "large-join": _join("10M", 10**7),
+}
+
+_three_million = partial(data.clustered, 3 * 10**6, 3 * 10**5, classes=10)
+# Commands that are measured against each other.
+COMMANDS = {
+    "ascii": partial(timed, COMPARE, lambda: data.free_text(10**6)),
+    "persian": partial(timed, COMPARE, lambda: data.persian_text(10**6)),
+    "plain": partial(timed, COMPARE, _three_million),
+    "elaborate": partial(timed, [*COMPARE, "--metric", "macro-f1", "--cluster", "c", "--by", "g"], _three_million),
 }
