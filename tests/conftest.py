@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import spark_cluster
 
 from tarazu.cli import main
 
@@ -61,3 +62,18 @@ def workbook(tmp_path):
         return tmp_path / "book.xlsx"
 
     return workbook
+
+
+@pytest.fixture(scope="session")
+def spark_sessions(tmp_path_factory):
+    with spark_cluster.sessions(tmp_path_factory.mktemp("warehouse")) as sessions:
+        yield sessions
+
+
+@pytest.fixture
+def spark(request, spark_sessions, monkeypatch):
+    """Through Connect, unless a test gives this fixture the parameter "classic"."""
+    kind = getattr(request, "param", "connect")
+    if kind == "connect":
+        monkeypatch.setenv(spark_cluster.IS_CONNECT, "1")
+    return spark_sessions[kind]

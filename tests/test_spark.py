@@ -1,7 +1,5 @@
-"""Spark tables, on real executors, against the embedded engine's answers."""
+"""Every measure and design on real Spark executors, against the answers on this machine."""
 
-import os
-import sys
 from functools import partial
 
 import numpy as np
@@ -10,84 +8,148 @@ import pytest
 from synthetic import predictions
 
 import tarazu
-from tarazu.items import engine
 
 pytestmark = pytest.mark.spark
 ROWS = 3000
+MOST_FETCHED = 200
+"""Far fewer than there are items, clusters or texts."""
 
 
-@pytest.fixture(scope="module")
-def spark(tmp_path_factory):
-    from pyspark.sql import SparkSession
+def _transcripts(rng):
+    words = ["کتاب", "كتاب", "می‌روم", "یک", "۱۲", "Cat", "cat", "😀", "it's"]
+    said = [rng.choice(words, rng.integers(0, 7)).tolist() for _ in range(ROWS)]
 
-    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
-    settings = {
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.sql.shuffle.partitions": "2",
-        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-    }
-    session = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
-    yield session
-    session.stop()
+    def heard(errors):
+        kept = ([word for word in each if rng.random() > errors] for each in said)
+        return [" ".join([*each, *rng.choice([*words, "دیگر"], rng.poisson(errors))]) for each in kept]
+
+    return {"said": list(map(" ".join, said)), "heard_a": heard(0.3), "heard_b": heard(0.2)}
 
 
-@pytest.fixture(scope="module")
-def tables(spark, tmp_path_factory):
-    """The same tables in Polars and in Spark."""
+def _wide():
     rng = np.random.default_rng(0)
-    wide = pl.DataFrame(predictions(0, n=ROWS, classes=3, clusters=700)).with_row_index("id")
-    wide = wide.with_columns(
-        pl.col("id").cast(pl.Int64), s=rng.random(ROWS), t=rng.random(ROWS) ** 0.9, u=rng.random(ROWS)
-    )
-    wide = wide.with_columns(
+    columns = predictions(0, n=ROWS, classes=3, clusters=700)
+    ok = columns["y"] == 0
+    columns |= {name: (rng.random(ROWS) + skill * ok) / (1 + skill) for name, skill in (("s", 0.3), ("t", 0.5))}
+    columns |= {name: rng.random(ROWS) for name in "uv"}
+    columns |= {"ok": ok, "id": np.arange(ROWS), "n": rng.integers(0, 4, ROWS), "age": rng.integers(18, 70, ROWS)}
+    columns |= {
+        name: [rng.choice(list("wxyz"), rng.integers(3), False).tolist() for _ in ok]
+        for name in ("tags", "tags_a", "tags_b")
+    }
+    number = pl.col("id")
+    return pl.DataFrame(columns | _transcripts(rng)).with_columns(
         pl.col("y").replace_strict({0: "Refund", 1: "billing", 2: None}).alias("the.label"),
         messy=pl.col("a").replace_strict({0: " refund", 1: "Billing", 2: "NA"}),
         tidy=pl.col("b").replace_strict({0: "refund", 1: "billing", 2: "other"}),
-        chat=pl.format("{}{}", "c", pl.when(pl.col("id") % 2 == 0).then(pl.lit(" ")).otherwise(pl.lit(""))),
-        text_score=pl.when(pl.col("id") == 5).then(pl.lit("۰٫۹")).otherwise(pl.col("s").cast(pl.String)),
-        nan_score=pl.when(pl.col("id") < 9).then(float("nan")).otherwise("s"),
+        chat=pl.format("c{}{}", "c", pl.when(number % 2 == 0).then(pl.lit(" ")).otherwise(pl.lit(""))),
+        text_score=pl.when(number == 5).then(pl.lit("۰٫۹")).otherwise(pl.col("s").cast(pl.String)),
+        nan_score=pl.when(number < 9).then(float("nan")).otherwise("s"),
+        tied=pl.col("t").round(1).cast(pl.Float32),
         right=pl.col("a") == pl.col("y"),
         also_right=pl.col("b") == pl.col("y"),
         lucky=pl.col("u") < 0.7,
+        people=pl.when(number % 5 == 0).then((pl.col("s") + pl.col("u")) / 2),
+        part=number % 3,
+        best=pl.col("a").replace_strict({0: "old", 1: "new", 2: "tie"}),
     )
-    local = {
+
+
+def _tables():
+    wide = _wide()
+    answers = pl.DataFrame({"i": range(11_000)}).select(
+        y=pl.format("پاسخ درست {}", "i"),
+        a=pl.format("پاسخدرست {} ", pl.col("i") // 2 * 2),
+        b=pl.format("پاسخ درست {}", pl.col("i") // 3 * 3),
+    )
+    runs = wide.select(pl.col("id") // 3, "right", "also_right", trial="part").unpivot(index=["id", "trial"])
+    return {
         "wide": wide,
+        "chats": wide.rename({"c": "conversation_id"}),
         "old": wide.select("id", "y", "c", p="a"),
         "new": wide.select(pl.col("id").cast(pl.String), "y", p="b").reverse().head(ROWS - 4),
-        "long": wide.select(pl.col("id") // 2, "right", "also_right", "lucky").unpivot(index="id"),
+        "long": runs,
         "side": wide.select("id", "g"),
+        "answers": answers,
     }
-    folder = tmp_path_factory.mktemp("tables")
-    for name, table in local.items():
-        table.write_parquet(folder / f"{name}.parquet")
-    return local, {name: spark.read.parquet(str(folder / f"{name}.parquet")).repartition(2) for name in local}
 
 
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """A folder for each table, with a file for each executor."""
+    folders = {}
+    for name, table in _tables().items():
+        folders[name] = tmp_path_factory.mktemp(name)
+        table.head(1000).write_parquet(folders[name] / "0.parquet")
+        table.slice(1000).write_parquet(folders[name] / "1.parquet")
+    return folders
+
+
+@pytest.fixture
+def fetched(spark, monkeypatch):
+    """The size of each table that reaches the driver."""
+    sizes, frames = [], type(spark.range(1))
+
+    def counted(fetch):
+        def fetch_and_count(frame):
+            table = fetch(frame)
+            sizes.append(len(table))
+            return table
+
+        return fetch_and_count
+
+    for name in ("collect", "toArrow", "toPandas", "toLocalIterator"):
+        monkeypatch.setattr(frames, name, counted(getattr(frames, name)))
+    return sizes
+
+
+LABELS = {"truth": "y", "a": "a", "b": "b"}
+SCORES = {"truth": "ok", "a": "s", "b": "tied"}
+LONG = {"scored": True, "id": "id", "model_column": "variable", "pred": "value"}
+OF_CLASSES = ["balanced-accuracy", "weighted-f1", "micro-f1"]
 CALLS = {
-    "labels": lambda t: tarazu.compare(t["wide"], truth="the.label", a="messy", b="tidy", missing="wrong", by="g"),
-    "clusters": lambda t: tarazu.compare(t["wide"], truth="y", a="a", b="b", cluster="chat"),
-    "numbers": lambda t: tarazu.compare(t["wide"], scored=True, a="text_score", b="t", cluster="c"),
-    "macro_f1": lambda t: tarazu.compare(t["wide"], truth="y", a="a", b="b", metric="macro-f1", cluster="c"),
-    "join": lambda t: tarazu.compare([t["old"], t["new"]], id="id", truth="y", pred="p", cluster="c", missing="drop"),
-    "rank": lambda t: tarazu.rank(t["wide"], scored=True, model=["right", "also_right", "lucky"], cluster="c"),
-    "rank_numbers": lambda t: tarazu.rank(t["wide"], scored=True, model=["s", "t", "u"]),
-    "repeats": lambda t: tarazu.rank(
-        t["long"], scored=True, id="id", model_column="variable", pred="value", repeats="mean"
+    "labels": lambda t: tarazu.compare(t("wide"), truth="the.label", a="messy", b="tidy", missing="wrong", by="g"),
+    "classes": lambda t: tarazu.compare(t("chats"), **LABELS, metric="macro-f1", weight="w", each_class=True),
+    "class measures": lambda t: tarazu.score(t("wide"), truth="y", pred="a", metric=OF_CLASSES, weight="w"),
+    "decisions": lambda t: tarazu.score(
+        t("wide"), truth="ok", pred="s", threshold=0.5, metric=["precision", "recall", "f1"], weight="w"
     ),
-    "audit": lambda t: tarazu.audit(
-        t["wide"], truth="right", pred="nan_score", threshold=0.5, by=["g", "y"], missing="drop"
+    "label sets": lambda t: tarazu.compare(
+        t("wide"), truth="tags", a="tags_a", b="tags_b", lists="set", metric="micro-f1"
     ),
-    "median": lambda t: tarazu.audit(t["wide"], pred="s", threshold="median", by="g", impact=True),
-    "side_table": lambda t: tarazu.audit(
-        t["old"], with_=t["side"], id="id", truth="y", pred="p", by="g", each_class=True
+    "auc": lambda t: tarazu.compare(t("wide"), **SCORES, metric="auc", cluster="chat", by="g"),
+    "average precision": lambda t: tarazu.compare(
+        t("wide"), **SCORES, metric="average-precision", weight="w", frequency="n"
     ),
-    "sampling": lambda t: tarazu.audit(
-        t["wide"], truth="right", a="lucky", b="also_right", by="g", weight="w", cluster="c"
+    "probabilities": lambda t: tarazu.score(
+        t("wide"), truth="ok", pred="text_score", metric=["brier", "log-loss"], where={"g": ["g0", "g1"]}
     ),
+    "numbers": lambda t: tarazu.score(
+        t("wide"), truth="u", pred="v", metric=["mae", "rmse"], by="age", bins={"age": [30, 50]}
+    ),
+    "wer": lambda t: tarazu.compare(t("wide"), truth="said", a="heard_a", b="heard_b", metric="wer"),
+    "cer": lambda t: tarazu.score(t("wide"), truth="said", pred="heard_a", metric="cer"),
+    "free text": lambda t: tarazu.compare(t("answers"), **LABELS),
+    "tasks": lambda t: tarazu.rank(t("wide"), scored=True, model=["s", "t", "u"], task="part", cluster="c"),
+    "folds": lambda t: tarazu.compare(t("wide"), scored=True, a="s", b="t", fold="part"),
+    "gold": lambda t: tarazu.score(t("wide"), scored=True, pred="s", gold="people"),
+    "winner": lambda t: tarazu.compare(t("wide"), winner="best", a="old", b="new", cluster="c"),
+    "repeats": lambda t: tarazu.rank(t("long"), **LONG, repeats="mean"),
+    "tries": lambda t: tarazu.compare(t("long"), **LONG, a="right", b="also_right", metric="pass@2"),
+    "runs": lambda t: tarazu.compare(t("long"), **LONG, a="right", b="also_right", run="trial"),
+    "join": lambda t: tarazu.compare([t("old"), t("new")], id="id", truth="y", pred="p", cluster="c", missing="drop"),
+    "side table": lambda t: tarazu.audit(
+        t("old"), with_=t("side"), id="id", truth="y", pred="p", by="g", each_class=True
+    ),
+    "median": lambda t: tarazu.audit(
+        t("wide"), pred="nan_score", threshold="median", by="g", control="part", impact=True, missing="drop"
+    ),
+    "two models": lambda t: tarazu.audit(
+        t("wide"), truth="right", a="lucky", b="also_right", by="g", weight="w", cluster="c"
+    ),
+    "sweep": lambda t: tarazu.audit(t("wide"), truth="ok", pred="s", by="g", sweep=True, calibration=True),
 }
+ALSO_CLASSIC = ["labels", "auc", "wer", "join"]
 
 
 def flattened(node, number, path=""):
@@ -97,26 +159,30 @@ def flattened(node, number, path=""):
     return {key: value for name, part in parts for key, value in flattened(part, number, f"{path}.{name}").items()}
 
 
-@pytest.mark.parametrize("name", CALLS)
-def test_spark_gives_the_same_answer_and_returns_only_a_tally(tables, name, monkeypatch):
-    local, remote = tables
-    want, collect, fetched = CALLS[name](local), engine.collect, []
-
-    def counting_collect(frame, **options):
-        table = collect(frame, **options)
-        fetched.extend([] if engine.is_local(frame) else [table])
-        return table
-
-    monkeypatch.setattr(engine, "collect", counting_collect)
-    assert flattened(CALLS[name](remote).to_dict(), float) == flattened(
-        want.to_dict(), partial(pytest.approx, rel=1e-7)
-    )
-    assert 0 < max(map(len, fetched)) < 100
+@pytest.mark.parametrize(
+    ("spark", "name"),
+    [*(("connect", name) for name in CALLS), *(("classic", name) for name in ALSO_CLASSIC)],
+    indirect=["spark"],
+)
+def test_spark_gives_the_same_answer_and_returns_only_sums(spark, files, fetched, name):
+    want = CALLS[name](lambda table: pl.read_parquet(files[table])).to_dict()
+    got = CALLS[name](lambda table: spark.read.parquet(str(files[table]))).to_dict()
+    assert flattened(got, float) == flattened(want, partial(pytest.approx, rel=1e-7))
+    assert 0 < max(fetched) < MOST_FETCHED
 
 
-def test_errors_name_the_cause(tables):
-    _, remote = tables
-    with pytest.raises(tarazu.InputError, match="--missing"):
-        tarazu.compare([remote["old"], remote["new"]], id="id", truth="y", pred="p")
+def test_flips_are_the_same_and_the_only_rows_fetched(spark, files, fetched, tmp_path):
+    options = {**LABELS, "id": "id"}
+    tarazu.compare(pl.read_parquet(files["wide"]), **options, flips=tmp_path / "local.csv")
+    tarazu.compare(spark.read.parquet(str(files["wide"])), **options, flips=tmp_path / "spark.csv")
+    flips = pl.read_csv(tmp_path / "spark.csv")
+    assert flips.equals(pl.read_csv(tmp_path / "local.csv"))
+    assert max(fetched) == len(flips)
+
+
+def test_errors_name_the_cause(spark, files):
+    old, new, wide = (spark.read.parquet(str(files[name])) for name in ("old", "new", "wide"))
+    with pytest.raises(tarazu.InputError, match="missing="):
+        tarazu.compare([old, new], id="id", truth="y", pred="p")
     with pytest.raises(tarazu.LimitError, match="'id'"):
-        tarazu.audit(remote["wide"], pred="right", by="id")
+        tarazu.audit(wide, pred="right", by="id")

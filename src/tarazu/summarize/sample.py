@@ -119,5 +119,5 @@ def sample_of(items: Items) -> Sample:
     if type(native).__module__.startswith("pyspark"):
         from tarazu.summarize.spark import SparkRows
 
-        return Sample(items, SparkRows(native))
+        return Sample(items, SparkRows(native, native.columns))
     return Sample(items, local_rows(native))

@@ -1,120 +1,54 @@
-"""Spark columns that behave as NumPy arrays do, so that a measure's terms are written once."""
+"""The columns that are more than numbers."""
 
-import json
-import operator
-from collections.abc import Callable
-from typing import Any
-
-import numpy as np
-from pyspark.sql import Window
-from pyspark.sql import functions as sql
-
-from tarazu.measures.base import Array
-
-
-def native(value: Any) -> Any:
-    """Every column is a double, and a condition is 1 or 0: Spark does no arithmetic on booleans."""
-    return value.column if isinstance(value, Expression) else sql.lit(float(value))
-
-
-def _of(function: Callable[..., Any], swapped: bool = False) -> Callable[..., "Expression"]:
-    def apply(*operands: Any) -> Expression:
-        columns = [native(each) for each in operands]
-        return Expression(function(*(columns[::-1] if swapped else columns)).cast("double"))
-
-    return apply
-
-
-_UFUNCS = {
-    "add": _of(operator.add),
-    "subtract": _of(operator.sub),
-    "multiply": _of(operator.mul),
-    "divide": _of(sql.try_divide),
-    "maximum": _of(sql.greatest),
-    "minimum": _of(sql.least),
-    "absolute": _of(sql.abs),
-    "sqrt": _of(sql.sqrt),
-    "log": _of(sql.ln),
-    "exp": _of(sql.exp),
-    "isnan": _of(sql.isnan),
-}
-_WHERE = _of(lambda condition, chosen, otherwise: sql.when(condition != 0, chosen).otherwise(otherwise))
-
-
-class Expression:
-    def __init__(self, column: Any) -> None:
-        self.column = column
-
-    __add__ = __radd__ = _UFUNCS["add"]
-    __mul__ = __rmul__ = __and__ = _UFUNCS["multiply"]
-    __or__ = _UFUNCS["maximum"]
-    __sub__, __rsub__ = _UFUNCS["subtract"], _of(operator.sub, swapped=True)
-    __truediv__, __rtruediv__ = _UFUNCS["divide"], _of(sql.try_divide, swapped=True)
-    __pow__, __neg__ = _of(operator.pow), _of(operator.neg)
-    __lt__, __le__, __gt__, __ge__ = _of(operator.lt), _of(operator.le), _of(operator.gt), _of(operator.ge)
-    __eq__, __ne__ = _of(operator.eq), _of(operator.ne)  # type: ignore[assignment]
-    __invert__ = _of(lambda condition: 1 - condition)
-
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any) -> "Expression":
-        return _UFUNCS[ufunc.__name__](*operands)
-
-    def __array_function__(self, function: Any, types: Any, operands: Any, keywords: Any) -> Any:
-        return _WHERE(*operands) if function is np.where else NotImplemented
-
-    def take_from(self, table: Array) -> "Expression":
-        """The table travels as one string, where a list of literals would take a call to the JVM for each."""
-        entries = sql.from_json(sql.lit(json.dumps(table.astype(float).tolist())), "array<double>")
-        return Expression(sql.element_at(entries, self.column.cast("int") + 1))
-
-    def passed(self, cuts: Array, ties_pass: bool) -> "Expression":
-        passes = operator.ge if ties_pass else operator.gt
-        entries = sql.from_json(sql.lit(json.dumps(cuts.astype(float).tolist())), "array<double>")
-        return Expression(sql.size(sql.filter(entries, lambda cut: passes(self.column, cut))).cast("double"))
+from tarazu.measures.base import Column
+from tarazu.summarize.spark.expressions import Expression, formula
 
 
 class Ranks:
-    """A column of RANKS."""
+    """A column of RANKS. Each slot is sorted on one executor."""
 
-    def __init__(self, scores: Any, slot: Any, count: Any, weight: Any) -> None:
-        self._count, self._weight = count, weight * count
-        self._all, self._tied = Window.partitionBy(slot), Window.partitionBy(slot, scores)
-        self._so_far = self._all.orderBy(scores).rangeBetween(Window.unboundedPreceding, Window.currentRow)
+    def __init__(self, scores: Column, slot: Column, count: Column, weight: Column) -> None:
+        self._scores, self._slot, self._count, self._weight = scores, slot, count, weight * count
 
-    def total(self, values: Expression) -> Expression:
-        return Expression(sql.sum(native(values) * self._weight).over(self._all))
+    def _sum(self, values: Column, window: str) -> Expression:
+        return formula(f"sum({{0}}) over (partition by {window})", values, self._slot, self._scores, is_step=True)
 
-    def count(self, values: Expression) -> Expression:
-        return Expression(sql.sum(native(values) * self._count).over(self._all))
+    def total(self, values: Column) -> Expression:
+        return self._sum(values * self._weight, "{1}")
 
-    def below(self, values: Expression, ties: float) -> Expression:
-        weighted = sql.sum(native(values) * self._weight)
-        return Expression(weighted.over(self._so_far) - (1 - ties) * weighted.over(self._tied))
+    def count(self, values: Column) -> Expression:
+        return self._sum(values * self._count, "{1}")
 
-    def above(self, values: Expression, ties: float) -> Expression:
+    def below(self, values: Column, ties: float) -> Expression:
+        so_far = self._sum(values * self._weight, "{1} order by {2} range unbounded preceding")
+        return so_far if ties == 1 else so_far - (1 - ties) * self._sum(values * self._weight, "{1}, {2}")
+
+    def above(self, values: Column, ties: float) -> Expression:
         return self.total(values) - self.below(values, 1 - ties)
+
+
+_CHARACTER = "decode(unhex(concat(hex(55296 + place div 1024), hex(56320 + place % 1024))), 'UTF-16BE')"
+"""The character at a place past U+10000, from its pair of surrogates."""
 
 
 class Texts:
     """A column of TEXTS."""
 
-    def __init__(self, texts: Any) -> None:
-        self._texts = texts
-        self._words = sql.array_remove(sql.split(texts, " "), "")
+    def __init__(self, name: str) -> None:
+        self._texts = Expression(f"`{name}`")
+        self._words = formula("array_remove(split({}, ' '), '')", self._texts, is_step=True)
 
     def length(self, unit: str) -> Expression:
-        return Expression((sql.size(self._words) if unit == "words" else sql.length(self._texts)).cast("double"))
+        if unit == "words":
+            return formula("double(size({}))", self._words)
+        return formula("double(length({}))", self._texts)
 
     def edits(self, other: "Texts", unit: str) -> Expression:
         if unit == "words":
-            return Expression(sql.levenshtein(self._spelt(self._words), self._spelt(other._words)).cast("double"))
-        return Expression(sql.levenshtein(self._texts, other._texts).cast("double"))
+            return formula("double(levenshtein({}, {}))", self._spelt(self._words), self._spelt(other._words))
+        return formula("double(levenshtein({}, {}))", self._texts, other._texts)
 
-    def _spelt(self, words: Any) -> Any:
+    def _spelt(self, words: Expression) -> Expression:
         """A character for each word, from its first place among these words. All other words get the same one."""
-
-        def character(word: Any) -> Any:
-            place = sql.array_position(self._words, word)
-            lead, trail = 0xD800 + sql.shiftright(place, 10), 0xDC00 + place % 1024  # a surrogate pair
-            return sql.decode(sql.unhex(sql.concat(sql.hex(lead), sql.hex(trail))), "UTF-16BE")
-
-        return sql.array_join(sql.transform(words, character), "")
+        places = formula("transform({}, word -> array_position({}, word))", words, self._words)
+        return formula(f"array_join(transform({{}}, place -> {_CHARACTER}), '')", places)

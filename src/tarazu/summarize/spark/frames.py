@@ -1,123 +1,154 @@
 """Each request as an aggregate. Only those aggregates reach the driver."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from pyspark.sql import functions as sql
+from pyspark.sql import functions
 
 from tarazu.items.clean import CLUSTER, COUNT, TRUTH, WEIGHT
 from tarazu.measures.base import Array, Column, Terms
-from tarazu.summarize.rows import SLOT, Across, Block, Largest, PairPowers, Requests, Rows, Slots, Total
-from tarazu.summarize.spark.columns import Expression, Ranks, Texts, native
+from tarazu.summarize.rows import SLOT, Across, Block, Largest, PairPowers, Requests, Rows, Slots, Total, times
+from tarazu.summarize.spark.columns import Ranks, Texts
+from tarazu.summarize.spark.expressions import Expression, formula, with_steps
 
 _MOST_SUMS_IN_A_QUERY = 1500
 
 
 class SparkRows:
-    def __init__(self, frame: Any) -> None:
-        self._frame = frame
-        self._block = {name: Expression(sql.col(name).cast("double")) for name in frame.columns if name != CLUSTER}
-        self._count = native(self._block.get(COUNT, 1))
+    def __init__(self, frame: Any, columns: Sequence[str]) -> None:
+        self._frame, self._columns = frame, columns
+        self._block = {name: Expression(f"double(`{name}`)") for name in columns if name != CLUSTER}
+        self._count = self._block.get(COUNT, 1)
 
     def has(self, column: str) -> bool:
-        return column in self._frame.columns
+        return column in self._columns
 
     def sums(self, ask: Callable[[Block], Requests]) -> dict[Hashable, Array]:
+        """Requests with the same slots share a query."""
         requests = ask(self._block)
-        found: dict[Hashable, Array] = {}
-        alike: dict[int, tuple[Slots, dict[Hashable, list[Any]]]] = {}  # requests with the same slots share a query
+        batches: dict[tuple[bool, str, int], dict[Hashable, Any]] = defaultdict(dict)
         for key, request in requests.items():
-            if isinstance(request, Across):
-                found[key] = self._across(request)
-            else:
-                slots = Slots(0, 1) if isinstance(request, Largest) else request.slots
-                alike.setdefault(id(slots.code), (slots, {}))[1][key] = list(self._aggregates(request))
-        for slots, aggregates in alike.values():
-            table = self._by_slot(slots, [each for some in aggregates.values() for each in some])
-            pieces = np.split(table, np.cumsum([len(some) for some in aggregates.values()])[:-1], axis=1)
-            found |= {key: _shaped(requests[key], piece) for key, piece in zip(aggregates, pieces, strict=True)}
+            slots = _slots_of(request)
+            batches[isinstance(request, Across), _place(slots).sql, slots.size][key] = request
+        found: dict[Hashable, Array] = {}
+        for (is_across, *_), batch in batches.items():
+            slots = _slots_of(next(iter(batch.values())))
+            answers = (self._across if is_across else self._within)(slots, list(batch.values()))
+            found |= zip(batch, answers, strict=True)
         return {key: found[key] for key in requests}
 
-    def _aggregates(self, request: Total | PairPowers | Largest) -> Iterator[Any]:
-        match request:
-            case Total(values):
-                yield sql.sum(native(values) * self._count)
-            case Largest(values, where):
-                yield sql.coalesce(sql.max(sql.when(native(where) != 0, native(values))), sql.lit(-np.inf))
-            case PairPowers(columns, pairs, powers, _, weight):
-                for power in powers:
-                    for first, second in zip(*pairs, strict=True):
-                        raised = sql.pow(native(columns[second]) - native(columns[first]), float(power))
-                        yield sql.sum(raised * native(weight) * self._count)
+    def _within(self, slots: Slots, requests: Sequence[Total | PairPowers | Largest]) -> list[Array]:
+        aggregates = [self._aggregates(request) for request in requests]
+        table = _aggregated(self._frame, [_place(slots)], (slots.size,), [each for some in aggregates for each in some])
+        pieces = np.split(table, np.cumsum([len(some) for some in aggregates])[:-1], axis=1)
+        return list(map(_shaped, requests, pieces))
 
-    def _by_slot(self, slots: Slots, aggregates: list[Any]) -> Array:
-        """[slot, aggregate]"""
-        table = np.zeros((slots.size, len(aggregates)))
-        grouped = self._frame.groupBy(native(slots.code).cast("int").alias("place"))
-        for start in range(0, len(aggregates), _MOST_SUMS_IN_A_QUERY):
-            some = aggregates[start : start + _MOST_SUMS_IN_A_QUERY]
-            for place, *sums in grouped.agg(*(each.alias(f"sum{at}") for at, each in enumerate(some))).collect():
-                table[place, start : start + len(some)] = sums
-        return table
+    def _aggregates(self, request: Total | PairPowers | Largest) -> list[tuple[str, Column]]:
+        if isinstance(request, Total):
+            return [("sum", times(request.values, self._count))]
+        if isinstance(request, Largest):
+            return [("max", formula("if({} != 0, {}, {})", request.where, request.values, -np.inf))]
+        columns, weight = request.columns, times(request.weight, self._count)
+        gaps = [columns[second] - columns[first] for first, second in zip(*request.pairs, strict=True)]
+        return [("sum", times(gap**power, weight)) for power in request.powers for gap in gaps]
 
-    def _across(self, request: Across) -> Array:
-        slot, size = native(request.slots.code).cast("int"), request.slots.size
-        left = self._frame.select(CLUSTER, slot.alias("row"), native(request.left).alias("left"))
-        right = self._frame.select(CLUSTER, slot.alias("column"), native(request.right).alias("right"))
-        products = left.join(right, CLUSTER).groupBy("row", "column").agg(sql.sum(sql.col("left") * sql.col("right")))
-        sums = np.zeros((size, size))
-        for row, column, product in products.collect():
-            sums[row, column] = product
-        return sums
+    def _across(self, slots: Slots, requests: Sequence[Across]) -> list[Array]:
+        def side(name: str, columns: list[Column]) -> Any:
+            numbered = {f"{name}{at}": column for at, column in enumerate(columns)}
+            return _selected(self._frame, [CLUSTER], {name: _place(slots), **numbered})
+
+        left, right = side("one", [each.left for each in requests]), side("other", [each.right for each in requests])
+        products = [("sum", Expression(f"one{at} * other{at}")) for at in range(len(requests))]
+        places = [Expression("one"), Expression("other")]
+        table = _aggregated(left.join(right, CLUSTER), places, (slots.size, slots.size), products)
+        return list(np.moveaxis(table, -1, 0))
 
     def where(self, condition: Callable[[Block], Column]) -> Rows:
-        return SparkRows(self._frame.filter(native(condition(self._block)) != 0))
+        marked = _selected(self._frame, self._columns, {"is_kept": condition(self._block)})
+        return SparkRows(marked.filter("is_kept != 0").drop("is_kept"), self._columns)
 
     def selected(self, columns: Callable[[Block], Block]) -> Rows:
-        carried = [name for name in (CLUSTER, COUNT, WEIGHT) if self.has(name)]
-        chosen = [native(each).alias(name) for name, each in columns(self._block).items()]
-        return SparkRows(self._frame.select(*carried, *chosen))
+        carried = [name for name in (CLUSTER, WEIGHT) if self.has(name)]
+        chosen = columns(self._block)
+        return self._summed(carried, chosen, {COUNT: self._count})
 
     def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
-        sums = [sql.sum(native(each) * self._count).alias(name) for name, each in values(self._block).items()]
-        slot = native(slots(self._block).code).cast("int").alias(SLOT)
-        return SparkRows(self._frame.groupBy(CLUSTER, slot).agg(*sums).localCheckpoint())
+        summands = {name: times(each, self._count) for name, each in values(self._block).items()}
+        return self._summed([CLUSTER], {SLOT: _place(slots(self._block))}, summands)
+
+    def _summed(self, kept: Sequence[str], keys: Block, summands: Block) -> Rows:
+        frame = _selected(self._frame, kept, {**keys, **summands})
+        sums = frame.groupBy(*kept, *keys).sum(*summands).toDF(*kept, *keys, *summands)
+        return SparkRows(sums.localCheckpoint(), [*kept, *keys, *summands])
 
     def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> Rows:
-        found = terms({**self._block, **{name: Texts(sql.col(name)) for name in texts}})
-        return SparkRows(self._with(found).drop(*texts).localCheckpoint())
+        found = terms({**self._block, **{name: Texts(name) for name in texts}})
+        return self._held([name for name in self._columns if name not in texts], found)
 
     def with_rank_terms(
         self, scores: Sequence[str], slots: Callable[[Block], Slots], terms: Callable[[str, Column, Column], Terms]
     ) -> Rows:
-        slot, weight = native(slots(self._block).code), native(self._block.get(WEIGHT, 1))
+        slot, weight = _place(slots(self._block)), self._block.get(WEIGHT, 1)
         found: dict[str, Column] = {}
         for name in scores:
-            found |= terms(name, self._block[TRUTH], Ranks(sql.col(name), slot, self._count, weight))
-        return SparkRows(self._with(found).localCheckpoint())
+            found |= terms(name, self._block[TRUTH], Ranks(self._block[name], slot, self._count, weight))
+        return self._held(self._columns, found)
 
-    def _with(self, terms: Terms) -> Any:
-        return self._frame.withColumns({name: native(term) for name, term in terms.items()})
+    def _held(self, kept: Sequence[str], terms: Terms) -> Rows:
+        return SparkRows(_selected(self._frame, kept, terms).localCheckpoint(), [*kept, *terms])
 
     def distinct_scores(self, column: str, most: int) -> Array | None:
-        found = self._frame.select(column).distinct().limit(most + 1).collect()
-        return np.sort([score for (score,) in found]) if len(found) <= most else None
+        scores = _selected(self._frame, [], {"score": self._block[column]}).distinct().limit(most + 1)
+        (found,) = scores.selectExpr(f"if(count(*) <= {most}, collect_list(score), null)").first()
+        return None if found is None else np.sort(found)
 
     def quantiles(self, column: str, shares: Array) -> Array:
-        everything = self._frame.groupBy(column).agg(sql.sum(self._count).alias(COUNT))
-        ranks = Ranks(sql.col(column), sql.lit(0), sql.col(COUNT), sql.lit(1.0))
-        one = Expression(sql.lit(1.0))
-        ranked = everything.select(
-            column, native(ranks.below(one, 1)).alias("so_far"), native(ranks.total(one)).alias("all")
-        )
-        least = (
-            sql.min(sql.when(sql.col("so_far") >= float(share) * sql.col("all"), sql.col(column))) for share in shares
-        )
-        return np.array(ranked.agg(*least).first(), float)
+        scores = _selected(self._frame, [], {"score": self._block[column], "size": self._count})
+        distinct = scores.groupBy("score").sum("size").toDF("score", "size")
+        score = Expression("score")
+        ranks = Ranks(score, 0, Expression("size"), 1)
+        so_far, everything = ranks.below(1, ties=1), ranks.total(1)
+        least = [("min", np.where(so_far >= everything * share, score, np.inf)) for share in shares]
+        return np.asarray(_aggregated(distinct, [_place(Slots(0, 1))], (1,), least)[0])
 
 
-def _shaped(request: Any, table: Array) -> Array:
+def _slots_of(request: Any) -> Slots:
+    return Slots(0, 1) if isinstance(request, Largest) else request.slots
+
+
+def _place(slots: Slots) -> Expression:
+    return formula("int({})", slots.code)
+
+
+def _selected(frame: Any, kept: Sequence[str], columns: Mapping[str, Column]) -> Any:
+    formulas = {name: formula("{}", column) for name, column in columns.items()}
+    named = (f"{each.sql} as `{name}`" for name, each in formulas.items())
+    return with_steps(frame, formulas.values()).selectExpr(*(f"`{name}`" for name in kept), *named)
+
+
+def _aggregated(
+    frame: Any, places: Sequence[Expression], shape: tuple[int, ...], aggregates: Sequence[tuple[str, Column]]
+) -> Array:
+    """[each place…, aggregate], given each aggregate's function and values. One that repeats is taken once."""
+    values = [formula("{}", column) for _, column in aggregates]
+    calls = [f"{function}({each.sql})" for (function, _), each in zip(aggregates, values, strict=True)]
+    needs = dict(zip(calls, values, strict=True))
+    distinct = list(needs)
+    table = np.zeros((*shape, len(distinct)))
+    table[..., [call.startswith("max") for call in distinct]] = -np.inf
+    for start in range(0, len(distinct), _MOST_SUMS_IN_A_QUERY):
+        some = distinct[start : start + _MOST_SUMS_IN_A_QUERY]
+        keys = (functions.expr(f"{place.sql} as place{at}") for at, place in enumerate(places))
+        grouped = with_steps(frame, [*places, *map(needs.__getitem__, some)]).groupBy(*keys)
+        for *place, found in grouped.agg(functions.expr(f"array({', '.join(some)}) as found")).collect():
+            table[*place, start : start + len(some)] = found
+    positions = {call: at for at, call in enumerate(distinct)}
+    return table[..., [positions[call] for call in calls]]
+
+
+def _shaped(request: Total | PairPowers | Largest, table: Array) -> Array:
     if isinstance(request, PairPowers):
-        return table.reshape(len(table), len(request.powers), -1).swapaxes(0, 1)
+        return table.reshape(len(table), len(request.powers), len(request.pairs.first)).swapaxes(0, 1)
     return np.array(table[0, 0]) if isinstance(request, Largest) else table[:, 0]
