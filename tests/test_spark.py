@@ -171,13 +171,28 @@ def test_spark_gives_the_same_answer_and_returns_only_sums(spark, files, fetched
     assert 0 < max(fetched) < MOST_FETCHED
 
 
-def test_flips_are_the_same_and_the_only_rows_fetched(spark, files, fetched, tmp_path):
-    options = {**LABELS, "id": "id"}
-    tarazu.compare(pl.read_parquet(files["wide"]), **options, flips=tmp_path / "local.csv")
+def test_flips_fetch_only_the_rows_that_differ(spark, files, fetched, tmp_path):
+    table, options = pl.read_parquet(files["wide"]), {**LABELS, "id": "id"}
+    tarazu.compare(table, **options, flips=tmp_path / "local.csv")
     tarazu.compare(spark.read.parquet(str(files["wide"])), **options, flips=tmp_path / "spark.csv")
     flips = pl.read_csv(tmp_path / "spark.csv")
     assert flips.equals(pl.read_csv(tmp_path / "local.csv"))
-    assert max(fetched) == len(flips)
+    assert max(fetched) == len(table.filter(pl.col("a") != pl.col("b")))
+
+
+def test_too_many_flips_are_refused_as_such(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr("tarazu.items.engine.MOST_ROWS_TO_DRIVER", 100)
+    table = spark.range(1000).selectExpr("id % 2 as y", "0 as a", "1 as b")
+    with pytest.raises(tarazu.LimitError, match="differ on 1,000 rows"):
+        tarazu.compare(table, **LABELS, flips=tmp_path / "flips.csv")
+
+
+def test_a_source_is_read_once(spark):
+    """This one keeps other rows each time."""
+    table = spark.range(20_000).selectExpr("id % 2 as g", "sin(id) as s")
+    table = table.filter("double(java_method('java.lang.Math', 'random')) < 0.5")
+    result = tarazu.score(table, scored=True, pred="s", by="g")
+    assert result.rows.used == sum(each.n for each in result.slices)
 
 
 def test_errors_name_the_cause(spark, files):

@@ -13,7 +13,7 @@ from tarazu.common.table import Frame
 from tarazu.errors import LimitError
 from tarazu.items import engine
 from tarazu.items.clean import COUNT
-from tarazu.items.rows import FEW_ROWS, HeldRows, Rows
+from tarazu.items.rows import FEW_ROWS, HeldRows, Rows, hold
 
 MOST_KEPT_ROWS = 4_000_000_000
 """Polars counts rows in 32 bits. A tally has its own counts, and no such limit."""
@@ -30,7 +30,7 @@ def load(
 ) -> Rows:
     """`look_at_first` may refuse a long table by its first rows, before the rest are read."""
     if not engine.is_local(frame):
-        return _from_spark(frame) if may_tally else Rows(frame)
+        return _from_spark(frame, may_tally, in_memory)
     first = engine.collect(frame if in_memory else frame.head(_FIRST_ROWS + 1), streaming=not in_memory)
     if len(first) <= _FIRST_ROWS:
         return _held(first)
@@ -68,9 +68,14 @@ def _held(table: pl.DataFrame) -> HeldRows:
     return HeldRows(table.cast(dict.fromkeys(coded, pl.String)) if coded else table)
 
 
-def _from_spark(frame: Frame) -> Rows:
-    """A tally goes to the driver only if it is a small one."""
-    tally = frame.group_by(*frame.collect_schema()).agg(nw.len().alias(COUNT))
-    sizes = Rows(tally).aggregate(combinations=nw.len(), rows=nw.col(COUNT).sum())
+def _from_spark(frame: Frame, may_tally: bool, is_held: bool) -> Rows:
+    """The executors keep the rows or their tally, so that a source is read once, even one that would differ next time.
+
+    A tally goes to the driver only if it is a small one.
+    """
+    if not may_tally or Rows(frame.head(_FIRST_ROWS).unique()).size() >= _FIRST_ROWS // 2:
+        return Rows(frame) if is_held else hold(frame)
+    tally = hold(frame.group_by(*frame.collect_schema()).agg(nw.len().alias(COUNT)))
+    sizes = tally.aggregate(combinations=nw.len(), rows=tally.items())
     is_small = sizes["combinations"] <= min(FEW_ROWS, (sizes["rows"] or 0) // 20)
-    return HeldRows(engine.collect(tally)) if is_small else Rows(frame)
+    return HeldRows(engine.collect(tally.frame)) if is_small else tally

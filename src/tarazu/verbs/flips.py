@@ -8,10 +8,11 @@ import polars as pl
 
 from tarazu.common.files import replacing, require_writable, without_formulas
 from tarazu.common.reads import Reads
-from tarazu.common.table import Inputs
-from tarazu.errors import OptionError
+from tarazu.common.table import Frame, Inputs
+from tarazu.errors import LimitError, OptionError
 from tarazu.items import engine
 from tarazu.items.clean import ITEMS, Items, output
+from tarazu.items.rows import Rows
 from tarazu.measures.base import Array, Measure
 from tarazu.measures.means import SCORE, Accuracy, Mean, MeanScore
 from tarazu.summarize.local.blocks import HeldRows
@@ -38,7 +39,7 @@ def write(study: Study, inputs: Inputs, path: Path, paths: tuple[str, ...]) -> N
         roles = roles_for(inputs, study.options)
         items = items_for(Asked(measure, False, None), inputs, roles, study.options, for_flips=True)
     assert isinstance(items.rows, nw.LazyFrame)
-    differing = engine.collect(items.rows.filter(nw.col(output(0)) != nw.col(output(1))))
+    differing = _differing(items.rows)
     a, b = _scores(differing, items, MeanScore() if study.options.gold else measure)
     is_flip = np.abs(b - a) > _ROUNDING * np.maximum(np.abs(a), np.abs(b))
     falls_with_score = metric.lower_is_better and measure.is_offered  # a perplexity's score is a log-likelihood
@@ -47,6 +48,13 @@ def write(study: Study, inputs: Inputs, path: Path, paths: tuple[str, ...]) -> N
     table.columns = _distinct(["flip", *items.shown.values()])
     with replacing(path, paths) as draft:
         _save(table, draft, path.suffix.lower())
+
+
+def _differing(frame: Frame) -> pl.DataFrame:
+    differing = frame.filter(nw.col(output(0)) != nw.col(output(1)))
+    if not engine.is_local(frame) and (count := Rows(differing.select(output(0))).size()) > engine.MOST_ROWS_TO_DRIVER:
+        raise LimitError("limits.flips", count=count, most=engine.MOST_ROWS_TO_DRIVER)
+    return engine.collect(differing)
 
 
 def _scores(rows: pl.DataFrame, items: Items, measure: Measure) -> list[Array]:
