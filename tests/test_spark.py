@@ -106,7 +106,7 @@ def fetched(spark, monkeypatch):
 LABELS = {"truth": "y", "a": "a", "b": "b"}
 SCORES = {"truth": "ok", "a": "s", "b": "tied"}
 LONG = {"scored": True, "id": "id", "model_column": "variable", "pred": "value"}
-OF_CLASSES = ["balanced-accuracy", "weighted-f1", "micro-f1"]
+OF_CLASSES = ["balanced-accuracy", "weighted-f1", "mcc", "kappa"]
 CALLS = {
     "labels": lambda t: tarazu.compare(t("wide"), truth="the.label", a="messy", b="tidy", missing="wrong", by="g"),
     "classes": lambda t: tarazu.compare(t("chats"), **LABELS, metric="macro-f1", weight="w", each_class=True),

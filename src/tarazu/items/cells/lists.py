@@ -24,6 +24,7 @@ from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows, hold
 
+_ITEM, _SET, _LABEL = "item_number", "label_set", "one_label"
 _MEMBER = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|[-+]?[0-9.][-+.0-9eE]*|True|False|None"""
 _NUMPY_MEMBER = re.compile(rf"np\.\w+\(({_MEMBER})\)")
 _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?>{_MEMBER})\s*+,?\s*+)*+[\])}}]")
@@ -141,21 +142,24 @@ def read_sets(rows: Rows, layout: Layout, reading: Reading) -> Answers:
 
 
 def a_row_for_each_label(rows: Rows, label_sets: Sequence[frozenset[int]], layout: Layout) -> Rows:
+    """A row for each label that any side has, with OTHER on the sides that lack it; or one row, if none has any."""
     columns = [TRUTH, *layout.outputs] if TRUTH in rows else layout.outputs
     frame = rows.frame.with_columns(nw.col(columns).cast(nw.Int64))
-    if CLUSTER not in rows:
-        frame = engine.numbered(engine.repeated(frame, COUNT) if COUNT in rows else frame, CLUSTER)
-    patterns = [(*codes, *row) for codes in rows.combinations(columns) for row in _label_rows(codes, label_sets)]
-    labelled = {f"{column}_of_label": column for column in columns}
-    table = pl.DataFrame(patterns, dict.fromkeys([*columns, *labelled, ITEMS], pl.Int64), orient="row")
-    return hold(frame.join(engine.in_engine_of(frame, table), on=columns).drop(columns).rename(labelled))
+    if CLUSTER not in rows and COUNT in rows:
+        frame = engine.repeated(frame, COUNT)
+    frame = hold(engine.numbered(frame, _ITEM)).frame
+    pairs = [(code, label) for code, each in enumerate(label_sets) for label in each]
+    in_sets = engine.in_engine_of(frame, pl.DataFrame(pairs, {_SET: pl.Int64, _LABEL: pl.Int64}, orient="row"))
 
-
-def _label_rows(codes: Sequence[int], label_sets: Sequence[frozenset[int]]) -> list[tuple[int, ...]]:
-    """An item's rows: each side's label or OTHER, and then 1 on the first row. Without any label it still has one."""
-    sides = [label_sets[code] if code >= 0 else frozenset() for code in codes]
-    absent = [UNLABELLED if code == UNLABELLED else OTHER for code in codes]
-    return [
-        (*(label if label in side else none for side, none in zip(sides, absent, strict=True)), int(place == 0))
-        for place, label in enumerate(sorted(frozenset().union(*sides)) or [OTHER])
-    ]
+    sides = nw.concat([frame.select(_ITEM, nw.col(column).alias(_SET)) for column in columns])
+    labelled = sides.join(in_sets, on=_SET).select(_ITEM, _LABEL).unique()
+    firsts = labelled.group_by(_ITEM).agg(first_label=nw.col(_LABEL).min())
+    frame = frame.join(firsts, on=_ITEM, how="left").join(labelled, on=_ITEM, how="left")
+    for column in columns:
+        own = in_sets.select(_LABEL, nw.col(_SET).alias(column), own_label=nw.col(_LABEL))
+        absent = nw.when(nw.col(column) == UNLABELLED).then(UNLABELLED).otherwise(OTHER)
+        frame = frame.join(own, on=[column, _LABEL], how="left")
+        frame = frame.with_columns(nw.coalesce("own_label", absent).alias(column)).drop("own_label")
+    is_first = (nw.col(_LABEL) == nw.col("first_label")).fill_null(True)
+    frame = frame.with_columns(is_first.cast(nw.Int64).alias(ITEMS)).drop(_LABEL, "first_label")
+    return hold(frame.drop(_ITEM) if CLUSTER in rows else frame.rename({_ITEM: CLUSTER}))
