@@ -69,6 +69,16 @@ def test_rows_that_must_be_kept(write, monkeypatch):
         tarazu.score(write("past.csv", "".join(lines)), pred="p", scored=True)
 
 
+def test_limits_that_multiply():
+    table = {f"model {number}": [1, 0] * 100 for number in range(400)}
+    with pytest.raises(LimitError, match="16,040,000 sums"):
+        tarazu.rank(table | {"task": range(200)}, scored=True, task="task")
+    assert len(tarazu.rank(table | {"task": [0, 0, 1, 1] * 50}, scored=True, task="task").tasks) == 2
+    many = {"intent": range(1000), "said": range(1000), "group": [number % 101 for number in range(1000)]}
+    with pytest.raises(LimitError, match="1,000 classes in 101 groups"):
+        tarazu.audit(many, truth="intent", pred="said", by="group", each_class=True)
+
+
 def test_a_zipped_log_that_declares_too_much(tmp_path):
     with zipfile.ZipFile(tmp_path / "big.eval", "w") as archive:
         archive.writestr("header.json", json.dumps({"eval": {"model": "m"}}))

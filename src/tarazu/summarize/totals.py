@@ -6,6 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from tarazu.common.limits import MOST_SUMS
+from tarazu.common.reads import Reads
+from tarazu.errors import LimitError
 from tarazu.items.clean import WEIGHT
 from tarazu.measures.base import COUNTED, ITEMS, UNBOUNDED, Array, ByClass, Column, Measure, Sums, Terms, ratio
 from tarazu.measures.means import SCORE, Mean, Share, counted
@@ -98,7 +101,17 @@ class Totals:
         return np.asarray(np.where(shares == 0, 0, shares * by_part).sum(axis=1))
 
 
+def _require_room(scan: Scan) -> None:
+    """Limits that are each met can still multiply past any memory."""
+    slices, parts = scan.strata.shape
+    of_a_copy = 3 * scan.classes if scan.measure.reads is Reads.CLASSES else 1
+    count = slices * parts * (len(scan.copies) * of_a_copy + len(scan.pairs.first))
+    if count > MOST_SUMS:
+        raise LimitError("summarize.sums", count=count, cells=slices * parts, most=MOST_SUMS)
+
+
 def total(scan: Scan) -> Totals:
+    _require_room(scan)
     found = scan.sample.rows.sums(lambda block: _requests(scan, block))
     shape, copies = scan.strata.shape, range(len(scan.copies))
 

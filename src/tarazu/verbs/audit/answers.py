@@ -14,9 +14,11 @@ from tarazu.analyze.impact import impacts
 from tarazu.analyze.one import Treatment
 from tarazu.analyze.paired import Level
 from tarazu.analyze.rates import OF_RATES, UNLABELLED, series_of
+from tarazu.common.limits import MOST_CELLS
 from tarazu.common.notes import Note, Record, note
 from tarazu.common.reads import Reads
 from tarazu.common.table import Inputs
+from tarazu.errors import LimitError
 from tarazu.items import clean
 from tarazu.items.clean import TRUTH, Items, control, group
 from tarazu.items.prepare import prepare
@@ -49,11 +51,18 @@ def answer(options: Options) -> AnyAudit:
 def _audit(inputs: Inputs, options: Options) -> AnyAudit:
     auditor = _auditor(inputs, options)
     if options.each_class:
-        names = auditor.items.classes
-        audits = (_Audits(replace(auditor, positive_class=code), len(names)) for code in range(len(names)))
-        classes = tuple(replace(each.of(0), name=name) for each, name in zip(audits, names, strict=True))
-        return AuditByClass(settings=classes[0].settings, rows=classes[0].rows, notes=classes[0].notes, classes=classes)
+        return _by_class(auditor)
     return _Audits(auditor).of(0) if len(auditor.models) == 1 else _Audits(auditor).compared()
+
+
+def _by_class(auditor: Auditor) -> AuditByClass:
+    names = auditor.items.classes
+    groups = sum(len(each.complete) for each in _Audits(auditor).partitions)
+    if len(names) * groups > MOST_CELLS:
+        raise LimitError("summarize.classes_by_groups", classes=len(names), groups=groups, most=MOST_CELLS)
+    audits = (_Audits(replace(auditor, positive_class=code), len(names)) for code in range(len(names)))
+    classes = tuple(replace(each.of(0), name=name) for each, name in zip(audits, names, strict=True))
+    return AuditByClass(settings=classes[0].settings, rows=classes[0].rows, notes=classes[0].notes, classes=classes)
 
 
 def audit_of_decisions(items: Items, options: Options) -> Audit:
