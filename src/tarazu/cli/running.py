@@ -142,6 +142,7 @@ def run() -> NoReturn:
     # Idle BLAS threads and frequent garbage collection would add a tenth of a second to the imports.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
+    os.environ.setdefault("POLARS_CSV_CHUNK_SIZE", str(1 << 20))  # its default takes 300 MB more, and is no faster
     for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):  # unwinding removes the temporary files
         signal.signal(getattr(signal, name), _terminate)
     os._exit(_status_of(sys.argv[1:]))
