@@ -314,3 +314,27 @@ def test_each_class_gives_recalls_and_the_confusions_that_moved():
 def test_meaningless_input_is_refused(options, message):
     with pytest.raises(tarazu.TarazuError, match=message):
         tarazu.compare(**{"a": [0.5, 0.2], "b": [0.1, 0.4]} | options)
+
+
+@pytest.mark.parametrize("options", [{}, {"control": "k"}, {"pred": None, "a": "a", "b": "b"}])
+def test_clusters_made_up_alike_are_worked_out_once_with_the_same_answer(options, monkeypatch):
+    rng, n = np.random.default_rng(3), 30_000
+    data = predictions(3, n, classes=2) | {name: rng.integers(0, size, n) for name, size in (("g", 3), ("k", 2))}
+    data["c"] = rng.integers(0, 2000, n)
+
+    def figures():
+        audit = tarazu.audit(data, **{"truth": "y", "pred": "a", "by": "g", "cluster": "c"} | options)
+        return audit.to_frame().select(pl.col(pl.Float64)).to_numpy()
+
+    plain = figures()
+    monkeypatch.setattr("tarazu.summarize.local.makeups._WORTH_IT", 1)
+    np.testing.assert_allclose(figures(), plain, rtol=1e-7, atol=1e-12)
+
+
+def test_a_rare_spelling_in_a_long_column_is_not_missed():
+    groups = ["north", "south"] * 40_000
+    groups[12_345], groups[54_321] = "east", None
+    data = pl.DataFrame({"g": groups, "p": np.arange(80_000) % 3 == 0, "c": np.arange(80_000) // 4})
+    for rows, sizes in ((data, [1, 40_000, 39_998]), (data.filter(pl.col("g").ne_missing("east")), [40_000, 39_998])):
+        (table,) = tarazu.audit(rows, pred="p", by="g", cluster="c").tables
+        assert ([group.n for group in table.groups], table.missing_group) == (sizes, 1)

@@ -76,6 +76,10 @@ def recoded_series(values: pl.Series, recoding: Recoding, is_short: bool) -> pl.
     is_unchanged = is_total and kind is int and all(raw == code for raw, code in mapping.items())
     if is_unchanged and values.dtype.is_signed_integer():
         return values
+    if isinstance(values.dtype, pl.Enum):
+        by_code, codes = pl.Series(list(map(mapping.get, values.dtype.categories)), dtype=dtype), values.to_physical()
+        is_plain = kind is int and not by_code.has_nulls() and not codes.has_nulls()
+        return pl.Series(by_code.to_numpy()[codes.to_numpy()]) if is_plain else by_code.gather(codes)
     if is_short:
         return pl.Series(list(map(mapping.get, values.to_list())), dtype=dtype)
     if is_unchanged:

@@ -132,6 +132,16 @@ class HeldRows(Rows):
 
     def __init__(self, table: pl.DataFrame) -> None:
         self.table = table
+        self._enums: dict[str, pl.Series | None] = {}
+
+    def _as_enum(self, column: str) -> pl.Series | None:
+        """A long column of text as codes, if a sample shows all its values. Its texts are then hashed only once."""
+        values = self.table.get_column(column)
+        if values.dtype != pl.String or len(values) <= _MANY_ROWS:
+            return None
+        if column not in self._enums:
+            self._enums[column] = _coded(values)
+        return self._enums[column]
 
     @cached_property
     def frame(self) -> Frame:
@@ -166,6 +176,8 @@ class HeldRows(Rows):
         values = self.table.get_column(column)
         if len(values) <= FEW_ROWS:
             return [value for value in dict.fromkeys(values.to_list()) if value is not None]
+        if (coded := self._as_enum(column)) is not None:
+            return _categories(coded)
         return _dense_codes(values) or values.unique().drop_nulls().to_list()
 
     def starting_with(self, column: str, prefix: str) -> list[str]:
@@ -184,6 +196,8 @@ class HeldRows(Rows):
             return False
         if values.dtype.is_integer() and values.head(FEW_ROWS).n_unique() < FEW_ROWS // 4:
             return False  # almost surely; and if not, reading them all is only slower
+        if (coded := self._as_enum(column)) is not None:
+            return len(_categories(coded)) + coded.has_nulls() > than
         return values.head(4 * than).n_unique() > than or values.n_unique() > than
 
     def combinations(self, columns: Sequence[str]) -> dict[tuple[Any, ...], int]:
@@ -203,8 +217,9 @@ class HeldRows(Rows):
 
     def recode(self, recodings: Mapping[str, Recoding]) -> "HeldRows":
         columns = {column.name: column for column in self.table.get_columns()}
+        sources = columns | {name: coded for name, coded in self._enums.items() if coded is not None}
         recoded = {
-            target: recoded_series(columns[each.source], each, len(self.table) <= FEW_ROWS).alias(target)
+            target: recoded_series(sources[each.source], each, len(self.table) <= FEW_ROWS).alias(target)
             for target, each in recodings.items()
         }
         return HeldRows(pl.DataFrame(list((columns | recoded).values())))
@@ -215,6 +230,20 @@ def hold(frame: Frame) -> Rows:
     if engine.is_local(frame):
         return HeldRows(engine.collect(frame))
     return Rows(engine.from_native(frame.to_native().localCheckpoint()))
+
+
+def _coded(texts: pl.Series) -> pl.Series | None:
+    seen = texts.gather_every(len(texts) // (4 * FEW_ROWS)).drop_nulls().unique()
+    if len(seen) > FEW_ROWS // 2:
+        return None
+    cast = pl.first().cast(pl.Enum(seen), strict=False)
+    coded = texts.to_frame().lazy().select(cast).collect(engine="streaming").to_series()
+    return coded if coded.null_count() == texts.null_count() else None
+
+
+def _categories(coded: pl.Series) -> list[str]:
+    assert isinstance(coded.dtype, pl.Enum)
+    return coded.dtype.categories.to_list()
 
 
 def _dense_codes(values: pl.Series) -> list[int] | None:

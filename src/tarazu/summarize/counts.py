@@ -10,6 +10,7 @@ from tarazu.measures.means import SCORE, Share
 from tarazu.summarize.rows import Block, Slots, Total, as_place
 from tarazu.summarize.sample import Sample, item_of
 from tarazu.summarize.strata import Partition
+from tarazu.summarize.summary import Summary
 
 
 def _counted(sample: Sample, place: Callable[[Block], Column], shape: tuple[int, ...]) -> Array:
@@ -26,6 +27,14 @@ def paired_table(sample: Sample, share: Share) -> Array:
         return 2 * a + b
 
     return _counted(sample, place, (2, 2))
+
+
+def paired_table_of(summary: Summary) -> Array:
+    """The same with no further pass, from the summary of two unweighted shares in one slice and part."""
+    assert summary.pairs.disagreement is not None
+    (a, b), items = summary.sums[SCORE].ravel(), summary.own.rows[0, 0]
+    both = (a + b - np.round(summary.pairs.disagreement.item() * items)) / 2
+    return np.array([[items - a - b + both, b - both], [a - both, both]]).astype(np.int64)
 
 
 def decision_table(sample: Sample, groups: Partition, decided: Callable[[Block], Item]) -> Array:

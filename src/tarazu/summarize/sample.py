@@ -112,9 +112,9 @@ def item_of(block: Block, copy: int, reads: Reads | None = None) -> Item:
     )
 
 
-def sample_of(items: Items) -> Sample:
+def sample_of(items: Items, is_read_once: bool = False) -> Sample:
     if isinstance(items.rows, Mapping):
-        return Sample(items, local_rows(items.rows))
+        return Sample(items, local_rows(items.rows, is_read_once))
     native = (items.rows.drop(items.only_shown) if items.shown else items.rows).to_native()
     if type(native).__module__.startswith("pyspark"):
         from tarazu.summarize.spark import SparkRows

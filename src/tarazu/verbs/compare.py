@@ -88,6 +88,9 @@ def _table(study: Study) -> Array | None:
     """Right and wrong, for any measure of labels."""
     if len(study.sample.copies) > 2 or study.sample.rows.has(ITEMS):
         return None
+    is_plain = not study.sample.is_weighted and study.overall.by_part.shape[1] == 1
+    if is_plain and isinstance(study.measure, Accuracy | MarkedShare):
+        return counts.paired_table_of(study.overall)
     if isinstance(study.measure, MarkedShare):
         return counts.paired_table(study.sample, study.measure)
     is_of_labels = study.measure.reads in (Reads.LABELS, Reads.CLASSES, Reads.DECISIONS)

@@ -62,7 +62,8 @@ def _of_logs(name: str | None, options: Options, scorings: dict[str, Scoring], s
 
 
 def sample_for(items: Items, measure: Measure) -> Sample:
-    sample = sample_of(items)
+    is_counted_in_one_pass = isinstance(measure, Accuracy | MeanScore) and not items.groupings
+    sample = sample_of(items, is_counted_in_one_pass)
     if isinstance(measure, OfTries) and (fewest := sample.fewest_runs()) < measure.tries:
         raise InputError("analysis.too_few_runs", metric=measure.name, tries=measure.tries, runs=fewest)
     return sample

@@ -11,9 +11,10 @@ import polars as pl
 from tarazu.items.clean import CLUSTER, COUNT, TRUTH, WEIGHT
 from tarazu.measures.base import Array, Column, Terms
 from tarazu.summarize.local import answers, clusters, quantiles
+from tarazu.summarize.local.makeups import Makeups
 from tarazu.summarize.local.patterns import tallied
 from tarazu.summarize.local.ranks import rank_terms
-from tarazu.summarize.rows import Block, Largest, Requests, Rows, Slots, times
+from tarazu.summarize.rows import Across, Block, Largest, Requests, Rows, Slots, times
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 1 << 16, 1 << 12, 1 << 22
 _WORTH_THREADS = 50_000
@@ -126,7 +127,7 @@ class TalliedRows(HeldRows):
         return TalliedRows(_with_carried(self.whole, columns(self.whole)), self._members)
 
     def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
-        return LocalRows([CLUSTER], self._members.summed(slots(self.whole), values(self.whole)))
+        return _by_cluster(self._members, slots(self.whole), values(self.whole))
 
     def with_rank_terms(
         self, scores: Sequence[str], slots: Callable[[Block], Slots], terms: Callable[[str, Column, Column], Terms]
@@ -134,6 +135,30 @@ class TalliedRows(HeldRows):
         ranked = super().with_rank_terms(scores, slots, terms)
         assert isinstance(ranked, HeldRows)
         return TalliedRows(ranked.whole, self._members)
+
+
+class MakeupRows(HeldRows):
+    """Clusters' sums, each distinct one held once."""
+
+    def __init__(self, makeups: Makeups) -> None:
+        super().__init__(makeups.sums)
+        self._makeups = makeups
+
+    def sums(self, ask: Callable[[Block], Requests]) -> dict[Hashable, Array]:
+        return {
+            key: self._makeups.across(request) if isinstance(request, Across) else answers.answer(request, self.whole)
+            for key, request in ask(self.whole).items()
+        }
+
+    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
+        place = self._makeups.place
+        members = clusters.Members(np.arange(len(place)).repeat(place.shape[1]), place.ravel(), None)
+        return _by_cluster(members, slots(self.whole), values(self.whole))
+
+
+def _by_cluster(members: clusters.Members, slots: Slots, values: Block) -> Rows:
+    makeups = members.makeups(slots, values)
+    return MakeupRows(makeups) if makeups else LocalRows([CLUSTER], members.summed(slots, values))
 
 
 def _with_carried(block: Block, columns: Block) -> Block:
@@ -149,7 +174,7 @@ def joined(blocks: Iterable[Block]) -> Block:
     return {name: np.concatenate([first[name], *(block[name] for block in rest)]) for name in first} if rest else first
 
 
-def local_rows(rows: pl.LazyFrame | Mapping[str, Any]) -> Rows:
+def local_rows(rows: pl.LazyFrame | Mapping[str, Any], is_read_once: bool = False) -> Rows:
     if isinstance(rows, pl.LazyFrame):
         names = rows.collect_schema().names()
         if CLUSTER not in names:
@@ -158,7 +183,7 @@ def local_rows(rows: pl.LazyFrame | Mapping[str, Any]) -> Rows:
         rows = {column.name: column if column.name == CLUSTER else column.to_numpy() for column in rows.collect()}
     columns = dict(rows)
     cluster = clusters.numbered(columns.pop(CLUSTER)) if CLUSTER in columns else None
-    tally = tallied(columns)
+    tally = None if is_read_once and cluster is None else tallied(columns)
     if cluster is None:
         return HeldRows(tally.kinds if tally else columns)
     if tally:

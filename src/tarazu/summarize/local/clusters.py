@@ -10,6 +10,7 @@ import polars as pl
 from tarazu.items.clean import CLUSTER
 from tarazu.measures.base import Array
 from tarazu.summarize.local.answers import total
+from tarazu.summarize.local.makeups import Makeups, makeups
 from tarazu.summarize.rows import SLOT, Block, Slots
 
 Blocks = Callable[[], Iterator[Block]]
@@ -71,12 +72,22 @@ class Members:
         clusters, kinds = int(self.cluster.max(initial=0)) + 1, int(self.kind.max(initial=0)) + 1
         if clusters * kinds > _SPARE * len(self.kind):
             return None
-        return np.bincount(self.cluster * kinds + self.kind, self.count, clusters * kinds).reshape(clusters, kinds)
+        cell = self.cluster * kinds
+        cell += self.kind
+        return np.bincount(cell, self.count, clusters * kinds).reshape(clusters, kinds)
+
+    def _table_for(self, slots: Slots) -> Array | None:
+        table = self._table
+        return None if table is None or table.shape[1] * slots.size > _BLOCK else table
+
+    def makeups(self, slots: Slots, values: Block) -> Makeups | None:
+        """`slots` and `values` are those of each kind, here and below."""
+        table = self._table_for(slots)
+        return None if table is None else makeups(table, slots, values)
 
     def summed(self, slots: Slots, values: Block) -> Blocks:
-        """`slots` and `values` are those of each kind."""
-        table = self._table
-        if table is None or table.shape[1] * slots.size > _BLOCK:
+        table = self._table_for(slots)
+        if table is None:
             return self._summed_by_row(slots, values)
         in_slot = np.broadcast_to(slots.code, table.shape[1])[:, None] == np.arange(slots.size)
         by_slot = {name: in_slot * np.reshape(each, (-1, 1)).astype(float) for name, each in values.items()}

@@ -18,7 +18,7 @@ class Tally(NamedTuple):
     occurs: Array  # for each such number
 
     def kind_of_each(self) -> Array:
-        return (np.cumsum(self.occurs, dtype=np.int32) - 1).take(self.number)
+        return self.number if self.occurs.all() else (np.cumsum(self.occurs, dtype=np.int32) - 1)[self.number]
 
 
 def tallied(columns: Block) -> Tally | None:
@@ -32,10 +32,10 @@ def tallied(columns: Block) -> Tally | None:
     combinations = np.prod(spans, dtype=float)
     if combinations > min(length, 2**31):
         return None
-    number = np.zeros(length, np.int32)
+    number = np.zeros(length, np.min_scalar_type(int(combinations)))
     for column, low, span in zip(codes.values(), least, spans, strict=True):
         number *= span
-        np.add(number, column.astype(np.int64) - low if low else column, out=number, casting="unsafe")
+        number += (column.astype(np.int64) - low if low else column).astype(number.dtype)
     counts = np.bincount(number, columns.get(COUNT), int(combinations))
     places = np.unravel_index(np.flatnonzero(counts), spans)
     kinds = {name: place + low for name, place, low in zip(codes, places, least, strict=True)}
