@@ -44,6 +44,7 @@ def test_every_route(call, route, tmp_path, monkeypatch):
     monkeypatch.setattr(rows, "FEW_ROWS", 4)
     monkeypatch.setattr(recoding, "_LONG_MAPPING", 2)
     monkeypatch.setattr(loading, "_FIRST_ROWS", 20 if route == "tally" else 2)
+    monkeypatch.setattr(loading, "MOST_HELD_CELLS", 0 if route == "scratch file" else 10**6)
     assert outcome(data if route == "held" else tmp_path / "data.parquet", **MESSY_CALLS[call]) == want
 
 

@@ -1,4 +1,4 @@
-"""The one pass over the input: to a tally where rows are much alike, and otherwise to memory or a scratch file.
+"""The one pass over the input: to a tally where rows are much alike, and otherwise to memory or scratch files.
 
 The first rows choose the route, which changes only the speed.
 """
@@ -17,6 +17,7 @@ from tarazu.items.rows import FEW_ROWS, HeldRows, Rows, hold
 
 MOST_KEPT_ROWS = 4_000_000_000
 """Polars counts rows in 32 bits. A tally has its own counts, and no such limit."""
+MOST_HELD_CELLS = 16_000_000
 _FIRST_ROWS = 2 * FEW_ROWS
 _ONE = pl.lit(1, pl.Int64).alias(COUNT)
 
@@ -43,12 +44,33 @@ def load(
     look_at_first(_held(head))
     if in_memory or scratch_file is None:
         return _held(native.collect())
-    path = scratch_file()
-    native.cast({pl.Categorical: pl.String, pl.Enum: pl.String}).sink_ipc(path, compression="lz4")
-    spooled = pl.scan_ipc(path, glob=False)
-    if spooled.with_columns(_ONE).select(pl.sum(COUNT)).collect(engine="streaming").item() > MOST_KEPT_ROWS:
-        raise LimitError("limits.rows", most=MOST_KEPT_ROWS)
-    return Rows(engine.from_native(spooled))
+    return _kept(native.cast({pl.Categorical: pl.String, pl.Enum: pl.String}), scratch_file)
+
+
+def _kept(rows: pl.LazyFrame, scratch_file: Callable[[], Path]) -> Rows:
+    """In memory if they are few enough, and otherwise in scratch files."""
+    held: list[pl.DataFrame] = []
+    files: list[Path] = []
+    read = spilt = 0
+
+    def spill() -> None:
+        files.append(scratch_file())
+        pl.concat(held).write_ipc(files[-1], compression="lz4")
+        held.clear()
+
+    for batch in rows.collect_batches():
+        held.append(batch)
+        read += len(batch)
+        if read > MOST_KEPT_ROWS:
+            raise LimitError("limits.rows", most=MOST_KEPT_ROWS)
+        if (read - spilt) * batch.width > MOST_HELD_CELLS:
+            spill()
+            spilt = read
+    if not files:
+        return HeldRows(pl.concat(held))
+    if held:
+        spill()
+    return Rows(engine.from_native(pl.scan_ipc(files, glob=False)))
 
 
 def _tally(rows: pl.LazyFrame, in_memory: bool) -> pl.DataFrame:

@@ -183,7 +183,7 @@ class HeldRows(Rows):
     def starting_with(self, column: str, prefix: str) -> list[str]:
         if self.table.get_column(column).dtype != pl.String:
             return []
-        if len(self.table) > FEW_ROWS:
+        if len(self.table) > FEW_ROWS and self._as_enum(column) is None:
             return super().starting_with(column, prefix)
         return [text for text in self.distinct(column) if text.lstrip().startswith(prefix)]
 

@@ -44,7 +44,7 @@ def with_labels(rows: Rows, source: str, target: str, drops_period: bool = False
         text = spelling.tidy(text)
         return spelling.fold(text[:-1] if drops_period and len(text) > 1 and text[-1] == "." else text)
 
-    is_ascii = _is_ascii(rows, source)
+    is_ascii = is_known_ascii(rows, source)
     rows = _lowered(rows, source, target, is_ascii, joins_persian=True)
     label = nw.col(target).str.strip_chars(_SPACES)
     rows = rows.with_columns({target: label})
@@ -58,14 +58,14 @@ def with_labels(rows: Rows, source: str, target: str, drops_period: bool = False
 
 
 def with_exact_labels(rows: Rows, source: str, target: str) -> Rows:
-    is_rare = _is_rare(source, _is_ascii(rows, source))
+    is_rare = _is_rare(source, is_known_ascii(rows, source))
     rows = rows.with_columns({target: nw.col(source).str.strip_chars(_SPACES)})
     return _mended(rows, source, target, is_rare, spelling.exact)
 
 
 def with_words(rows: Rows, source: str, target: str, is_exact: bool) -> Rows:
     """`words(text)` or, if it is to be exact, only NFC and single spaces."""
-    is_ascii = _is_ascii(rows, source)
+    is_ascii = is_known_ascii(rows, source)
     if is_exact:
         rows = rows.with_columns({target: nw.col(source)})
     else:
@@ -79,7 +79,7 @@ def words_of(text: str, is_exact: bool) -> str:
     return " ".join(spelling.exact(text).split()) if is_exact else spelling.words(text)
 
 
-def _is_ascii(rows: Rows, column: str) -> bool:
+def is_known_ascii(rows: Rows, column: str) -> bool:
     """Known only of rows that are at hand."""
     if not isinstance(rows, HeldRows):
         return False

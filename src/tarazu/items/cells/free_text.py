@@ -81,6 +81,9 @@ def _with_labels(rows: Rows, outputs: Sequence[str], fold_into: Callable[[Rows, 
     """Most answers are the reference to the letter, and need no folding of their own."""
     rows = fold_into(rows, TRUTH, _label(TRUTH))
     for column in outputs:
+        if folding.is_known_ascii(rows, column):  # which is folded sooner than it is sorted out
+            rows = fold_into(rows, column, _label(column))
+            continue
         is_copy = (nw.col(column) == nw.col(TRUTH)).fill_null(False)
         rows = fold_into(rows.with_columns({"own": nw.when(~is_copy).then(nw.col(column))}), "own", "own_label")
         label = nw.when(is_copy).then(nw.col(_label(TRUTH))).otherwise(nw.col("own_label"))
@@ -157,15 +160,22 @@ def _with_folding_marked(
     """Mark the answers that are right, but not as the reference spells them. A number has no spelling."""
     remarks = [folding_remark(column.column, column.name) for column in predictions]
     for column, remark in zip(predictions, remarks, strict=True):
-        sides = {"one": TRUTH, "other": column.column}
-        differs = is_right[column.column] & (nw.col(TRUTH) != nw.col(column.column))
-        rows = rows.with_columns({side: nw.when(differs).then(nw.col(source)) for side, source in sides.items()})
-        for side in sides:
-            rows = folding.with_exact_labels(rows, side, _label(side))
-        is_word = ~nw.when(differs).then(nw.col(_label(TRUTH))).str.contains(folding.IS_NUMBER)
-        rows = rows.with_columns({remark.column: (nw.col(_label("one")) != nw.col(_label("other"))) & is_word})
-        rows = rows.without([*sides, *map(_label, sides)])
+        pair = [TRUTH, column.column]
+        rows = rows.with_columns({remark.column: is_right[column.column] & (nw.col(TRUTH) != nw.col(column.column))})
+        alike = _spelt_alike(rows.select([*pair, _label(TRUTH), remark.column]).filter(nw.col(remark.column)), pair)
+        if alike.size():
+            rows = rows.having(rows.frame.join(alike.frame.with_columns(alike=nw.lit(1)), on=pair, how="left"))
+            rows = rows.with_columns({remark.column: nw.col(remark.column) & nw.col("alike").is_null()})
+            rows = rows.without(["alike"])
     return rows, remarks
+
+
+def _spelt_alike(rows: Rows, pair: list[str]) -> Rows:
+    """The pairs of a reference and an answer that are numbers, or differ only in outer spaces or Unicode form."""
+    for side, column in zip(("one", "other"), pair, strict=True):
+        rows = folding.with_exact_labels(rows, column, side)
+    is_alike = (nw.col("one") == nw.col("other")) | nw.col(_label(TRUTH)).str.contains(folding.IS_NUMBER)
+    return rows.having(rows.frame.filter(is_alike).select(*pair).unique())
 
 
 def read_texts(rows: Rows, layout: Layout, reading: Reading) -> Answers:

@@ -23,7 +23,7 @@ def numbered(keys: pl.Series | Array) -> Array:
     """A small number from 0 for each key. Some numbers may go unused."""
     series = pl.Series(keys.tolist() if isinstance(keys, np.ndarray) and keys.dtype == object else keys)
     if series.dtype == pl.String:
-        series = series.cast(pl.Categorical(pl.Categories.random()))
+        series = _coded(series)
     series = series.to_physical()
     if series.dtype.is_integer():
         numbers = series.to_numpy()
@@ -31,6 +31,16 @@ def numbered(keys: pl.Series | Array) -> Array:
         if int(numbers.max()) - int(least) < _SPARE * len(numbers):
             return np.asarray(numbers - least if least else numbers).astype(np.int64, copy=False)
     return series.rank("dense").to_numpy().astype(np.int64) - 1
+
+
+def _coded(texts: pl.Series) -> pl.Series:
+    """Texts that are plain integers are parsed several times sooner than they are hashed."""
+    numbers = texts.head(_BLOCK).cast(pl.Int64, strict=False)
+    if not numbers.has_nulls():
+        numbers = texts.cast(pl.Int64, strict=False)
+        if not numbers.has_nulls() and numbers.cast(pl.String).equals(texts):
+            return numbers
+    return texts.cast(pl.Categorical(pl.Categories.random()))
 
 
 def summed(cluster: Array, slots: Slots, values: Block) -> Blocks:
