@@ -32,7 +32,7 @@ def read_json(path: Path, name: str, head: str, request: Request) -> Table | Non
         return _read_array(path, name, request) if head.lstrip().startswith("[") else None
     records = json_records(path, name)
     first = next(records)
-    if log := logs.read_records(first, records, name, request):
+    if log := logs.read_records(first, records, lambda: json_records(path, name), name, request):
         return log
     more = list(islice(records, 1))
     if not more and not head.lstrip().startswith("["):

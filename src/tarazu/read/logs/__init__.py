@@ -7,7 +7,7 @@ from pathlib import Path
 from tarazu.common.table import Table
 from tarazu.errors import InputError
 from tarazu.read.logs import inspect_archive, swe_bench
-from tarazu.read.logs.formats import runs_in
+from tarazu.read.logs.formats import Reread, runs_in
 from tarazu.read.logs.lm_eval_results import is_results
 from tarazu.read.logs.run import Record
 from tarazu.read.logs.samples import require_small
@@ -22,9 +22,9 @@ def looks_like_log(start: bytes) -> bool:
     return re.search(marks + rb'|"doc_id"[\s\S]*"doc"\s*:\s*\{', start) is not None
 
 
-def read_records(first: Record, rest: Iterator[Record], name: str, request: Request) -> Table | None:
+def read_records(first: Record, rest: Iterator[Record], again: Reread, name: str, request: Request) -> Table | None:
     """The log that a JSON file holds, if it holds one."""
-    if runs := runs_in(first, rest, Path(name).expanduser()):
+    if runs := runs_in(first, rest, again, Path(name).expanduser()):
         return log_table(runs, name, request)
     if is_results(first):
         raise InputError("logs.only_totals", name=name)

@@ -36,14 +36,14 @@ def _runs(files: list[Path], records_in: RecordsIn) -> Iterator[Run]:
         if file.suffix == ".eval":
             yield from filter(None, [inspect_archive.read_run(file, str(file))])
         elif file.name.endswith((".json", ".jsonl", ".json.gz", ".jsonl.gz")):
-            records = records_in(file)
+            records, again = records_in(file), partial(records_in, file)
             first = next(records, {})
             if not lm_eval.is_sample(first):
-                yield from runs_in(first, records, file)
+                yield from runs_in(first, records, again, file)
                 continue
             if file.parent not in lm_eval_folders:
                 lm_eval_folders[file.parent] = lm_eval.Folder(file.parent)
-            samples = lm_eval.SamplesFile(file, chain([first], records), partial(records_in, file))
+            samples = lm_eval.SamplesFile(file, chain([first], records), again)
             yield lm_eval_folders[file.parent].read(samples)
 
 

@@ -1,6 +1,6 @@
 """Which harness wrote a JSON file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -8,16 +8,19 @@ from tarazu.read.logs import deepeval, helm, inspect_ai, lm_eval, promptfoo, swe
 from tarazu.read.logs.run import Record, Run
 from tarazu.read.logs.samples import well_formed
 
+Reread = Callable[[], Iterator[Record]]
+"""Gives a file's records from the start."""
 
-def runs_in(first: Record, rest: Iterator[Record], path: Path) -> list[Run]:
+
+def runs_in(first: Record, rest: Iterator[Record], again: Reread, path: Path) -> list[Run]:
     """Nothing if the file is no log, and then `rest` is untouched."""
     with well_formed(path):
-        return list(_runs(first, rest, path))
+        return list(_runs(first, rest, again, path))
 
 
-def _runs(first: Record, rest: Iterator[Record], path: Path) -> Iterator[Run]:
+def _runs(first: Record, rest: Iterator[Record], again: Reread, path: Path) -> Iterator[Run]:
     if lm_eval.is_sample(first):
-        yield lm_eval.read_file(path, [first, *rest])
+        yield lm_eval.read_file(lm_eval.SamplesFile(path, chain([first], rest), again))
     elif inspect_ai.is_log(first):
         yield inspect_ai.read_run(first, first.get("samples") or [], path)
     elif promptfoo.is_log(first):

@@ -60,9 +60,9 @@ def is_sample(record: Record) -> bool:
     )
 
 
-def read_file(path: Path, samples: list[Record]) -> Run:
-    with well_formed(path):
-        return _run(SamplesFile(path, samples, lambda: samples), Results(_results_beside(path), stem(path)))
+def read_file(file: SamplesFile) -> Run:
+    with well_formed(file.path):
+        return _run(file, Results(_results_beside(file.path), stem(file.path)))
 
 
 class Folder:
