@@ -107,7 +107,8 @@ class Rows:
             return bool(engine.collect(frame.unique().select(nw.len())).item() > than)
 
         values = self.frame.select(column)
-        return among(values.head(4 * than)) or among(values)
+        shows_early = engine.is_local(values) and among(values.head(4 * than))  # on Spark, a query is dear
+        return shows_early or among(values)
 
     def combinations(self, columns: Sequence[str]) -> dict[tuple[Any, ...], int]:
         """How many items have each combination of values."""
