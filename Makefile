@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
-COMPARE := $(BIN)/tarazu compare examples/chats.csv --truth intent -a old -b new --cluster conversation_id --margin 0.01 --by language
+COMPARE := $(BIN)/tarazu compare examples/chats.csv --truth intent -a old -b new --margin 0.01 --by language
 AUDIT := $(BIN)/tarazu audit examples/loans.csv --truth repaid --pred approved --by region
 
 .PHONY: demo test test-browser test-spark lint benchmark calibrate harnesses schemas

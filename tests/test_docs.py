@@ -7,7 +7,9 @@ import shlex
 import pytest
 from conftest import ROOT
 
-from tarazu import options
+from tarazu import measures
+from tarazu.options.declared import DECLARED
+from tarazu.wording.messages import flag
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -46,9 +48,12 @@ def test_python_examples(page):
 
 
 def test_the_reference_lists_every_option():
-    verbs = (options.CompareOptions, options.RankOptions, options.AuditOptions, options.PowerOptions)
     listed = set(re.findall(r"`(--?[a-z-]+)", (ROOT / "docs/reference.md").read_text(encoding="utf-8")))
-    assert {options.flag(name) for verb in verbs for name in options.declared(verb)} <= listed
+    assert set(map(flag, DECLARED)) <= listed
+
+
+def test_the_guide_lists_every_measure():
+    assert set(measures.offered()) <= set(re.findall(r"`(.+?)`", (ROOT / "docs/measures.md").read_text("utf-8")))
 
 
 def test_the_plan_in_the_guide_is_the_bundled_one():
