@@ -130,12 +130,14 @@ CALLS = {
     "wer": lambda t: tarazu.compare(t("wide"), truth="said", a="heard_a", b="heard_b", metric="wer"),
     "cer": lambda t: tarazu.score(t("wide"), truth="said", pred="heard_a", metric="cer"),
     "free text": lambda t: tarazu.compare(t("answers"), **LABELS),
-    "tasks": lambda t: tarazu.rank(t("wide"), scored=True, model=["s", "t", "u"], task="part", cluster="c"),
+    "tasks": lambda t: tarazu.rank(
+        t("wide"), scored=True, model=["s", "t", "u", "v", "w", "tied"], task="part", cluster="c"
+    ),
     "folds": lambda t: tarazu.compare(t("wide"), scored=True, a="s", b="t", fold="part"),
     "gold": lambda t: tarazu.score(t("wide"), scored=True, pred="s", gold="people"),
     "winner": lambda t: tarazu.compare(t("wide"), winner="best", a="old", b="new", cluster="c"),
     "repeats": lambda t: tarazu.rank(t("long"), **LONG, repeats="mean"),
-    "tries": lambda t: tarazu.compare(t("long"), **LONG, a="right", b="also_right", metric="pass@2"),
+    "tries": lambda t: tarazu.score(t("long"), **LONG, where={"variable": "right"}, metric="pass@2"),
     "runs": lambda t: tarazu.compare(t("long"), **LONG, a="right", b="also_right", run="trial"),
     "join": lambda t: tarazu.compare([t("old"), t("new")], id="id", truth="y", pred="p", cluster="c", missing="drop"),
     "side table": lambda t: tarazu.audit(

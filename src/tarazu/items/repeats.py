@@ -46,7 +46,7 @@ def combine(answers: Answers, layout: Layout, reading: Reading) -> Answers:
 
     labelled = items.filter(~nw.col(TRUTH).is_null()) if TRUTH in items else items
     found = labelled.aggregate(
-        runs=nw.max_horizontal(*map(runs, layout.copies)).max(),
+        runs=nw.max_horizontal(nw.lit(0), *map(runs, layout.copies)).max(),  # Spark needs two or more
         failed=nw.sum_horizontal(*map(_failed, layout.copies)).sum(),
     )
     notes = [] if reading.reads is Reads.RUNS else [note("repeats_averaged", runs=found["runs"])]

@@ -14,6 +14,7 @@ from tarazu.summarize.spark.columns import Ranks, Texts
 from tarazu.summarize.spark.expressions import Expression, formula, with_steps
 
 _MOST_SUMS_IN_A_QUERY = 1500
+_FEW_PAIRS = 10
 
 
 class SparkRows:
@@ -29,10 +30,13 @@ class SparkRows:
         """Requests with the same slots share a query."""
         requests = ask(self._block)
         batches: dict[tuple[bool, str, int], dict[Hashable, Any]] = defaultdict(dict)
-        for key, request in requests.items():
-            slots = _slots_of(request)
-            batches[isinstance(request, Across), _place(slots).sql, slots.size][key] = request
         found: dict[Hashable, Array] = {}
+        for key, request in requests.items():
+            if isinstance(request, PairPowers) and len(request.pairs.first) > _FEW_PAIRS:
+                found[key] = self._many_pairs(request)
+            else:
+                slots = _slots_of(request)
+                batches[isinstance(request, Across), _place(slots).sql, slots.size][key] = request
         for (is_across, *_), batch in batches.items():
             slots = _slots_of(next(iter(batch.values())))
             answers = (self._across if is_across else self._within)(slots, list(batch.values()))
@@ -53,6 +57,18 @@ class SparkRows:
         columns, weight = request.columns, times(request.weight, self._count)
         gaps = [columns[second] - columns[first] for first, second in zip(*request.pairs, strict=True)]
         return [("sum", times(gap**power, weight)) for power in request.powers for gap in gaps]
+
+    def _many_pairs(self, request: PairPowers) -> Array:
+        """Each row is repeated for each pair, since thousands of sums would take Spark minutes to compile."""
+        columns, pairs, powers, slots, weight = request
+        values = formula(f"array({', '.join(['{}'] * len(columns))})", *columns)
+        rows = _selected(self._frame, [], {SLOT: _place(slots), WEIGHT: times(weight, self._count), "scores": values})
+        by_pair = rows.selectExpr("*", f"explode(sequence(0, {len(pairs.first) - 1})) as pair")
+        pair = Expression("pair")
+        first, second = (formula("scores[int({})]", pair.take_from(places)) for places in pairs)
+        sums = [("sum", (second - first) ** power * Expression(WEIGHT)) for power in powers]
+        table = _aggregated(by_pair, [Expression(SLOT), pair], (slots.size, len(pairs.first)), sums)
+        return np.moveaxis(table, -1, 0)
 
     def _across(self, slots: Slots, requests: Sequence[Across]) -> list[Array]:
         def side(name: str, columns: list[Column]) -> Any:
@@ -110,7 +126,7 @@ class SparkRows:
         score = Expression("score")
         ranks = Ranks(score, 0, Expression("size"), 1)
         so_far, everything = ranks.below(1, ties=1), ranks.total(1)
-        least = [("min", np.where(so_far >= everything * share, score, np.inf)) for share in shares]
+        least = [("min", formula("if({} >= {}, {}, null)", so_far, everything * share, score)) for share in shares]
         return np.asarray(_aggregated(distinct, [_place(Slots(0, 1))], (1,), least)[0])
 
 
