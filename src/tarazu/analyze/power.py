@@ -1,13 +1,13 @@
 """How many items, and what could they detect?"""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
 
 from tarazu.analyze.paired import USUAL_POWER, Level
 from tarazu.common.notes import Record, note
@@ -15,9 +15,11 @@ from tarazu.errors import InputError, LimitError, OptionError
 from tarazu.measures.base import UNSEEN
 from tarazu.results.base import ACCURACY, Metric
 from tarazu.results.power import Power, PowerPoint
+from tarazu.stats import Floats
 from tarazu.stats import power as exact
+from tarazu.stats.clustered_power import Clustered, chance_beyond, least_that, variance_ratios
 from tarazu.stats.design import FEW_CLUSTERS
-from tarazu.stats.tails import deviate, shift_level
+from tarazu.stats.tails import deviate
 
 MOST_ITEMS = 10**10
 _FEWEST_PLANNED_CLUSTERS = 6
@@ -32,11 +34,17 @@ class Assumptions(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Study:
+class _Study(ABC):
     level: Level
     design_effect: float
     cluster_size: float
     evenness: float  # degrees of freedom for each cluster past the first: 1 where they are of one size
+
+    @abstractmethod
+    def power(self, n: int, difference: float) -> float: ...
+
+    def _least_difference(self, n: int, power: float, most: float) -> float:
+        return float(least_that(lambda each: np.array([self.power(n, each[0]) >= power]), np.array([most]))[0])
 
     def df(self, n: int) -> float:
         return max(1, self.evenness * (n / self.cluster_size - 1))
@@ -49,20 +57,20 @@ class _Study:
 class _RightOrWrong(_Study):
     disagreement: float
 
-    def _worth(self, n: int) -> tuple[int, float]:
-        """The independent items that n rows are worth, and the tail at which they would be tested."""
-        if self.cluster_size == 1:
-            return int(n / self.design_effect + 1e-9), self.level.tail
-        if round(n / self.cluster_size) < FEW_CLUSTERS:
-            return int(n / self.cluster_size), self.level.tail
-        tail, shrink = shift_level(self.level.tail, np.array([self.df(n)]))
-        return int(n / self.design_effect / np.max(shrink) + 1e-9), float(tail[0])
+    def _has_clusters(self, n: int) -> bool:
+        return self.cluster_size > 1 and round(n / self.cluster_size) >= FEW_CLUSTERS
+
+    def _worth(self, n: int) -> int:
+        """The independent items that n rows are worth, where no variance is estimated from their clusters."""
+        return int(n / (self.design_effect if self.cluster_size == 1 else self.cluster_size) + 1e-9)
 
     def power(self, n: int, difference: float) -> float:
         if difference > self.disagreement:
             raise OptionError("analysis.difference_too_large", difference=difference, disagreement=self.disagreement)
-        items, tail = self._worth(n)
-        return exact.exact_power(items, difference, self.disagreement, tail, self.level.sides == 2)
+        test = self.level.tail, self.level.sides == 2
+        if self._has_clusters(n):
+            return Clustered(n, self.disagreement, self.design_effect, self.df(n)).power(difference, *test)
+        return exact.exact_power(self._worth(n), difference, self.disagreement, *test)
 
     def size(self, difference: float, power: float) -> int:
         self.power(1, difference)
@@ -79,11 +87,12 @@ class _RightOrWrong(_Study):
         return exact.first_reaching(lambda size: self.power(size, difference) >= power, least, least)
 
     def detectable(self, n: int, power: float) -> float:
-        items, tail = self._worth(n)
-        found = items and exact.detectable_difference(items, self.disagreement, tail, self.level.sides == 2, power)
-        if not found:
+        if not self._worth(n) or self.power(n, self.disagreement) < power:
             raise OptionError("analysis.cannot_reach", n=n, power=power, needed=self.size(self.disagreement, power))
-        return found
+        if self._has_clusters(n):
+            return self._least_difference(n, power, self.disagreement)
+        test = self.level.tail, self.level.sides == 2
+        return exact.detectable_difference(self._worth(n), self.disagreement, *test, power) or self.disagreement
 
 
 @dataclass(frozen=True)
@@ -94,14 +103,16 @@ class _Smooth(_Study):
     standard_error: float
     step: float
 
-    def _error_and_threshold(self, n: int) -> tuple[float, float]:
-        t = float(deviate(self.level.tail, self.df(n)))
-        error = max(self.standard_error * math.sqrt(self.pilot_n / n), 1e-300)
-        return error, max(t * error, t * t * self.step * (self.pilot_n + UNSEEN) / (n + UNSEEN))
+    def _error_and_thresholds(self, n: int) -> tuple[float, Floats]:
+        error, df = max(self.standard_error * math.sqrt(self.pilot_n / n), 1e-300), self.df(n)
+        leaving_one_out = 1 if self.cluster_size == 1 else (df + 1) / df
+        by_variance = deviate(self.level.tail, df) * error * np.sqrt(leaving_one_out * variance_ratios(df))
+        by_step = deviate(self.level.tail) ** 2 * self.step * (self.pilot_n + UNSEEN) / (n + UNSEEN)
+        return error, np.maximum(by_variance, by_step)
 
     def power(self, n: int, difference: float) -> float:
-        error, threshold = self._error_and_threshold(n)
-        return float(special.ndtr((difference - threshold) / error))
+        error, thresholds = self._error_and_thresholds(n)
+        return chance_beyond(thresholds, difference, error, self.level.sides == 2)
 
     def size(self, difference: float, power: float) -> int:
         if self.power(MOST_ITEMS, difference) < power:
@@ -110,8 +121,8 @@ class _Smooth(_Study):
         return exact.first_reaching(lambda size: self.power(size, difference) >= power, self.pilot_n, least)
 
     def detectable(self, n: int, power: float) -> float:
-        error, threshold = self._error_and_threshold(n)
-        return threshold + float(special.ndtri(power)) * error
+        error, thresholds = self._error_and_thresholds(n)
+        return self._least_difference(n, power, float(thresholds.max()) + 9 * error)
 
 
 def plan_study(
@@ -166,9 +177,7 @@ def _study(level: Level, given: Assumptions, pilot: Mapping[str, Any] | None) ->
     if given.disagreement is not None:
         raise OptionError("analysis.disagreement_of_measure", metric=pilot["metric"]["name"])
     more = (given.design_effect or pilot_effect) / pilot_effect
-    return _Smooth(
-        *common, pilot["n"], pilot["noise"]["standard_error"] * math.sqrt(more), pilot["noise"]["step"] * more
-    )
+    return _Smooth(*common, pilot["n"], pilot["noise"]["standard_error"] * math.sqrt(more), pilot["noise"]["step"])
 
 
 def _is_right_or_wrong(pilot: Mapping[str, Any]) -> bool:

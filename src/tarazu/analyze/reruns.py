@@ -15,22 +15,24 @@ from tarazu.summarize.summary import Moments, Summary
 def with_runs(summary: Summary, each_run: Moments, models: tuple[Model, ...], pairs: Pairs) -> Summary:
     """Add the variance between runs, less the part of it that the items' variance already holds.
 
-    `each_run` has an estimate for each copy. The degrees of freedom are Welch's (1947).
+    `each_run` has an estimate for each copy. The runs have Welch's (1947) degrees of freedom. Those are divided by the
+    runs' share of the variance, and not by its square as Welch would, since a few runs often understate that share.
     """
-    between, wobble = np.zeros((2, *summary.own.value.shape))
+    of_means, from_items = np.zeros((2, *summary.own.value.shape))
+    counts = np.array([len(model.copies) for model in models])
     for place, model in enumerate(models):
-        runs, count = each_run.at(np.s_[:, list(model.copies)]), len(model.copies)
-        of_mean = runs.value.var(axis=1, ddof=1) / count
-        from_items = (runs.variance.mean(axis=1) - summary.own.variance[:, place]) / (count - 1)
-        between[:, place] = np.maximum(of_mean - from_items, 0)
-        wobble[:, place] = between[:, place] ** 2 / (count - 1)
+        runs = each_run.at(np.s_[:, list(model.copies)])
+        of_means[:, place] = runs.value.var(axis=1, ddof=1) / counts[place]
+        from_items[:, place] = (runs.variance.mean(axis=1) - summary.own.variance[:, place]) / (counts[place] - 1)
+    of_runs = np.maximum(of_means, from_items)
+    parts = of_runs - from_items, of_runs, of_runs**2 / (counts - 1)
 
-    def widened(moments: Moments, between: Floats, wobble: Floats) -> Moments:
-        df = np.where(wobble > 0, (moments.variance + between) ** 2 / wobble, np.inf)
+    def widened(moments: Moments, between: Floats, of_runs: Floats, wobble: Floats) -> Moments:
+        df = np.where(wobble > 0, of_runs * np.maximum(moments.variance + between, of_runs) / wobble, np.inf)
         return replace(moments, between_runs=between, runs_df=df)
 
-    of_pairs = (each[:, pairs.first] + each[:, pairs.second] for each in (between, wobble))
-    return replace(summary, own=widened(summary.own, between, wobble), pairs=widened(summary.pairs, *of_pairs))
+    of_pairs = (each[:, pairs.first] + each[:, pairs.second] for each in parts)
+    return replace(summary, own=widened(summary.own, *parts), pairs=widened(summary.pairs, *of_pairs))
 
 
 def described_runs(each_run: Moments, models: tuple[Model, ...]) -> tuple[Runs, ...]:

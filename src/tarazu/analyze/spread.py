@@ -4,7 +4,7 @@ import numpy as np
 
 from tarazu.measures.base import UNSEEN
 from tarazu.results.sampling import Clusters
-from tarazu.stats import Floats
+from tarazu.stats import Bools, Floats
 from tarazu.stats.design import FEW_CLUSTERS, Clustering, Design, Sampling, bell_mccaffrey_df, inflation
 from tarazu.stats.score_interval import Spread
 from tarazu.summarize.summary import Moments
@@ -52,7 +52,7 @@ def _student(moments: Moments) -> Spread:
 
 
 def _guarded(moments: Moments) -> Spread:
-    """Items in clusters also go unseen together, so the steps grow with the design effect."""
+    """Where a cluster's rows count as copies, they also go unseen together."""
     variance, df = _independent(moments)
     growth, effect = _growth(moments.skew, moments.variance), design_effect(moments)
     clustering = sampling_of(moments).clusters
@@ -60,11 +60,19 @@ def _guarded(moments: Moments) -> Spread:
         are_alone = clustering.number == moments.rows
         growth = np.where(are_alone, growth, _growth(moments.clusters.skew, moments.clusters.cr3))
         df = np.where(are_alone, df, clustering.df)
-    return Spread(variance * effect, growth, effect * moments.down / UNSEEN, effect * moments.up / UNSEEN, df)
+    together = np.where(_are_copies(moments), effect, 1) / UNSEEN
+    return Spread(variance * effect, growth, together * moments.down, together * moments.up, df)
 
 
 def _growth(skew: Floats, variance: Floats) -> Floats:
     return np.where(variance > 0, skew / variance, 0)
+
+
+def _are_copies(moments: Moments) -> Bools | bool:
+    if moments.clusters is None:
+        return False
+    are_all_alike: Bools = (moments.variance == 0) & (moments.value != 0)
+    return are_all_alike | (moments.clusters.number < FEW_CLUSTERS)
 
 
 def design_effect(moments: Moments) -> Floats:
@@ -72,10 +80,8 @@ def design_effect(moments: Moments) -> Floats:
     clusters = moments.clusters
     if clusters is None:
         return np.ones_like(moments.value)
-    all_alike = (moments.variance == 0) & (moments.value != 0)
-    is_estimable = (clusters.number >= FEW_CLUSTERS) & ~all_alike
     as_copies = np.maximum(moments.kish * clusters.concentration, 1)
-    effect = np.where(is_estimable, inflation(clusters.cr3, _independent(moments)[0]), as_copies)
+    effect = np.where(_are_copies(moments), as_copies, inflation(clusters.cr3, _independent(moments)[0]))
     return np.where(clusters.number == moments.rows, 1, effect)
 
 

@@ -8,6 +8,9 @@ from tarazu.common.reads import Reads
 from tarazu.measures.base import Array, ByClass, Item, Sums, Terms, ratio
 from tarazu.measures.decisions import OfCounts
 
+_POOLING = 3
+"""The order of a norm. The largest move alone covers too seldom, and the root of the squares decides too little."""
+
 
 class OfClasses(OfCounts):
     """Each class's counts give some terms, and `value` takes those terms summed over the classes."""
@@ -42,9 +45,10 @@ class OfClasses(OfCounts):
         return self.value({name: totals[name] - before[name] + after[name] for name in totals})
 
     def _move(self, sums: Sums, term: str, amount: Array, value: Array) -> Array:
-        """In whichever of the reference's classes it would be largest."""
+        """Over the reference's classes: about the largest, but more where many are rare, since each hides its own."""
         moves = np.abs(self.with_more(sums, term, amount[..., None]) - value[..., None])
-        return np.asarray(np.where(_is_in_reference(sums["tp"], sums["fn"]), moves, 0).max(axis=-1))
+        of_reference = np.where(_is_in_reference(sums["tp"], sums["fn"]), moves, 0)
+        return np.asarray(np.linalg.norm(of_reference, _POOLING, axis=-1))
 
 
 def _is_in_reference(tp: Array, fn: Array) -> Array:

@@ -39,6 +39,7 @@ class AreaUnderCurve(OfRanks):
     Clarke-Pearson (1988)."""
 
     name = "auc"
+    unseen_apart = 1 / UNSEEN  # an item is seldom first for one model and last for the other
     why_undefined = "one_class_only"
 
     def terms(self, item: Item) -> Terms:
@@ -75,8 +76,12 @@ class AveragePrecision(OfRanks):
         precision = _over(ranks.above(positive, ties=1), selected)
 
         # An item is among those selected for every positive that scores no higher, and pulls its precision to 1 or 0.
+        # As in the jackknife, it is set against the others: at the top of the list, they are few.
+        one = _over(ranks.total(anything), ranks.count(anything))
+        others = np.maximum(selected - one, one)
+
         def over_those(values: Column) -> Column:
-            return ranks.below(_over(positive * values, selected), ties=1)
+            return ranks.below(_over(positive * values, others), ties=1)
 
         credit = positive * precision + positive * over_those(anything) - over_those(precision)
         return {"credit": credit, "positives": positive}

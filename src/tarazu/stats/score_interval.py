@@ -6,16 +6,20 @@ the estimate is judged by the variance that it would bring:
     the larger of  variance + growth·Δ  and  step·Δ.
 
 The first is the variance if the items that were seen came in other proportions. The second is the least variance if
-the distance were due to items that were not seen at all, each of which moves the estimate by a step.
+the distance were due to items that were not seen at all, each of which moves the estimate by a step. It is
+not estimated, so it is read off the normal curve, and the first off Student's.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from tarazu.stats import Bools, Floats
 from tarazu.stats.rates import Limits
 from tarazu.stats.tails import deviate, log_t_cdf
+
+_FAR = 1e100  # stands in for the deviate where a variance is zero
 
 
 class Spread(NamedTuple):
@@ -36,7 +40,7 @@ def reach(spread: Spread, tail: Floats | float, upward: bool) -> Floats:
     """The distance Δ at which Δ² = t² × the variance there. NaN where nothing is known of the variance."""
     t_squared, (growth, step) = deviate(tail, spread.df) ** 2, spread.toward(upward)
     half = t_squared * growth / 2
-    distance = np.maximum(half + np.sqrt(half * half + t_squared * spread.variance), t_squared * step)
+    distance = np.maximum(half + np.sqrt(half * half + t_squared * spread.variance), deviate(tail) ** 2 * step)
     return np.where(_is_known(spread), distance, np.nan)
 
 
@@ -51,10 +55,18 @@ def log_tail(estimate: Floats, spread: Spread, upward: bool) -> Floats:
     growth, step = (
         np.where(estimate < 0, *sides) for sides in zip(spread.toward(True), spread.toward(False), strict=True)
     )
-    variance_at_zero = np.maximum(spread.variance + growth * distance, step * distance)
     is_known = _is_known(spread) & ~np.isnan(estimate)
-    t = np.where(is_known & (variance_at_zero > 0), estimate / np.sqrt(variance_at_zero), 0)
-    return np.where(is_known, log_t_cdf(-t if upward else t, np.where(is_known, spread.df, 1)), 0.0)
+
+    def deviates(variance: Floats) -> Floats:
+        found = np.where(is_known & (distance > 0), estimate / np.sqrt(variance), 0).clip(-_FAR, _FAR)
+        return -found if upward else found
+
+    by_variance = log_t_cdf(deviates(spread.variance + growth * distance), np.where(is_known, spread.df, 1))
+    by_step = special.log_ndtr(deviates(step * distance))
+    is_toward = (estimate > 0) == upward
+    return np.where(
+        is_known, np.where(is_toward, np.maximum(by_variance, by_step), np.minimum(by_variance, by_step)), 0.0
+    )
 
 
 def _is_known(spread: Spread) -> Bools:

@@ -105,8 +105,8 @@ def _paired(scan: Scan, totals: Totals, own: Moments) -> Moments:
         kish=np.minimum(a.kish, b.kish),
         variance=a.variance,
         skew=a.skew,
-        down=b.down + a.up,
-        up=b.up + a.down,
+        down=(b.down + a.up) * scan.measure.unseen_apart,
+        up=(b.up + a.down) * scan.measure.unseen_apart,
         exact=b.exact - a.exact if is_few and a.exact is not None and b.exact is not None else None,
         disagreement=disagreement,
     )
