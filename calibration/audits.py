@@ -1,152 +1,158 @@
-"""Designs for `audit`. The baseline is the first group, and the last and smallest is set against it."""
+"""Run `audit` on many draws from a pool with groups, beside its rivals."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 import tarazu
-from calibration.groups import Groups, Weights
-from calibration.peers import bootstrap_gaps, percentile_covers
-from calibration.samples import Layout, even, rows, uneven
-from calibration.study import Design, Shares, coverage, covers, false_rejections, share
+from calibration import rivals
+from calibration.paired import roles
+from calibration.pools import Layout, Pool
+from calibration.reference import RATES, Reference
+from calibration.study import ALPHA, Answer, Trial, covers, from_estimate
 
-_SKEWED = Weights((1, 3, 10, 30), (0.6, 0.25, 0.1, 0.05), (0, 0, 0, 0))
-_TELLING = replace(_SKEWED, shifts=(0, 0.3, 0.8, 1.5))
-
-
-def _audit(groups: Groups, sample: np.ndarray, **models: np.ndarray):
-    return tarazu.audit(
-        **models,
-        truth=sample[2],
-        by=groups.member,
-        baseline="0",
-        cluster=groups.layout.cluster if groups.layout.clustered else None,
-        weight=np.take(groups.weights.values, sample[3]) if len(groups.weights.values) > 1 else None,
-    )
+GAPS = {
+    "demographic_parity": ("selection_rate",),
+    "equalized_odds": ("tpr", "fpr"),
+    "equal_opportunity": ("tpr",),
+    "predictive_equality": ("fpr",),
+    "predictive_parity": ("ppv",),
+    "accuracy_parity": ("accuracy",),
+}
 
 
-def _table(groups: Groups, sample: np.ndarray):
-    if groups.layout.clustered or len(groups.weights.values) > 1:
-        return _audit(groups, sample, pred=sample[0]).tables[0]
-    cells = groups.count(sample).sum(axis=(2, 4)).reshape(-1, 4).tolist()
-    counts = {group: dict(zip(("tn", "fn", "fp", "tp"), each, strict=True)) for group, each in enumerate(cells)}
-    return tarazu.audit_counts(counts, baseline="0").tables[0]
+class Groups(NamedTuple):
+    """Each group's share of the rows. Its rows make whole clusters, unless groups of equal shares span them."""
+
+    shares: tuple[float, ...]
+    layout: Layout
+    span: bool = False
+
+    def __str__(self) -> str:
+        shares = ":".join(f"{share:g}" for share in self.shares)
+        return f"groups of {shares}{' that span clusters' if self.span else ''}; {self.layout}"
+
+    def tied(self, pool: Pool) -> Pool:
+        """Copies of the pool in which the groups take turns, so that every group has just the same rows."""
+        if self.span:
+            count = len(self.shares)
+            group = np.random.default_rng(1).integers(count, size=len(pool.cluster))
+            turns = [(group + turn) % count for turn in range(count)]
+        else:
+            turns = [np.full(len(pool.cluster), group) for group in range(len(self.shares))]
+        columns = {name: np.tile(values, len(turns)) for name, values in pool.columns.items()}
+        return Pool(columns | {"group": np.concatenate(turns)}, np.tile(pool.sizes, len(turns)))
+
+    def draw(self, pool: Pool, rng: np.random.Generator, draws: int) -> list[Pool]:
+        """Groups that do not span clusters have fixed sizes."""
+        if self.span:
+            return [pool.draw(rng, self.layout.count) for _ in range(draws)]
+        of_cluster = pool.columns["group"][pool.starts]
+        counts = np.round(np.divide(self.shares, sum(self.shares)) * self.layout.count).astype(int)
+        chosen = [rng.choice(np.flatnonzero(of_cluster == group), (draws, count)) for group, count in enumerate(counts)]
+        return [pool.take(clusters) for clusters in np.hstack(chosen)]
 
 
-def _last(groups: Groups, table):
-    return next(group for group in table.groups if group.key == (str(len(groups.a) - 1),))
+def by_group(measure: Reference, pool: Pool, model: str, times: np.ndarray | None = None) -> np.ndarray:
+    """[group, resample]"""
+    times, group = np.ones((1, len(pool.sizes))) if times is None else times, pool.columns["group"]
+    parts = (pool.with_columns(weight=pool.weight * (group == each)) for each in range(group.max() + 1))
+    return np.array([measure.resampled(part, model)(times) for part in parts])
 
 
-def _resampled(rng: np.random.Generator, groups: Groups, sample: np.ndarray) -> np.ndarray:
-    counts = groups.count(sample).sum(axis=3).transpose(0, 3, 1, 2)
-    return bootstrap_gaps(rng, counts, np.array(groups.weights.values, float))
+def _spread(values: np.ndarray) -> np.ndarray:
+    return np.fmax.reduce(values) - np.fmin.reduce(values)
 
 
-def _shares(events: dict[str, list], claims: list[bool], truth: float, peer: list[bool]) -> Shares:
-    """A claim of a gap, or of a change, is a false rejection where there is none and power where there is one."""
-    claimed = {"Power": share(claims)} if abs(truth) > 1e-9 else {"False rejections": false_rejections(claims)}
-    return claimed | {name: coverage(each) for name, each in events.items()} | {"Peer's coverage": share(peer)}
+def _wald(values: np.ndarray, resampled: np.ndarray, searched: int) -> Answer:
+    """Each pair's difference with its bootstrap standard error, and Bonferroni's correction."""
+    first, second = np.triu_indices(len(values), 1)
+    apart, error = np.abs(values[first] - values[second]), np.nanstd(resampled[first] - resampled[second], axis=1)
+
+    def lowest(tests: int) -> float:
+        return np.fmax.reduce(apart + special.ndtri(ALPHA / 2 / tests) * error, initial=0)
+
+    highest = np.fmax.reduce(apart - special.ndtri(ALPHA / 2) * error, initial=0)
+    return Answer(lowest(len(first) * searched) > 0, lowest(len(first)), highest)
 
 
-def _one_model(name: str, groups: Groups, draws: int) -> Design:
-    def simulate(rng: np.random.Generator, draws: int) -> Shares:
-        rates, gaps, ratios = groups.rates(0), groups.gaps(0), groups.ratios(0)
-        events, claims, peer = defaultdict(list), [], []
-        for sample in groups.sample(rng, draws):
-            table = _table(groups, sample)
-            last = _last(groups, table)
-            against = [(getattr(last.versus_baseline, rate), true[-1], true[0]) for rate, true in rates.items()]
-            for measure, checks in {
-                "gaps": [(getattr(table.gaps, gap), true) for gap, true in gaps.items()],
-                "ratios": [(getattr(table.ratios, gap), true) for gap, true in ratios.items()],
-                "rates": [(getattr(last.rates, rate), true[-1]) for rate, true in rates.items()],
-                "differences to baseline": [(each.difference, own - base) for each, own, base in against],
-                "ratios to baseline": [(each.ratio, own / base) for each, own, base in against],
-            }.items():
-                events[f"Coverage of {measure}"].append([covers(*check) for check in checks])
-            claims.append(table.gaps.demographic_parity.low > 0)
-            peer.append(percentile_covers(_resampled(rng, groups, sample)[:, 0], gaps["demographic_parity"]))
-        return _shares(events, claims, gaps["demographic_parity"], peer)
-
-    return Design(name, simulate, draws, groups.layout.required)
+def _of_a_gap(measures: list[Reference], sample: Pool, times: np.ndarray) -> dict[str, Answer]:
+    """The groups differ if they do in any of the measures. The limits are those of the gap in the first."""
+    values = [by_group(measure, sample, "a")[:, 0] for measure in measures]
+    resampled = [by_group(measure, sample, "a", times) for measure in measures]
+    pairs = [_wald(*each, len(measures)) for each in zip(values, resampled, strict=True)]
+    return {
+        "bootstrap": rivals.percentile(_spread(resampled[0])),
+        "bootstrap of pairs": pairs[0]._replace(sign=any(each.sign for each in pairs)),
+    }
 
 
-def _two_models(name: str, groups: Groups, draws: int) -> Design:
-    def simulate(rng: np.random.Generator, draws: int) -> Shares:
-        gaps = {gap: true - groups.gaps(0)[gap] for gap, true in groups.gaps(1).items()}
-        rates = {rate: true - groups.rates(0)[rate] for rate, true in groups.rates(1).items() if rate != "ppv"}
-        events, claims, peer = defaultdict(list), [], []
-        for sample in groups.sample(rng, draws):
-            table = _audit(groups, sample, a=sample[0], b=sample[1]).changes[0]
-            last = _last(groups, table)
-            for measure, checks in {
-                "gap changes": [(getattr(table.gaps, gap), true) for gap, true in gaps.items()],
-                "rate changes": [(getattr(last.rates, rate), true[-1]) for rate, true in rates.items()],
-                "changes against baseline": [
-                    (getattr(last.versus_baseline, rate), true[-1] - true[0]) for rate, true in rates.items()
-                ],
-            }.items():
-                events[f"Coverage of {measure}"].append([covers(*check) for check in checks])
-            claims.append(not covers(table.gaps.demographic_parity, 0))
-            peer.append(percentile_covers(_resampled(rng, groups, sample) @ [-1, 1], gaps["demographic_parity"]))
-        return _shares(events, claims, gaps["demographic_parity"], peer)
-
-    return Design(name, simulate, draws, groups.layout.required)
+def audit(sample: Pool, shown: Callable = dict, **options):
+    table = shown(sample.table())
+    return tarazu.audit(table, by="group", baseline="0", **roles(table) | options)
 
 
-def _sized(sizes: list[int], a: list[float], b: list[float] | None = None, **more) -> Groups:
-    return Groups(np.repeat(np.arange(len(sizes)), sizes), rows(sum(sizes)), a, b or a, **more)
+def last(groups):
+    return max(groups, key=lambda group: int(group.key[0]))
 
 
-def _nested(layout: Layout, a: list[float]) -> Groups:
-    return Groups(layout.cluster % len(a), layout, a, a)
+def true_gaps(rates: dict[str, np.ndarray]) -> dict[str, float]:
+    return {gap: max(np.ptp(rates[name]) for name in names) for gap, names in GAPS.items()}
 
 
-def _spanning(layout: Layout, a: list[float], b: list[float] | None = None, **more) -> Groups:
-    return Groups(np.arange(layout.n) % len(a), layout, a, b or a, **more)
+def true_rates(pool: Pool, model: str) -> dict[str, np.ndarray]:
+    return {name: by_group(rate, pool, model)[:, 0] for name, rate in RATES.items()}
 
 
-def independent() -> Iterator[Design]:
-    for name, groups in {
-        "2 tied groups of 1,000": _sized([1000] * 2, [0, 0]),
-        "2 groups of 300, apart": _sized([300] * 2, [0, -0.8]),
-        "2 groups of 15, apart": _sized([15] * 2, [1, -1]),
-        "6 tied groups of 100": _sized([100] * 6, [0] * 6),
-        "12 tied groups of 400 down to 2": _sized([400, 200, 100, 50, 30, 20, 10, 8, 5, 4, 3, 2], [0] * 12),
-        "6 groups of 150, in two ties": _sized([150] * 6, [0.5] * 3 + [-0.5] * 3),
-        "Groups of 1,000, 300 and 5, the last apart": _sized([1000, 300, 5], [0, 0, -1.5]),
-        "Rare selection, groups of 1,000, 200 and 50": _sized([1000, 200, 50], [-3.5, -4, -4.5]),
-    }.items():
-        yield _one_model(name, groups, 1000)
+def _samples(groups: Groups, pool: Pool, rng: np.random.Generator, draws: int) -> tuple[list[Pool], np.ndarray]:
+    samples = groups.draw(pool, rng, draws)
+    return samples, rivals.Resamples(rng, len(samples[0].sizes)).times
 
 
-def dependent() -> Iterator[Design]:
-    for name, groups in {
-        "Weights 1–30; 4 tied groups of 100": _sized([100] * 4, [0] * 4, weights=_SKEWED),
-        "Weights 1–30, heavy rows selected more; 2 groups of 40": _sized([40] * 2, [0, -1], weights=_TELLING),
-        "Weights 1–30, heavy rows selected more; 2 groups of 500": _sized([500] * 2, [0, -1], weights=_TELLING),
-    }.items():
-        yield _one_model(name, groups, 800)
-    for name, groups in (
-        ("2 tied groups, each cluster in one", _nested(even(30, 10, 0.3), [0, 0])),
-        ("2 groups, each cluster in one", _nested(uneven(60, 6, 0.3), [0, -1])),
-        ("3 groups span clusters", _spanning(uneven(30, 10, 0.3), [0, 0, -1])),
-        ("2 tied groups span clusters, opposed", _spanning(even(30, 20, 0.4), [0, 0], opposed=True)),
-        ("Weights 1–30; 2 groups span clusters", _spanning(even(40, 10, 0.2), [0, -1], weights=_TELLING)),
-        ("2 tied groups, each cluster in one", _nested(even(12, 20, 0.3), [0, 0])),
-    ):
-        yield _one_model(f"{name}; {groups.layout.name}", groups, 400 if groups.layout.required else 200)
+def of_rates(groups: Groups, pool: Callable[[], Pool], rng: np.random.Generator, draws: int) -> Trial:
+    """The claim is `groups_differ`, and the interval is that of the gap in selection rates."""
+    rates, (samples, times) = true_rates(pool(), "a"), _samples(groups, pool(), rng, draws)
+    gaps = true_gaps(rates)
+    ratios = {gap: min(rates[name].min() / rates[name].max() for name in names) for gap, names in GAPS.items()}
+    ours, others = [], []
+    for result in (audit(sample, pred="a") for sample in samples):
+        table = result.tables[0]
+        ours.append(from_estimate(table.gaps.demographic_parity, False)._replace(sign=result.groups_differ))
+        checks = [(getattr(table.gaps, gap), true) for gap, true in gaps.items()]
+        checks += [(getattr(table.ratios, gap), true) for gap, true in ratios.items()]
+        for name, true in rates.items():
+            own, against = getattr(last(table.groups).rates, name), getattr(last(table.groups).versus_baseline, name)
+            checks += [(own, true[-1]), (against.difference, true[-1] - true[0]), (against.ratio, true[-1] / true[0])]
+        others.append([covers(*check) for check in checks])
+    headline = [RATES[name] for name in ("selection_rate", "tpr", "fpr")]
+    return Trial(gaps["demographic_parity"], ours, [_of_a_gap(headline, each, times) for each in samples], others)
 
 
-def changes() -> Iterator[Design]:
-    for name, groups in {
-        "2 groups of 500, gap unchanged": _sized([500] * 2, [0, -1]),
-        "2 groups of 500, gap closed": _sized([500] * 2, [0, -1], [0, 0]),
-        "5 tied groups of 100, unchanged": _sized([100] * 5, [0] * 5),
-        "Groups of 400, 100, 30 and 8, gap opened": _sized([400, 100, 30, 8], [0] * 4, [0, 1, 0, -1]),
-    }.items():
-        yield _two_models(name, groups, 400)
-    spanning = _spanning(even(30, 20, 0.2), [0, -1], [0, 0])
-    yield _two_models(f"2 groups span clusters, gap closed; {spanning.layout.name}", spanning, 150)
+def of_a_measure(measure: Reference, groups: Groups, pool: Callable[[], Pool], rng, draws: int) -> Trial:
+    true, (samples, times) = by_group(measure, pool(), "a")[:, 0], _samples(groups, pool(), rng, draws)
+    ours, others = [], []
+    for result in (audit(sample, measure.shown, pred="a", **measure.options) for sample in samples):
+        table = result.tables[0]
+        ours.append(from_estimate(table.gaps.score, result.groups_differ))
+        others.append([covers(last(table.groups).score, true[-1]), covers(table.ratios.score, true.min() / true.max())])
+    return Trial(np.ptp(true), ours, [_of_a_gap([measure], each, times) for each in samples], others)
+
+
+def of_a_change(measure: Reference | None, groups: Groups, pool: Callable[[], Pool], rng, draws: int) -> Trial:
+    """Without a measure, the change is in the gap in selection rates, and the other gaps' changes are checked too."""
+    (samples, times), gap = _samples(groups, pool(), rng, draws), "score" if measure else "demographic_parity"
+    if measure:
+        before, after = ({gap: np.ptp(by_group(measure, pool(), model))} for model in "ab")
+    else:
+        before, after = (true_gaps(true_rates(pool(), model)) for model in "ab")
+    measure = measure or RATES["selection_rate"]
+    ours, of_rivals, others = [], [], []
+    for sample in samples:
+        changes = audit(sample, measure.shown, a="a", b="b", **measure.options).changes[0].gaps
+        ours.append(from_estimate(getattr(changes, gap), not covers(getattr(changes, gap), 0)))
+        others.append([covers(getattr(changes, name), after[name] - before[name]) for name in before])
+        a, b = (_spread(by_group(measure, sample, model, times)) for model in "ab")
+        of_rivals.append({"bootstrap": rivals.percentile(b - a)})
+    return Trial(after[gap] - before[gap], ours, of_rivals, others)

@@ -1,17 +1,24 @@
 """Every family of designs, under its heading."""
 
-from calibration import accuracy, audits, classes, numeric, planning, ranks
+from calibration import gaps, measures, planning, public, ranks, suites
 
 FAMILIES = {
-    "accuracy": ("Right or wrong, independent rows", [accuracy.independent]),
-    "clusters": ("Right or wrong, in clusters", [accuracy.clustered]),
-    "scores": ("Numeric scores", [numeric.scores]),
-    "severe": ("Rare severe failures", [accuracy.severe, numeric.severe]),
-    "binary": ("Metrics of two classes", [classes.binary]),
-    "multiclass": ("Metrics of many classes", [classes.multiclass]),
-    "ranks": ("Rank ranges", [ranks.ranges]),
-    "gaps": ("Groups, independent rows", [audits.independent]),
-    "surveys": ("Groups, with weights or clusters", [audits.dependent]),
-    "changes": ("Changes in a gap", [audits.changes]),
-    "power": ("Promised and achieved power", [planning.promises]),
+    "accuracy": ("Right or wrong", measures.accuracy),
+    "clusters": ("Right or wrong, in clusters", measures.clusters),
+    "scores": ("Numeric scores, pass@K, pass^K", measures.scores),
+    "failures": ("Rare severe failures", measures.failures),
+    "labels": ("F1s, precision, recall, MCC, κ", measures.labels),
+    "rankings": ("AUC, average precision", measures.rankings),
+    "losses": ("Brier, log loss, MAE, RMSE, WER, CER", measures.losses),
+    "public": ("Resampled from public data", public.designs),
+    "tasks": ("Tasks", suites.tasks),
+    "seeds": ("Training seeds", suites.seeds),
+    "folds": ("Folds", suites.folds),
+    "judges": ("Judges corrected by people", suites.judges),
+    "ranks": ("Rank ranges", ranks.ranges),
+    "gaps": ("Gaps in rates", gaps.of_rates),
+    "measure-gaps": ("Gaps in other measures", gaps.of_measures),
+    "controls": ("Controlled gaps", gaps.controlled),
+    "changes": ("Changes in a gap", gaps.changes),
+    "power": ("Promised and achieved power", planning.promises),
 }

@@ -1,53 +1,70 @@
 """Markdown tables of what was measured."""
 
-from typing import NamedTuple
+from calibration.study import Finding, Share
 
-from calibration.study import Design, Share, Shares
-
-
-class Measured(NamedTuple):
-    design: Design
-    draws: int
-    shares: Shares
-
-    @property
-    def fails(self) -> bool:
-        return self.design.required and any(each.misses for each in self.shares.values())
+HEAD = ["Design", "Draws", "False rejections", "Coverage", "Other intervals", "Power", "Width"]
+HEAD += ["Best valid rival", "Its power", "Its width", "Rivals that miss the level", "Short of"]
 
 
-def _markdown(head: list[str], body: list[list[str]]) -> str:
-    rule = ["---", *["--:"] * (len(head) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
+def markdown(head: list[str], body: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body))
 
 
-def _cell(share: Share | None) -> str:
-    if share is None:
-        return ""
-    text = f"{100 * share.value:.1f} ±{100 * share.error:.1f}"
-    return f"**{text}**" if share.misses else f"*{text}*" if share.outside else text
+def _percent(share: Share | None) -> str:
+    return f"{100 * share.value:.1f}" if share else ""
 
 
-def table(family: list[Measured]) -> str:
-    names = dict.fromkeys(name for each in family for name in each.shares)
-    if not any(each.shares["No interval"].hits for each in family if "No interval" in each.shares):
-        names.pop("No interval", None)
-    columns = sorted(names, key=lambda name: (name.startswith("Peer"), name == "Power", name != "False rejections"))
-    body = [
-        [design.name + ("" if design.required else " †"), f"{draws:,}", *(_cell(shares.get(name)) for name in columns)]
-        for design, draws, shares in family
+def _width(width: float | None) -> str:
+    return "" if width is None else f"{width:.3g}"
+
+
+def _rival(finding: Finding) -> list[str]:
+    if finding.design.promise:
+        return ["the promise", f"{100 * finding.design.promise():.1f}", ""]
+    if not finding.best_rival:
+        return ["", "", ""]
+    rival = finding.rivals[finding.best_rival]
+    return [finding.best_rival, _percent(rival.power), _width(rival.width)]
+
+
+def _row(finding: Finding) -> list[str]:
+    design, ours = finding.design, finding.ours
+    invalid = (
+        f"{name} {_percent(rival.false_rejections)}/{_percent(rival.coverage) or '–'}"
+        for name, rival in finding.rivals.items()
+        if not rival.holds_level
+    )
+    return [
+        f"{design.name} †" if design.tuned else design.name,
+        f"{finding.draws:,}",
+        *map(_percent, (ours.false_rejections, ours.coverage, finding.others, ours.power)),
+        _width(ours.width),
+        *_rival(finding),
+        ", ".join(invalid),
+        ", ".join(f"**{rule}**" if rule in finding.misses else f"{rule} (stated)" for rule in finding.shortfalls),
     ]
-    return _markdown(["Design", "Draws", *columns], body)
 
 
-def summary(families: dict[str, list[Measured]]) -> str:
-    """The worst figures of each family's required designs."""
-    worst = {"False rejections": max, "Coverage": min, "Peer's false rejections": max, "Peer's coverage": min}
+def table(family: list[Finding]) -> str:
+    return markdown(HEAD, [_row(finding) for finding in family])
+
+
+def summary(families: dict[str, list[Finding]]) -> str:
+    """The worst figures of each family's designs that no choice rested on, stated limits and all."""
+
+    def worst(choose, shares) -> str:
+        return _percent(choose(filter(None, shares), key=lambda share: share.value, default=None))
+
     body = []
     for title, family in families.items():
-        required = [each for each in family if each.design.required]
-        row = [title, f"{len(required)} of {len(family)}", str(sum(each.fails for each in family))]
-        for kind, choose in worst.items():
-            shares = [share for each in required for name, share in each.shares.items() if name.startswith(kind)]
-            row.append(_cell(choose(shares, key=lambda share: share.value, default=None)))
-        body.append(row)
-    return _markdown(["Family", "Required designs", "Missed", *worst], body)
+        fresh = [each for each in family if not each.design.tuned]
+        ratios = [each.relative_power for each in fresh if each.relative_power is not None]
+        body.append([
+            title,
+            f"{len(fresh)} of {len(family)}",
+            worst(max, (each.ours.false_rejections for each in fresh)),
+            worst(min, (each.ours.coverage for each in fresh)),
+            worst(min, (each.others for each in fresh)),
+            f"{100 * min(ratios):.0f}–{100 * max(ratios):.0f}" if ratios else "",
+        ])  # fmt: skip
+    return markdown(["Family", "Designs", "False rejections", "Coverage", "Other intervals", "Power ÷ rival's"], body)

@@ -1,7 +1,7 @@
 """Designs, what is measured on them, and what counts as a miss."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,71 +11,158 @@ from scipy import stats
 ALPHA = 0.05
 MOST_REJECTIONS = 0.06
 LEAST_COVERAGE = 0.94
+LEAST_POWER = 0.85  # of the best valid rival's
 CHANCE = 0.01  # a share this unlikely at the limit is more than simulation error
 
 
-class Share(NamedTuple):
-    """How often something happened, and the limit that it should respect, if any."""
+class Answer(NamedTuple):
+    """What a method says of one draw. `sign` is the direction that it claims, or 0. A test has no limits."""
 
+    sign: float
+    low: float = np.nan
+    high: float = np.nan
+
+
+def from_limits(low: float, high: float) -> Answer:
+    return Answer(int(low > 1e-12) - int(high < -1e-12), low, high)
+
+
+def from_estimate(estimate, claims: bool) -> Answer:
+    if estimate.value is None:
+        return Answer(0)
+    return Answer(np.sign(estimate.value) if claims else 0, *_ends(estimate))
+
+
+def _ends(estimate) -> tuple[float, float]:
+    return -np.inf if estimate.low is None else estimate.low, np.inf if estimate.high is None else estimate.high
+
+
+def covers(estimate, truth: float) -> float:
+    """NaN for an undefined value: that claims nothing, so it earns neither credit nor blame."""
+    if estimate.value is None:
+        return np.nan
+    low, high = _ends(estimate)
+    return low - 1e-9 <= truth <= high + 1e-9
+
+
+class Trial(NamedTuple):
+    """The answers to many draws from one population."""
+
+    truth: float
+    ours: Sequence[Answer]
+    rivals: Sequence[dict[str, Answer]] = ()
+    others: Sequence[Sequence[float]] = ()  # [draw, interval]: whether the result's other intervals cover
+
+
+class Share(NamedTuple):
     hits: int
     draws: int
-    most: float = 1.0
-    least: float = 0.0
     among: int = 1  # it is the worst of this many
+
+    @classmethod
+    def of(cls, events, among: int = 1) -> "Share | None":
+        """NaN marks a draw on which the question did not arise."""
+        events = np.asarray(events, float)
+        draws = int((~np.isnan(events)).sum())
+        return cls(int(np.nansum(events)), draws, among) if draws else None
 
     @property
     def value(self) -> float:
         return self.hits / self.draws
 
-    @property
-    def error(self) -> float:
-        return (self.value * (1 - self.value) / self.draws) ** 0.5
+    def surely_above(self, limit: float) -> bool:
+        return stats.binom.sf(self.hits - 1, self.draws, min(limit, 1)) < CHANCE / self.among
+
+    def surely_below(self, limit: float) -> bool:
+        return stats.binom.cdf(self.hits, self.draws, max(limit, 0)) < CHANCE / self.among
+
+
+class Performance(NamedTuple):
+    false_rejections: Share | None
+    coverage: Share | None
+    power: Share | None
+    width: float | None  # the median
+
+    @classmethod
+    def of(cls, equal: Sequence[Answer], apart: Sequence[Answer], truth: float) -> "Performance":
+        sign, low, high = np.array(apart, float).reshape(-1, 3).T
+        has_limits = ~np.isnan(low + 0 * sign)
+        low, high = low[has_limits], high[has_limits]
+        return cls(
+            Share.of([answer.sign != 0 for answer in equal]),
+            Share.of((low - 1e-9 <= truth) & (truth <= high + 1e-9)),
+            Share.of(sign == np.sign(truth)),
+            float(np.median(high - low)) if has_limits.any() else None,
+        )
 
     @property
-    def outside(self) -> bool:
-        return not self.least <= self.value <= self.most
-
-    @property
-    def misses(self) -> bool:
-        too_many = stats.binom.sf(self.hits - 1, self.draws, self.most)
-        too_few = stats.binom.cdf(self.hits, self.draws, self.least)
-        return min(too_many, too_few) < CHANCE / self.among
-
-
-def share(events, **limits) -> Share:
-    """NaN marks a draw on which the question did not arise."""
-    events = np.asarray(events, float)
-    return Share(int(np.nansum(events)), int((~np.isnan(events)).sum()), **limits)
-
-
-def false_rejections(events) -> Share:
-    return share(events, most=MOST_REJECTIONS)
-
-
-def coverage(events) -> Share:
-    """Over the draws that gave an interval. With a column for each of several intervals, the worst of them."""
-    columns = np.asarray(events, float).reshape(len(events), -1).T
-    shares = [share(column, least=LEAST_COVERAGE, among=len(columns)) for column in columns]
-    return min((each for each in shares if each.draws), key=lambda each: (not each.misses, each.value))
-
-
-def covers(estimate, truth: float) -> float:
-    """NaN where there is no interval: that claims nothing, so it earns neither credit nor blame."""
-    if estimate.low is None:
-        return np.nan
-    return estimate.low - 1e-9 <= truth <= (np.inf if estimate.high is None else estimate.high + 1e-9)
-
-
-Shares = dict[str, Share]
+    def holds_level(self) -> bool:
+        is_bold = self.false_rejections and self.false_rejections.value > MOST_REJECTIONS
+        return not is_bold and not (self.coverage and self.coverage.value < LEAST_COVERAGE)
 
 
 @dataclass(frozen=True)
 class Design:
-    name: str
-    simulate: Callable[[np.random.Generator, int], Shares]
-    draws: int
-    required: bool = True
+    """`equal` draws from a population with no difference, and `apart` from one with a difference."""
 
-    def run(self, seed: int, draws: int) -> Shares:
+    name: str
+    equal: Callable[[np.random.Generator, int], Trial] | None
+    apart: Callable[[np.random.Generator, int], Trial] | None
+    draws: int
+    tuned: bool = False  # it was looked at while the methods and their constants were chosen
+    beyond_reach: tuple[str, ...] = ()  # "level" or "power": a limit that docs/calibration.md states
+    promise: Callable[[], float] | None = None  # the power that `power` gives for it
+
+    def run(self, seed: int, draws: int) -> "Finding":
         # Seeded by name, so that adding or skipping a design changes no other.
-        return self.simulate(np.random.default_rng([seed, zlib.crc32(self.name.encode())]), draws)
+        rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
+        equal, apart = (trial(rng, draws) if trial else Trial(0, ()) for trial in (self.equal, self.apart))
+
+        def of_rival(name: str) -> Performance:
+            answers = ([draw[name] for draw in trial.rivals] for trial in (equal, apart))
+            return Performance.of(*answers, apart.truth)
+
+        names = next((trial.rivals[0] for trial in (equal, apart) if trial.rivals), {})
+        ours = Performance.of(equal.ours, apart.ours, apart.truth)
+        others = _worst([each for trial in (equal, apart) for each in np.array(trial.others, float).T])
+        return Finding(self, draws, ours, others, {name: of_rival(name) for name in names})
+
+
+def _worst(intervals: list[np.ndarray]) -> Share | None:
+    shares = filter(None, (Share.of(covered, among=len(intervals)) for covered in intervals))
+    return min(shares, key=lambda share: (not share.surely_below(LEAST_COVERAGE), share.value), default=None)
+
+
+class Finding(NamedTuple):
+    design: Design
+    draws: int
+    ours: Performance
+    others: Share | None  # the worst coverage among the result's other intervals
+    rivals: dict[str, Performance]
+
+    @property
+    def best_rival(self) -> str | None:
+        """The most powerful of those that hold their level here."""
+        valid = [name for name, rival in self.rivals.items() if rival.holds_level and rival.power]
+        return max(valid, key=lambda name: self.rivals[name].power.value, default=None)
+
+    @property
+    def relative_power(self) -> float | None:
+        theirs = self.best_rival and self.rivals[self.best_rival].power.value
+        return self.ours.power.value / theirs if theirs else None
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """The rules that are missed by more than simulation error."""
+        wrongly, coverage, power, _ = self.ours
+        is_bold = wrongly and wrongly.surely_above(MOST_REJECTIONS)
+        is_narrow = any(share.surely_below(LEAST_COVERAGE) for share in (coverage, self.others) if share)
+        is_timid = self.best_rival and power.surely_below(LEAST_POWER * self.rivals[self.best_rival].power.value)
+        promised = self.design.promise and self.design.promise()
+        is_broken = promised and (power.surely_below(promised - 0.03) or power.surely_above(promised + 0.03))
+        rules = {"level": is_bold or is_narrow, "power": is_timid, "promise": is_broken}
+        return [rule for rule, is_missed in rules.items() if is_missed]
+
+    @property
+    def misses(self) -> list[str]:
+        return [rule for rule in self.shortfalls if rule not in self.design.beyond_reach]

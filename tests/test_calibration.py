@@ -1,126 +1,145 @@
-"""A quick, seeded part of the calibration study, and checks of the study itself. All data is synthetic."""
+"""A quick, seeded part of the calibration study, and checks of the study itself. All data is synthetic unless named."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
-from fairlearn.metrics import MetricFrame, selection_rate
 from pytest import approx
 from scipy import stats
-from statsmodels.stats.contingency_tables import mcnemar
+from sklearn import metrics
+from synthetic import limits, reference
 
 import tarazu
-from calibration import classes, peers
+from calibration import fixed, rivals
+from calibration import synthetic as kinds
 from calibration.__main__ import main
 from calibration.families import FAMILIES
-from calibration.groups import Groups, Weights
-from calibration.paired import compare_each
-from calibration.samples import even, right_or_wrong, rows, uneven
-from calibration.study import coverage, false_rejections
+from calibration.paired import compare_alone, results_of
+from calibration.pools import Layout, Luck, Pool
+from calibration.reference import MEASURES
+from calibration.study import Answer, Design, Trial
+from calibration.suites import prediction_powered
 
 
 @pytest.mark.parametrize(
     ("family", "name", "draws"),
     [
-        ("accuracy", "differ 0.3; 20 rows", 1000),
-        ("clusters", "differ 0.1; 30 clusters of 2–84, ρ 0.1", 500),
-        ("scores", "10% differ; 100 rows", 1000),
-        ("binary", "recall, 30% positive, B only mends, guesses 18%; 40 clusters", 250),
-        ("binary", "precision, 8% positive", 250),
-        ("multiclass", "macro-f1, 5 classes, rarest 2.7%", 250),
-        ("ranks", "12 tied", 80),
-        ("gaps", "6 tied groups", 100),
-        ("surveys", "Weights 1–30; 4 tied groups", 50),
-        ("changes", "5 tied groups", 20),
-        ("power", "215 rows", 1000),
+        ("accuracy", "20 rows", 600),
+        ("clusters", "30 clusters of about 10", 500),
+        ("scores", "pass@3, 8 runs; 50 rows", 400),
+        ("failures", "2% of items", 600),
+        ("labels", "macro-f1, 5 classes", 400),
+        ("rankings", "auc, 12% positive", 200),
+        ("losses", "brier, 20% positive", 400),
+        ("tasks", "10, 50 and 400", 400),
+        ("seeds", "5 runs a side", 400),
+        ("judges", "30 of 300", 400),
+        ("ranks", "12 models", 60),
+        ("gaps", "1:1; 30 clusters", 60),
+        ("controls", "40 strata", 40),
+        ("changes", "20 to 12 points", 30),
+        ("power", "differ 0.2;", 1000),
     ],
 )
-def test_a_required_design_holds(family, name, draws):
-    design = next(design for source in FAMILIES[family][1] for design in source() if name in design.name)
-    assert design.required
-    assert {measure: share for measure, share in design.run(0, draws).items() if share.misses} == {}
+def test_a_design_holds_its_level_and_has_power(family, name, draws):
+    design = next(design for design in FAMILIES[family][1]() if name in design.name)
+    with np.errstate(all="ignore"):
+        finding = design.run(0, draws)
+    assert finding.misses == []
+    assert finding.ours.power.value > 0.4
 
 
-def test_the_command_fails_when_intervals_are_too_narrow(monkeypatch, capsys):
-    words = ["--family", "accuracy", "--scale", "0.05"]
+@pytest.mark.parametrize("check", [fixed.no_cliff, fixed.identical_models])
+def test_widths_have_no_jumps(check):
+    assert check().is_met
+
+
+@pytest.mark.parametrize("check", [fixed.swda_pairs, fixed.cruxeval_pairs])
+def test_enough_published_pairs_are_decided(check, public_data):
+    with np.errstate(all="ignore"):
+        assert check().is_met
+
+
+@pytest.mark.parametrize(("alpha", "rule"), [(0.3, "**level**"), (0.001, "**power**")])
+def test_the_command_fails_when_intervals_are_too_narrow_or_too_wide(alpha, rule, monkeypatch, capsys):
+    words = ["--family", "accuracy", "--named", "80% right", "--scale", "0.1"]
     assert main(words) == 0
-    monkeypatch.setattr(tarazu, "compare", partial(tarazu.compare, alpha=0.3))
+    monkeypatch.setattr(tarazu, "compare", partial(tarazu.compare, alpha=alpha))
     assert main(words) == 1
-    assert "Missed: " in capsys.readouterr().err
+    assert rule in capsys.readouterr().out
 
 
 def test_a_miss_is_more_than_simulation_error():
-    def events(hits):
-        return np.arange(1000) < hits
+    def misses(rejections):
+        answers = [Answer(draw < rejections) for draw in range(1000)]
+        return Design("", lambda rng, draws: Trial(0, answers), None, 1000).run(0, 1000).misses
 
-    assert [false_rejections(events(hits)).misses for hits in (0, 70, 85)] == [False, False, True]
-    assert [coverage(events(hits)).misses for hits in (1000, 930, 915)] == [False, False, True]
-    assert coverage(np.column_stack([events(990), events(900)])).hits == 900
-
-
-def test_clusters_have_the_stated_correlation_and_leave_rows_uniform():
-    values = even(2, 5, 0.3).uniform(np.random.default_rng(0), 20_000)
-    expected = np.kron(np.eye(2), np.full((5, 5), 0.3)) + 0.7 * np.eye(10)
-    assert np.corrcoef(values.T) == approx(expected, abs=0.03)
-    assert stats.kstest(values[:, -1], "uniform").pvalue > 0.01
+    assert [misses(rejections) for rejections in (0, 70, 85)] == [[], [], ["level"]]
 
 
-@pytest.mark.parametrize("layout", [rows(200), uneven(30, 5, 0.3)], ids=["rows", "clusters"])
-@pytest.mark.parametrize("metric", ["accuracy", "macro-f1"])
-def test_a_draw_gives_the_same_as_a_slice_or_alone(metric, layout):
-    labelled = classes.population("macro-f1", np.array([0.6, 0.3, 0.1]), (0.3, 0.2), 0.5)
-    sample = labelled.sample(np.random.default_rng(0), layout, 3)
-    sliced = next(each for each in compare_each(sample, layout, metric=metric) if each.key == ("1",))
-    alone = tarazu.compare(**{name: each[1] for name, each in sample.items()}, metric=metric, cluster=layout.cluster)
-    for first, second in ((sliced.difference, alone.difference), (sliced.a, alone.a.score)):
-        assert (first.value, first.low, first.high) == approx((second.value, second.low, second.high))
+def test_luck_has_the_stated_correlation():
+    luck = Luck(Layout(10, 5, 0.3)).of_rows().reshape(-1, 5)
+    assert np.cov(luck.T) == approx(0.3 + 0.7 * np.eye(5), abs=0.05)
+
+
+def _sample(kind, layout=None):
+    layout = layout or Layout(80)
+    return kind(Luck(layout, layout.count * layout.size), 0.3)
+
+
+@pytest.mark.parametrize("metric", ["recall", "macro-f1", "auc", "brier"])
+def test_a_draw_gives_the_same_as_a_slice_or_alone(metric):
+    kind = kinds.probabilities(0.4) if metric in ("auc", "brier") else kinds.decisions(0.4)
+    pool, rng = _sample(kind, Layout(200, 5, 0.3, 0.5)), np.random.default_rng(0)
+    samples = [pool.draw(rng, 20) for _ in range(12)]
+    sliced, alone = results_of(MEASURES[metric], samples)[10], compare_alone(samples[10].table(), metric=metric)
+    assert limits(sliced.difference) + limits(sliced.a) == approx(limits(alone.difference) + limits(alone.a.score))
     assert (sliced.p_adjusted.value, sliced.verdict) == (approx(alone.p.value), alone.verdict)
 
 
-def test_a_clustered_recall_has_the_interval_of_the_audits_true_positive_rate():
-    layout = uneven(30, 8, 0.4)
-    sample = classes.population("recall", np.array([0.8, 0.2]), (0.4, 0.2), 0.5).sample(
-        np.random.default_rng(0), layout, 1
-    )
-    truth, a, b = (sample[name][0] for name in ("truth", "a", "b"))
-    recall = tarazu.compare(truth=truth, a=a, b=b, metric="recall", cluster=layout.cluster).a.score
-    tpr = tarazu.audit(truth=truth, pred=a, by=b, cluster=layout.cluster).overall.rates.tpr
-    assert (recall.low, recall.high) == approx((tpr.low, tpr.high), abs=0.005)
+@pytest.mark.parametrize(
+    ("metric", "kind", "peer"),
+    [
+        ("f1", kinds.decisions(0.4), metrics.f1_score),
+        ("macro-f1", kinds.classes(4, 1), partial(metrics.f1_score, average="macro")),
+        ("weighted-f1", kinds.classes(4, 1), partial(metrics.f1_score, average="weighted")),
+        ("balanced-accuracy", kinds.classes(4, 1), metrics.balanced_accuracy_score),
+        ("mcc", kinds.classes(4, 1), metrics.matthews_corrcoef),
+        ("kappa", kinds.classes(4, 1), metrics.cohen_kappa_score),
+        ("auc", kinds.decisions(0.4), metrics.roc_auc_score),
+        ("average-precision", kinds.probabilities(0.4), metrics.average_precision_score),
+        ("log-loss", kinds.probabilities(0.4), metrics.log_loss),
+        ("rmse", kinds.forecasts(0.3), metrics.root_mean_squared_error),
+    ],
+)
+def test_true_values_are_scikit_learns(metric, kind, peer):
+    pool = _sample(kinds.weighted(kind, 0.5))
+    want = peer(pool.columns["truth"], pool.columns["a"], sample_weight=pool.weight)
+    assert MEASURES[metric].value(pool, "a") == approx(want)
 
 
-def test_the_peers_tests_are_those_of_statsmodels_and_scipy():
-    a, b = right_or_wrong(0.3, 0.1).sample(np.random.default_rng(0), rows(100), 1).values()
-    table = np.bincount(2 * a[0] + b[0]).reshape(2, 2)
-    assert peers.mcnemar_p(a, b) == approx([mcnemar(table, exact=False, correction=False).pvalue])
-    assert peers.paired_t_p(a, b) == approx(stats.ttest_rel(a, b, axis=1).pvalue)
+def test_the_rivals_are_those_of_scipy():
+    sample = _sample(kinds.graded(0))
+    a, b = sample.columns.values()
+    answers = rivals.of_a_difference(MEASURES["mean"], sample, rivals.Resamples(np.random.default_rng(0), 80))
+    assert answers["t"][1:] == approx(stats.ttest_rel(b, a).confidence_interval())
+    theirs = stats.bootstrap([b - a], np.mean, method="percentile", random_state=0).confidence_interval
+    assert answers["bootstrap"][1:] == approx(theirs, abs=0.01)
 
 
-def test_the_fast_bootstrap_has_the_quantiles_of_fairlearns():
-    rng, weights = np.random.default_rng(0), Weights((1, 4), (0.7, 0.3), (0, 1))
-    groups = Groups(np.repeat([0, 1, 2], [80, 40, 12]), rows(132), [0, 1, -1], [0, 0, 0], weights)
-    sample = groups.sample(rng, 1)[0]
-    levels, resamples = np.array([0.025, 0.25, 0.5, 0.75, 0.975]), 200
-    frame = MetricFrame(
-        metrics=selection_rate,
-        y_true=sample[2],
-        y_pred=sample[0],
-        sensitive_features=groups.member,
-        sample_params={"sample_weight": np.take(weights.values, sample[3])},
-        n_boot=resamples,
-        ci_quantiles=levels.tolist(),
-        random_state=0,
-    )
-    counts = groups.count(sample).sum(axis=3).transpose(0, 3, 1, 2)
-    ours = peers.bootstrap_gaps(rng, counts, np.array(weights.values, float), 20_000)[:, 0]
-    below = (ours[:, None] <= frame.difference_ci()).mean(axis=0)
-    assert (np.abs(below - levels) < 3 * np.sqrt(levels * (1 - levels) / resamples)).all()
+def test_the_rival_with_clusters_is_clubsandwichs():
+    case = reference("clustered")[0]
+    differences = np.concatenate([np.repeat([0, -1, 1, 0], table) for table in case["clusters"]])
+    found = rivals.cr2(differences, Pool({}, np.sum(case["clusters"], axis=1)))
+    assert found.high - found.low == approx(2 * stats.t.ppf(0.975, case["cr2"]["df"]) * case["cr2"]["se"])
 
 
-def test_true_rates_are_what_a_large_sample_shows():
-    weights = Weights((1, 4), (0.7, 0.3), (0, 1))
-    groups = Groups(np.arange(200_000) % 2, rows(200_000), [0, 1], [-1, 0], weights)
-    _, b, truth, stratum = replace(groups, opposed=True).sample(np.random.default_rng(0), 1)[0]
-    audit = tarazu.audit(truth=truth, pred=b, by=groups.member, weight=np.take(weights.values, stratum))
-    for name, true in groups.gaps(1).items():
-        assert getattr(audit.tables[0].gaps, name).value == approx(true, abs=0.015)
+@pytest.mark.parametrize("case", reference("prediction_powered"), ids=lambda case: case["name"])
+def test_a_corrected_judge_against_ppi_py(case):
+    people, judge = np.array(case["people"], float), np.array(case["judge"], float)
+    gold, (low, high) = len(people), case["interval"]
+    assert prediction_powered(people, judge[:gold], judge[gold:])[1:] == approx((low, high))
+    table = {"judge": judge, "people": np.pad(people, (0, len(judge) - gold), constant_values=np.nan)}
+    ours = tarazu.score(table, scored=True, pred="judge", gold="people").scores[0]
+    assert ours.value == approx(case["estimate"])
+    assert ours.low < low and high < ours.high < ours.low + 1.2 * (high - low)

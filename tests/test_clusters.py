@@ -1,6 +1,7 @@
 """Comparisons of rows that are not independent."""
 
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,14 +10,15 @@ from scipy import stats
 from synthetic import limits, paired_rows, reference
 
 import tarazu
+from tarazu.stats import sign_flip
 
 CASES = pytest.mark.parametrize("case", reference("clustered"), ids=lambda case: case["name"])
 
 
-@CASES
-def test_the_formulas(case):
+@pytest.mark.parametrize("case", [case for case in reference("clustered") if len(case["clusters"]) > 5])
+def test_the_effective_size_gives_the_least_p_and_the_narrowest_interval(case):
     result, want = tarazu.compare(scored=True, **paired_rows(*case["clusters"])), case["formulas"]
-    assert (result.clusters.design_effect, result.p.value) == approx((want["design_effect"], want["p"]))
+    assert result.p.value >= want["p"] * (1 - 1e-6)
     assert result.clusters.df == (want["df"] and approx(want["df"]))
     assert limits(result.difference) == approx((want["low"], want["high"]), abs=2e-4)
 
@@ -25,24 +27,40 @@ def test_the_formulas(case):
 def test_variances_and_degrees_of_freedom_against_clubsandwich(case):
     rows, n = paired_rows(*case["clusters"]), case["n"]
     result, cr2 = tarazu.compare(scored=True, method="t", **rows), case["cr2"]
-    reach = stats.t.ppf(0.975, cr2["df"]) * np.sqrt(cr2["se"] ** 2 + 2 / (n * (n - 1)))
-    toward_zero, away = limits(result.difference)[:: 1 if cr2["estimate"] > 0 else -1]
-    assert abs(toward_zero - cr2["estimate"]) == approx(reach)
-    assert abs(away - cr2["estimate"]) > reach * (1 - 1e-9)
-    if 6 <= len(case["clusters"]) < n:
+    assert limits(result.difference) == approx(stats.t.interval(0.95, cr2["df"], cr2["estimate"], cr2["se"]))
+    if 3 <= len(case["clusters"]) < n:
         effect = case["se_cr3"] ** 2 / (np.var(rows["b"] - rows["a"]) / n)
         assert tarazu.compare(scored=True, **rows).clusters.design_effect == approx(max(1, effect))
 
 
-@pytest.mark.parametrize("differing", [0.1, 0.7])
-def test_sparse_differences_move_only_the_limit_away_from_zero(differing):
-    rng = np.random.default_rng(2)
-    d = rng.random(400) * (np.arange(400) % 10 < 10 * differing)
-    error = np.sqrt(stats.sem(d.reshape(40, 10).mean(axis=1)) ** 2 + 2 * d.max() ** 2 / (400 * 399))
-    low, high = limits(tarazu.compare(a=0 * d, b=d, scored=True, cluster=np.arange(400) // 10).difference)
-    t, slope = stats.t.ppf(0.975, 39), 2 * max(0, 1 - 2 * differing) * error**2 * d.mean() / (d.mean() ** 2 + error**2)
-    assert low == approx(d.mean() - t * error)
-    assert (high - d.mean()) / np.sqrt(error**2 + slope * (high - d.mean())) == approx(t)
+@pytest.mark.parametrize("seed", range(5))
+def test_the_curve_for_swaps_is_close_to_counting_them_all(seed):
+    leads = np.random.default_rng(seed).normal(0.6, 1, 14)
+    totals = np.array(list(product([-1, 1], repeat=14))) @ leads
+    total = np.quantile(totals, 0.975)
+    curve = sign_flip.log_tail(np.array([total]), np.array([np.sum(leads**2)]), np.array([np.sum(leads**4)]))
+    assert np.exp(curve[0]) == approx(0.025, abs=0.003)
+
+
+def test_a_lead_that_one_large_cluster_holds_decides_nothing():
+    result = tarazu.compare(scored=True, **paired_rows((100, 0, 60, 40), *[(15, 1, 1, 3)] * 40))
+    assert result.verdict == "inconclusive"
+
+
+def test_the_score_interval_against_its_definition():
+    d = np.random.default_rng(2).random(400) * (np.arange(400) % 70 < 10)
+    result = tarazu.compare(a=0 * d, b=d, scored=True, cluster=np.arange(400) // 10)
+    residuals = (d.reshape(40, 10).mean(axis=1) - d.mean()) / 39
+    variance, t = np.sum(residuals**2), stats.t.ppf(0.975, 39)
+    growth, (low, high) = np.sum(residuals**3) / variance, limits(result.difference)
+    assert low == approx(d.mean() - t * np.sqrt(variance))
+    assert (high - d.mean()) / np.sqrt(variance + growth * (high - d.mean())) == approx(t)
+
+
+def test_identical_scores_could_hide_a_few_items_across_the_range():
+    a = np.linspace(2, 3, 96)
+    reach = stats.norm.ppf(0.975) ** 2 * 10 / (96 + 4)
+    assert limits(tarazu.compare(a=a, b=a, scored=True, range=(0, 10)).difference) == approx((-reach, reach))
 
 
 def test_an_accuracy_allows_for_clusters():
@@ -75,10 +93,13 @@ def test_one_cluster_proves_nothing(method):
     assert result.notes[0].code == {"exact": "few_clusters", "t": "no_interval"}[method]
 
 
-def test_identical_models_count_each_cluster_once():
-    result = tarazu.compare(scored=True, **paired_rows(*[(8, 0, 0, 2)] * 20))
-    assert limits(result.difference) == approx(limits(tarazu.compare_counts(16, 0, 0, 4).difference))
-    assert [note.code for note in result.notes] == ["constant_difference"]
+def test_identical_models_are_treated_as_if_they_differed_once():
+    same, once = (
+        tarazu.compare(scored=True, **paired_rows(first, *[(8, 0, 0, 2)] * 19))
+        for first in ((8, 0, 0, 2), (7, 1, 0, 2))
+    )
+    assert same.clusters.df == once.clusters.df
+    assert once.difference.low < same.difference.low < tarazu.compare_counts(160, 0, 0, 40).difference.low
 
 
 @pytest.mark.parametrize("alpha", [0.2, 0.05, 0.001])

@@ -1,7 +1,5 @@
 """Two models' audits on the same rows."""
 
-from itertools import permutations
-
 import numpy as np
 import polars as pl
 import pytest
@@ -12,42 +10,41 @@ from synthetic import limits, predictions
 import tarazu
 
 
-def brute_force(subsets, groups):
-    """The max-min of every contrast's MOVER limits. Each subset holds the rows of one rate's denominator."""
-    cells = [(rate, group) for rate in range(len(subsets)) for group in groups]
-    alpha = 2 * 0.05 / (2 * len(subsets) * len(groups) * (len(groups) - 1))
-    terms = {}
-    for rate, group in cells:
-        a, b = subsets[rate].filter(g=group).select("a", "b").to_numpy().T
-        own = {
-            key: (x.mean(), *stats.binomtest(x.sum(), len(x)).proportion_ci(1 - alpha))
-            for key, x in (((1, 0), a), ((0, 1), b))
-        }
-        for key, first in (((-1, 1), a), ((1, 1), 1 - a)):
-            paired = tarazu.compare(a=first, b=b, scored=True, alpha=alpha).difference
-            own[key] = np.array([paired.value, *limits(paired)]) + (key[0] > 0)
-        terms[rate, group] = own | {(-x, -y): (-v, -high, -low) for (x, y), (v, low, high) in own.items()}
-
-    def contrast(i, j, r, s):
-        signs = {cell: ((cell == s) - (cell == r), (cell == i) - (cell == j)) for cell in {i, j, r, s}}
-        value, low, high = np.array([terms[cell][sign] for cell, sign in signs.items()]).T
-        return value.sum() - np.linalg.norm(value - low), value.sum() + np.linalg.norm(high - value)
-
-    pairs = [(i, j) for i, j in permutations(cells, 2) if i[0] == j[0]]
-    return np.array([[contrast(*b, *a) for a in pairs] for b in pairs]).min(axis=1).max(axis=0)
+def _two_groups(before, after, clusters=200):
+    """Synthetic decisions whose gap goes from `before` to `after`. Both groups are in every cluster."""
+    rng, row = np.random.default_rng(0), np.arange(10 * clusters)
+    luck = rng.normal(size=len(row)) + 0.5 * rng.normal(size=clusters)[row // 10]
+    a, b = (stats.norm.cdf(luck + rng.normal(0, 0.3, len(row)), scale=1.16) for _ in "ab")
+    return {"a": a < 0.3 + before * (row % 2), "b": b < 0.3 + after * (row % 2), "by": row % 2, "cluster": row // 10}
 
 
+@pytest.mark.parametrize("is_clustered", [False, True])
+def test_a_clear_gap_changes_as_a_paired_contrast_does(is_clustered):
+    data = _two_groups(0.3, 0.22)
+    d = (data["b"].astype(int) - data["a"]).reshape(200, 5, 2)
+    if is_clustered:
+        contrasts = d.mean(axis=1) @ [-1, 1]
+        # CR3 for the contrast, but for each group's variance being no less than that of independent rows.
+        error = stats.sem(contrasts) * np.sqrt(200 / 199)
+    else:
+        data.pop("cluster")
+        error = np.linalg.norm(stats.sem(d.reshape(-1, 2)))
+    change = tarazu.audit(**data).changes[0].gaps.demographic_parity
+    assert change.value == approx(d.mean(axis=(0, 1)) @ [-1, 1])
+    assert change.high - change.value == approx(stats.norm.isf(0.9 * 0.025) * error, rel=0.1 if is_clustered else 1e-6)
+    assert change.high < 0
+
+
+@pytest.mark.parametrize("options", [{}, {"cluster": "c"}, {"weight": "w"}])
 @pytest.mark.parametrize("groups", [2, 6])
-def test_limits_against_every_contrast(groups):
-    data = pl.DataFrame(predictions(groups, n=1500, groups=groups)).with_columns(
-        b=pl.when(g="g0").then("y").otherwise("b")
-    )
-    result = tarazu.audit(data, truth="y", a="a", b="b", by="g")
-    gaps, names = result.changes[0].gaps, data["g"].unique().to_list()
-    assert limits(gaps.demographic_parity) == approx(brute_force([data], names), abs=1e-5)
-    assert limits(gaps.equalized_odds) == approx(brute_force([data.filter(y=1), data.filter(y=0)], names), abs=1e-5)
-    before, after = (each.tables[0].gaps.equalized_odds.exact for each in (result.a, result.b))
-    assert gaps.equalized_odds.exact == after - before
+def test_swapping_the_models_mirrors_every_change(groups, options):
+    data = predictions(groups, n=1500, groups=groups)
+    forth, back = (tarazu.audit(data, truth="y", a=a, b=b, by="g", **options) for a, b in ("ab", "ba"))
+    for gap in ("demographic_parity", "equalized_odds", "predictive_parity", "accuracy_parity"):
+        change, mirrored = (getattr(each.changes[0].gaps, gap) for each in (forth, back))
+        before, after = (getattr(each.tables[0].gaps, gap).value for each in (forth.a, forth.b))
+        assert change.low < change.value == approx(after - before)
+        assert limits(mirrored) == approx((-change.high, -change.low))
 
 
 @pytest.mark.parametrize("options", [{}, {"cluster": "c"}])
@@ -67,14 +64,8 @@ def test_the_parts_are_what_each_verb_gives_alone(options):
     assert limits(result.changes[0].groups[1].rates.tpr) == approx(limits(own))
 
 
-@pytest.mark.parametrize("options", [{"cluster": "c"}, {"weight": "w"}])
-def test_with_clusters_or_weights_the_gaps_intervals_are_subtracted(options):
-    data = predictions(2)
-    a, b = (
-        tarazu.audit(data, pred=name, by="g", alpha=0.025, **options).tables[0].gaps.demographic_parity for name in "ab"
-    )
-    result = tarazu.audit(data, a="a", b="b", by="g", **options)
-    assert limits(result.changes[0].gaps.demographic_parity) == approx((b.low - a.high, b.high - a.low))
+def test_without_a_reference_only_selection_can_change():
+    result = tarazu.audit(predictions(2), a="a", b="b", by="g")
     assert (result.accuracy, result.changes[0].gaps.equalized_odds.undefined.code) == (None, "no_reference")
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
-from synthetic import paired_rows, reference
+from statsmodels.stats.power import TTestPower
+from synthetic import paired_rows, predictions, reference
 
 import tarazu
 
@@ -54,8 +55,30 @@ def test_a_pilot_gives_the_disagreement_and_design_effect_but_not_the_effect(tmp
     assert result.disagreement == (pilot.table.only_a_right + pilot.table.only_b_right) / 400
     assert (result.design_effect, result.difference) == (pilot.clusters.design_effect, 0.02)
     assert result == tarazu.power(difference=0.02, pilot=pilot)
-    with pytest.raises(tarazu.OptionError, match="Give --difference"):
+    with pytest.raises(tarazu.OptionError, match="Give difference="):
         tarazu.power(pilot=pilot)
+
+
+def test_the_three_questions_agree_with_few_clusters():
+    given = {"disagreement": 0.3, "design_effect": 2, "cluster_size": 20}
+    found = tarazu.power(n=160, **given)
+    assert tarazu.power(n=160, difference=found.difference, **given).power == approx(0.8, abs=1e-5)
+    assert tarazu.power(difference=found.difference * 1.0001, **given).n == 160
+
+
+def test_a_pilot_of_numeric_scores_plans_as_the_paired_t_test_does():
+    a, b = np.random.default_rng(0).random((2, 500))
+    plan = tarazu.power(difference=0.05, pilot=tarazu.compare(a=a, b=b, scored=True))
+    assert plan.n == approx(TTestPower().solve_power(0.05 / np.std(b - a, ddof=1), alpha=0.05, power=0.8), abs=1.5)
+    assert (plan.disagreement, plan.metric.name) == (None, "mean")
+
+
+@pytest.mark.parametrize("options", [{"metric": "macro-f1"}, {"metric": "auc"}, {"weight": "w"}, {"task": "g"}])
+def test_any_comparison_is_a_pilot(options):
+    pilot = tarazu.compare(predictions(0), truth="y", a="a", b="b", cluster="c", **options)
+    found = tarazu.power(n=4000, pilot=pilot)
+    error = pilot.noise.standard_error / np.sqrt(10)
+    assert found.difference == approx((stats.norm.ppf(0.975) + stats.norm.ppf(0.8)) * error, rel=0.05)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +89,7 @@ def test_a_pilot_gives_the_disagreement_and_design_effect_but_not_the_effect(tmp
         ({"difference": 1e-7, "disagreement": 0.5}, "more than"),
         ({"n": 10, "disagreement": 0.1}, "cannot reach"),
         ({"n": 10, "difference": 0.1, "power": 0.8, "disagreement": 0.2}, "two of"),
-        ({"difference": 0.1}, "--disagreement"),
+        ({"difference": 0.1}, "disagreement="),
         ({"difference": 0.1, "pilot": {"kind": "audit"}}, "JSON of a comparison"),
         ({"difference": 0.1, "pilot": "absent.json"}, "could not be read"),
     ],
