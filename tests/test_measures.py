@@ -316,8 +316,17 @@ def test_meaningless_input_is_refused(options, message):
         tarazu.compare(**{"a": [0.5, 0.2], "b": [0.1, 0.4]} | options)
 
 
+ROUTES_OF_CLUSTERS = {
+    "make-ups": {"makeups._WORTH_IT": 1},
+    "no table": {"clusters._SPARE": 1, "clusters._BLOCK": 500},
+    "row by row": {"patterns._WORTH_IT": 10**9},
+    "a share at a time": {"patterns._WORTH_IT": 10**9, "clusters._MOST_VALUES": 100_000},
+}
+
+
+@pytest.mark.parametrize("route", ROUTES_OF_CLUSTERS)
 @pytest.mark.parametrize("options", [{}, {"control": "k"}, {"pred": None, "a": "a", "b": "b"}])
-def test_clusters_made_up_alike_are_worked_out_once_with_the_same_answer(options, monkeypatch):
+def test_each_way_of_summing_clusters_gives_the_same_answer(options, route, monkeypatch):
     rng, n = np.random.default_rng(3), 30_000
     data = predictions(3, n, classes=2) | {name: rng.integers(0, size, n) for name, size in (("g", 3), ("k", 2))}
     data["c"] = rng.integers(0, 2000, n)
@@ -327,7 +336,8 @@ def test_clusters_made_up_alike_are_worked_out_once_with_the_same_answer(options
         return audit.to_frame().select(pl.col(pl.Float64)).to_numpy()
 
     plain = figures()
-    monkeypatch.setattr("tarazu.summarize.local.makeups._WORTH_IT", 1)
+    for name, value in ROUTES_OF_CLUSTERS[route].items():
+        monkeypatch.setattr(f"tarazu.summarize.local.{name}", value)
     np.testing.assert_allclose(figures(), plain, rtol=1e-7, atol=1e-12)
 
 

@@ -1,7 +1,6 @@
 """Each kind of request, answered for one block."""
 
 import numpy as np
-import polars as pl
 
 from tarazu.items.clean import CLUSTER, COUNT
 from tarazu.measures.base import Array, Column
@@ -66,7 +65,8 @@ def _across(request: Across, cluster: Array) -> Array:
         matrices[0, row * size + slot], matrices[-1, row * size + slot] = left, right
         sums: Array = matrices[0].reshape(rows, size).T @ matrices[-1].reshape(rows, size)
         return sums
-    units = pl.DataFrame({"cluster": row, "slot": slot, "left": left, "right": right})
-    pairs = units.drop("right").join(units.drop("left"), on="cluster")
-    cells = pairs["slot"].to_numpy() * size + pairs["slot_right"].to_numpy()
-    return np.bincount(cells, (pairs["left"] * pairs["right"]).to_numpy(), size * size).reshape(size, size)
+    from scipy.sparse import csr_array
+
+    starts = np.searchsorted(row, np.arange(rows + 1))
+    lefts, rights = (csr_array((values, slot, starts), (rows, size)) for values in (left, right))
+    return np.asarray((lefts.T @ rights).toarray())

@@ -14,7 +14,7 @@ from tarazu.summarize.local import answers, clusters, quantiles
 from tarazu.summarize.local.makeups import Makeups
 from tarazu.summarize.local.patterns import tallied
 from tarazu.summarize.local.ranks import rank_terms
-from tarazu.summarize.rows import Across, Block, Largest, Requests, Rows, Slots, times
+from tarazu.summarize.rows import Across, Block, Largest, Requests, Rows, Slots
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 1 << 16, 1 << 12, 1 << 22
 _WORTH_THREADS = 50_000
@@ -52,9 +52,7 @@ class LocalRows:
         return local_rows(joined(_with_carried(block, columns(block)) for block in self.blocks()))
 
     def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
-        rows = self.whole
-        summands = {name: times(each, rows.get(COUNT, 1)) for name, each in values(rows).items()}
-        return LocalRows([CLUSTER], clusters.summed(rows[CLUSTER], slots(rows), summands))
+        return LocalRows([CLUSTER], lambda: clusters.summed(self.whole, slots, values))
 
     def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> Rows:
         from tarazu.summarize.local.texts import Texts
@@ -158,7 +156,7 @@ class MakeupRows(HeldRows):
 
 def _by_cluster(members: clusters.Members, slots: Slots, values: Block) -> Rows:
     makeups = members.makeups(slots, values)
-    return MakeupRows(makeups) if makeups else LocalRows([CLUSTER], members.summed(slots, values))
+    return MakeupRows(makeups) if makeups else LocalRows([CLUSTER], lambda: members.summed(slots, values))
 
 
 def _with_carried(block: Block, columns: Block) -> Block:

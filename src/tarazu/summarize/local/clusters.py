@@ -1,21 +1,24 @@
 """Sums for each cluster and slot. They come in blocks, each of which holds its clusters in order, and whole."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from tarazu.items.clean import CLUSTER
+from tarazu.items.clean import CLUSTER, COUNT
 from tarazu.measures.base import Array
 from tarazu.summarize.local.answers import total
 from tarazu.summarize.local.makeups import Makeups, makeups
-from tarazu.summarize.rows import SLOT, Block, Slots
+from tarazu.summarize.rows import SLOT, Block, Slots, times
 
-Blocks = Callable[[], Iterator[Block]]
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _BLOCK = 1 << 15
+_MOST_VALUES = 1 << 25
 _SPARE = 4  # places in a table for each row, up to which a table is quicker than a sort
 
 
@@ -43,24 +46,43 @@ def _coded(texts: pl.Series) -> pl.Series:
     return texts.cast(pl.Categorical(pl.Categories.random()))
 
 
-def summed(cluster: Array, slots: Slots, values: Block) -> Blocks:
+def _numbered_units(cluster: Array, slots: Slots) -> tuple[Array, Array]:
+    """The combinations of a cluster and a slot that occur, in order, and each row's place among them."""
     unit = cluster * slots.size + slots.code
     size = int(unit.max(initial=0)) + 1
-    if size <= _SPARE * len(unit):
-        units = np.flatnonzero(np.bincount(unit, minlength=size))
-        sums = {name: total(each, Slots(unit, size), len(unit))[units] for name, each in values.items()}
-    else:
-        units, place = np.unique(unit, return_inverse=True)
-        sums = {name: total(each, Slots(place, len(units)), len(unit)) for name, each in values.items()}
-    numbers, slot = np.divmod(units, slots.size)
-    columns = {CLUSTER: numbers, SLOT: slot, **sums}
+    if size > _SPARE * len(unit):
+        return np.unique(unit, return_inverse=True)
+    occurs = np.zeros(size, bool)
+    occurs[unit] = True
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1).take(unit)
+
+
+def _in_blocks(units: Array, size: int, sums: Callable[[slice], Block]) -> Iterator[Block]:
+    numbers, slot = np.divmod(units, size)
     cuts = np.unique([0, *np.searchsorted(numbers, numbers[::_BLOCK]), len(numbers)]).tolist()
+    for part in map(slice, cuts, cuts[1:] or [0]):
+        yield {CLUSTER: numbers[part], SLOT: slot[part] if size > 1 else 0, **sums(part)}
 
-    def blocks() -> Iterator[Block]:
-        for start, end in zip(cuts, cuts[1:] or [0], strict=False):
-            yield {name: column[start:end] for name, column in columns.items()}
 
-    return blocks
+def summed(rows: Block, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Iterator[Block]:
+    """With many values, the clusters are taken a share at a time, so that not all the values are held at once."""
+    width = len(values({name: column[:1] for name, column in rows.items()}))
+    shares = 1 + width * len(rows[CLUSTER]) // _MOST_VALUES
+    if shares == 1:
+        yield from _summed(rows, slots(rows), values(rows))
+        return
+    share = rows[CLUSTER] * shares // (int(rows[CLUSTER].max()) + 1)
+    for each in range(shares):
+        chosen = np.flatnonzero(share == each)
+        some = {name: column.take(chosen) for name, column in rows.items()}
+        yield from _summed(some, slots(some), values(some))
+
+
+def _summed(rows: Block, slots: Slots, values: Block) -> Iterator[Block]:
+    units, place = _numbered_units(rows[CLUSTER], slots)
+    count, by_unit = rows.get(COUNT, 1), Slots(place, len(units))
+    sums = {name: total(times(each, count), by_unit, len(place)) for name, each in values.items()}
+    return _in_blocks(units, slots.size, lambda part: {name: column[part] for name, column in sums.items()})
 
 
 @dataclass(frozen=True)
@@ -70,6 +92,7 @@ class Members:
     cluster: Array
     kind: Array
     count: Array | None
+    _by_unit: dict[tuple[bytes, int], tuple[Array, "csr_array[np.float64]"]] = field(default_factory=dict)
 
     def of_kinds(self, kept: Array) -> "Members":
         rows = kept[self.kind]
@@ -95,27 +118,31 @@ class Members:
         table = self._table_for(slots)
         return None if table is None else makeups(table, slots, values)
 
-    def summed(self, slots: Slots, values: Block) -> Blocks:
-        table = self._table_for(slots)
-        if table is None:
-            return self._summed_by_row(slots, values)
-        in_slot = np.broadcast_to(slots.code, table.shape[1])[:, None] == np.arange(slots.size)
-        by_slot = {name: in_slot * np.reshape(each, (-1, 1)).astype(float) for name, each in values.items()}
-        step = max(1, _BLOCK // slots.size)
+    def summed(self, slots: Slots, values: Block) -> Iterator[Block]:
+        units, counts = self._counts(slots)
+        of_kinds = np.column_stack([np.broadcast_to(each, counts.shape[1]) for each in values.values()]).astype(float)
 
-        def blocks() -> Iterator[Block]:
-            for start in range(0, len(table), step):
-                counts = table[start : start + step].astype(float)
-                cluster, slot = np.divmod(np.arange(len(counts) * slots.size), slots.size)
-                sums = {name: (counts @ each).ravel() for name, each in by_slot.items()}
-                yield {CLUSTER: cluster + start, SLOT: slot if slots.size > 1 else 0, **sums}
+        def sums(part: slice) -> Block:
+            return dict(zip(values, np.ascontiguousarray((counts[part] @ of_kinds).T), strict=True))
 
-        return blocks
+        return _in_blocks(units, slots.size, sums)
 
-    def _summed_by_row(self, slots: Slots, values: Block) -> Blocks:
-        def of_rows(of_kinds: Array | int) -> Array | int:
-            return of_kinds.take(self.kind) if isinstance(of_kinds, np.ndarray) else of_kinds
+    def _counts(self, slots: Slots) -> tuple[Array, "csr_array[np.float64]"]:
+        """The units, and the items of each [unit, kind]. They are kept, as each class of an audit needs the same."""
+        from scipy.sparse import csr_array
 
-        count = 1 if self.count is None else self.count
-        summands = {name: of_rows(each) * count for name, each in values.items()}
-        return summed(self.cluster, Slots(of_rows(slots.code), slots.size), summands)
+        key = np.asarray(slots.code).tobytes(), slots.size
+        if key not in self._by_unit:
+            cluster, kind, count = self._entries()
+            slot = slots.code.take(kind) if isinstance(slots.code, np.ndarray) else slots.code
+            units, place = _numbered_units(cluster, Slots(slot, slots.size))
+            shape = len(units), int(kind.max()) + 1 if len(kind) else 0
+            self._by_unit[key] = units, csr_array((count.astype(float), (place, kind)), shape)
+        return self._by_unit[key]
+
+    def _entries(self) -> tuple[Array, Array, Array]:
+        """Clusters, kinds and counts: from the table if there is one, as it has fewer, and in order."""
+        if self._table is None:
+            return self.cluster, self.kind, np.ones(len(self.kind)) if self.count is None else self.count
+        cluster, kind = np.nonzero(self._table)
+        return cluster, kind, self._table[cluster, kind]
