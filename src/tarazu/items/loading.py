@@ -44,10 +44,11 @@ def load(
     look_at_first(_held(head))
     if in_memory or scratch_file is None:
         return _held(native.collect())
-    return _kept(native.cast({pl.Categorical: pl.String, pl.Enum: pl.String}), scratch_file)
+    most_held = MOST_HELD_CELLS // 4 if may_tally else MOST_HELD_CELLS  # rows with clusters end up in memory anyway
+    return _kept(native.cast({pl.Categorical: pl.String, pl.Enum: pl.String}), scratch_file, most_held)
 
 
-def _kept(rows: pl.LazyFrame, scratch_file: Callable[[], Path]) -> Rows:
+def _kept(rows: pl.LazyFrame, scratch_file: Callable[[], Path], most_held: int) -> Rows:
     """In memory if they are few enough, and otherwise in scratch files."""
     held: list[pl.DataFrame] = []
     files: list[Path] = []
@@ -63,7 +64,7 @@ def _kept(rows: pl.LazyFrame, scratch_file: Callable[[], Path]) -> Rows:
         read += len(batch)
         if read > MOST_KEPT_ROWS:
             raise LimitError("limits.rows", most=MOST_KEPT_ROWS)
-        if (read - spilt) * batch.width > MOST_HELD_CELLS:
+        if (read - spilt) * batch.width > most_held:
             spill()
             spilt = read
     if not files:
