@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 _INVISIBLE = "\u061c\u200b\u200c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
 SAME_CHARACTERS = {
@@ -75,6 +76,7 @@ def key(text: str) -> str:
     return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     return "".join(tidy(name).casefold().replace("_", " ").split())
 
