@@ -123,11 +123,8 @@ class Options:
 
     def given(self) -> dict[str, Any]:
         """Those that differ from their defaults, in the order in which help lists them."""
-        return {
-            name: self.values[name]
-            for name in DECLARED
-            if name in self.values and not _is_default(name, self.values[name])
-        }
+        changed = (name for name, default in _DEFAULTS.items() if self.values.get(name, default) is not default)
+        return {name: self.values[name] for name in changed if not _is_default(name, self.values[name])}
 
     def settings(self, **resolved: object) -> Record:
         """The options that shape the answer, with what was worked out in place of those that were unset."""

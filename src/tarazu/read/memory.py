@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from importlib.util import find_spec
@@ -66,13 +66,19 @@ def in_memory(data: Any, name: str) -> Table:
             tuple(data.columns),
             lambda places: numbered.select(nw.col(f"c{place}").alias(alias) for alias, place in places.items()),
         )
+    if kinds.is_pandas_dataframe(data) and data.columns.is_unique and not _index_names(data):
+        labels = data.columns.tolist()  # pandas is slow to hand over a column, so only those in use are taken
+        return _of_columns(name, list(map(str, labels)), lambda place: data[labels[place]])
     names, columns = columns_of(data)
     _require_one_length(names, columns)
     if isinstance(data, Mapping):
         _require_one_index(names, columns)
+    return _of_columns(name, names, columns.__getitem__)
 
+
+def _of_columns(name: str, names: list[str], column_at: Callable[[int], Any]) -> Table:
     def scan(places: Mapping[str, int]) -> Frame:
-        chosen = [_series(columns[place], names[place]).alias(alias) for alias, place in places.items()]
+        chosen = [_series(column_at(place), names[place]).alias(alias) for alias, place in places.items()]
         return nw.from_native(pl.DataFrame(chosen).lazy())
 
     return Table(name, tuple(names), scan, in_memory=True)
@@ -130,6 +136,8 @@ def _series(values: Any, name: str) -> pl.Series:
         return _from_extension_array(values)
     if library == "numpy" and hasattr(values, "mask"):
         return _from_objects(values.tolist())
+    if library == "pandas":
+        return _from_array(values.to_numpy(), name)
     if hasattr(values, "__array__"):
         return _from_array(np.asarray(values), name)
     return _from_objects(list(values))

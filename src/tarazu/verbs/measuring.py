@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tarazu import measures
 from tarazu.analyze.one import Treatment
@@ -69,9 +69,9 @@ def sample_for(items: Items, measure: Measure) -> Sample:
     return sample
 
 
-def items_for(asked: Asked, inputs: Inputs, roles: Roles, options: Options, **changes: object) -> Items:
+def items_for(asked: Asked, inputs: Inputs, roles: Roles, options: Options, **changes: Any) -> Items:
     reading: Reading = reading_of(options, asked.measure.reads)
-    return prepare(inputs, roles, replace(reading, lower_is_better=asked.lower_is_better, tasks=asked.tasks, **changes))  # type: ignore[arg-type]
+    return prepare(inputs, roles, replace(reading, lower_is_better=asked.lower_is_better, tasks=asked.tasks, **changes))
 
 
 def fitted(asked: Asked, items: Items, options: Options) -> tuple[Measure, Metric]:
