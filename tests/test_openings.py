@@ -212,9 +212,8 @@ def test_a_clustered_test_is_not_called_exact():
     assert "xact" not in str(gallery.result("comparison")) + str(gallery.result("ranking"))
 
 
-def test_a_found_cluster_stands_under_the_headline():
+def test_a_found_cluster_is_named_once():
     result = tarazu.compare(gallery.CHATS, truth="intent", a="old", b="new")
-    assert "conversation_id" in opening(result).splitlines()[1]
     assert str(result).count("--cluster none") == 1
 
 
@@ -285,3 +284,47 @@ def test_a_check_names_its_failed_rules_and_draws_the_band_in_text():
 def test_a_persian_opening_has_no_english_words_of_ours(name):
     ours = re.sub("[\u2066\u2068].*?\u2069", "", opening(kind(name), "fa"))
     assert not re.search("[a-z]{2}|(?<!F)[0-9]", ours)
+
+
+@pytest.mark.parametrize(
+    ("verb", "options", "backing"),
+    [
+        (tarazu.compare, {"a": "old", "b": "new"}, ["The difference"]),
+        (tarazu.compare, {"a": "old", "b": "new", "margin": 0.01}, ["The difference", "In practice"]),
+        (tarazu.score, {"pred": "old", "metric": ["accuracy", "macro-f1"], "by": "language"}, ["The macro F1"]),
+        (tarazu.rank, {"model": ["old", "new"]}, ["The accuracy of new"]),
+        (tarazu.audit, {"pred": "old", "metric": "accuracy", "by": "language"}, ["Those limits"]),
+    ],
+)
+def test_a_found_cluster_follows_the_findings_own_figures(verb, options, backing):
+    bullets = opening(verb(gallery.CHATS, truth="intent", **options)).split("\n  - ")[1:]
+    starts = [*backing, "Rows that share a value of conversation_id"]
+    assert [bullet[: len(start)] for bullet, start in zip(bullets, starts, strict=False)] == starts
+
+
+def test_a_group_that_an_option_sets_aside_is_not_called_too_small():
+    sizes = {"large": 2000, "larger": 3000, "middling": 400}
+    groups = [name for name, size in sizes.items() for _ in range(size)]
+    said = opening(tarazu.audit(pred=np.arange(len(groups)) % 2, by=groups, min_size=500))
+    assert "Set aside for their size, by group: middling (400 rows)" in said
+    assert "Too small" not in said
+
+
+def test_a_judge_of_ratings_is_described_by_correlation():
+    judge = np.arange(60.0) % 5
+    people = np.where(np.arange(60) % 2, judge + 0.5, np.nan)
+    said = opening(tarazu.score({"judge": judge, "people": people}, scored=True, pred="judge", gold="people"))
+    assert "scores and theirs is 1." in said
+    assert "matched" not in said
+
+
+def test_a_range_is_only_suggested_where_it_is_taken():
+    table = {"y": [1.5, 2.5, 7.0], "guess": [1.0, 4.0, 3.0]}
+    assert "give --range" in str(tarazu.score(table, scored=True, pred="guess"))
+    assert "--range" not in str(tarazu.score(table, truth="y", pred="guess", metric="mae"))
+
+
+def test_the_sweeps_gaps_come_with_their_limits():
+    rows = {"y": [1, 0, 1, 0] * 10, "score": [0.9, 0.1, 0.8, 0.2] * 10, "g": list("aabb") * 10}
+    said = opening(tarazu.audit(rows, truth="y", pred="score", by="g", sweep=True))
+    assert re.search(r"in points, are 0\.0 \[0\.0, \d+\.\d\] in selection rate", said)

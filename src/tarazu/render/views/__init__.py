@@ -18,4 +18,4 @@ def view_of(result: Result, lang: str) -> View:
 
 def blocks_of(result: Result, say: Words) -> list[Block]:
     opening, *body = import_module(f"{__name__}.{result.kind}").blocks(result, say)
-    return [opening._replace(details=[*leading_notes(result, say), *opening.details]), *body]
+    return [opening.with_next(leading_notes(result, say)), *body]

@@ -90,7 +90,9 @@ def glossary(terms: Terms) -> Iterator[Block]:
         for name in terms.gaps
         if name != SCORE
     ]
-    lines.append(say("terms.gaps", gaps=Text.joined(say("terms.next_gap"), gaps)) if gaps else say("terms.gap"))
+    lines.append(
+        say("terms.gaps", gaps=Text.joined(say("terms.next_gap"), gaps).capitalized()) if gaps else say("terms.gap")
+    )
     yield Heading(say("terms.title"))
     yield Bullets(lines)
 

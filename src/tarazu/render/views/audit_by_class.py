@@ -45,7 +45,7 @@ def _opening(classes: Sequence[Terms], say: Words) -> Opening:
     lead = firmest(found)
     differing = tuple(dict.fromkeys(each.terms.audit.name for each in found))
     details = [backing(lead), say("audit.classes_differ", count=len(differing), total=len(classes), names=differing)]
-    return Opening(statement(lead), "plain", [*details, *too_small(lead.terms, lead)])
+    return Opening(statement(lead), "plain", [*details, *too_small(lead.terms, lead)], len(details))
 
 
 def _without_differences(classes: Sequence[Terms], say: Words) -> Opening:
@@ -61,5 +61,6 @@ def _without_differences(classes: Sequence[Terms], say: Words) -> Opening:
         if any(limits):
             joined = Text.joined(say("common.and"), limits)
             details.append(say("audit.in_any_class", by=say.crossed(tables[0].by), limits=joined))
-    details += [say("audit.not_equal"), *too_small(first, None)]
-    return Opening(say("audit.none_shown_in_classes", count=len(classes)), "unsure", details)
+    details.append(say("audit.not_equal"))
+    headline = say("audit.none_shown_in_classes", count=len(classes))
+    return Opening(headline, "unsure", [*details, *too_small(first, None)], len(details))

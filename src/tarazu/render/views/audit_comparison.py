@@ -89,8 +89,9 @@ def _opening(result: AuditComparison, terms: Terms) -> Opening:
     others = [each for each in (*larger, *smaller, *unsure) if each is not lead]
     headline = Text.joined(" ", [_sentence(lead, result, terms), *costs[:1]])
     details = [*costs[1:], *_how_sure(lead, terms)]
+    backing = len(details)
     details += [_sentence(each, result, terms) for each in others if len(each.by) == 1 or each.direction == "larger"]
-    return Opening(headline, _tone(result, bool(larger), bool(smaller)), [*details, *too_small(terms, None)])
+    return Opening(headline, _tone(result, bool(larger), bool(smaller)), [*details, *too_small(terms, None)], backing)
 
 
 def _tone(result: AuditComparison, any_larger: bool, any_smaller: bool) -> Tone:

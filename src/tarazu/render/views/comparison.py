@@ -27,7 +27,7 @@ def blocks(result: Comparison, say: Words) -> Iterator[Block]:
         yield from effect(result, say, is_main=True)
     yield from part_blocks(result, say)
     yield Heading(say("compare.sample"))
-    if result.clusters:
+    if result.clusters and result.clusters.count < result.n:
         yield Paragraph(sampling.clusters_line(say, result.n, result.clusters))
     else:
         yield Paragraph(say("compare.items", count=result.n))

@@ -54,8 +54,9 @@ def _opening(result: Ranking, say: Words) -> Opening:
     if beaten:
         details.append(say("rank.beaten_in", name=top.name, parts=beaten))
     if len(leaders) == len(models):
-        return Opening(say("rank.all_tied", count=len(models)), "unsure", details)
-    return Opening(say("rank.first", count=len(leaders), models=len(models), names=leaders), "plain", details)
+        return Opening(say("rank.all_tied", count=len(models)), "unsure", details, backing=1)
+    headline = say("rank.first", count=len(leaders), models=len(models), names=leaders)
+    return Opening(headline, "plain", details, backing=1)
 
 
 def _opening_by_task(result: Ranking, say: Words) -> Opening:

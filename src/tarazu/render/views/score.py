@@ -33,7 +33,7 @@ def blocks(result: Score, say: Words) -> Iterator[Block]:
     for score in totals:
         yield _total(score, result, say)
     yield undefined_reasons(say, ((say.metric(score.name), score) for score in totals))
-    if result.clusters:
+    if result.clusters and result.clusters.count < result.n:
         yield Paragraph(sampling.clusters_line(say, result.n, result.clusters))
     else:
         yield Paragraph(say("score.items", count=result.n))
@@ -85,7 +85,7 @@ def _opening(result: Score, say: Words) -> Opening:
         details.append(sampling.averaging(say, result))
     for kind, parts in _breakdowns(result):
         details += _weakest(kind, parts, result, say)
-    return Opening(_sentence(name, first, result, say), "unsure" if first.undefined else "plain", details)
+    return Opening(_sentence(name, first, result, say), "unsure" if first.undefined else "plain", details, len(others))
 
 
 def _sentence(name: Text, score: NamedScore, result: Score, say: Words) -> Text:

@@ -34,20 +34,19 @@ def opening(terms: Terms) -> Opening:
     lead = firmest(found) if found else None
     first = _with_differences(lead, found) if lead else _without_differences(terms)
     controlled = [finding for table in tables for finding in controls.findings(terms, table, lead)]
-    details = [backing(lead)] if lead else []
-    details += [*controlled, *first.details]
+    details = list(first.with_next(controlled).details)
     main_table = next((table for table in tables if lead and table.by == lead.by), tables[0])
     details += [*scores.findings(terms, main_table, lead), *_base_rates(terms, main_table, lead)]
     details += too_small(terms, lead)
     if impact := impact_opening(terms):
-        return impact._replace(details=[*impact.details, first.headline, *details])
+        return impact._replace(details=[*impact.details, first.headline, *details], backing=len(impact.details))
     return first._replace(details=details)
 
 
 def _with_differences(lead: Difference, found: Sequence[Difference]) -> Opening:
     terms = lead.terms
     own = [each for each in found if each.by == lead.by]
-    details = []
+    details = [backing(lead)]
     # Where neither parity nor odds differs, any other gap is the news.
     in_decisions = any(each.rate in terms.main_rates and each.rate != SCORE for each in own)
     for rate in terms.main_rates if in_decisions else OWN_GAPS:
@@ -64,7 +63,7 @@ def _with_differences(lead: Difference, found: Sequence[Difference]) -> Opening:
             details.append(Text.of(statement(firmest(others)), " ", backing(firmest(others))))
         if len(table.by) == 1 or table.by == lead.by:
             details += _not_shown(terms, table, others)
-    return Opening(statement(lead), "plain", details)
+    return Opening(statement(lead), "plain", details, backing=1)
 
 
 def _same_pair(lead: Difference, others: Sequence[Difference]) -> Difference | None:
@@ -93,19 +92,22 @@ def _without_differences(terms: Terms) -> Opening:
         return Opening(say("audit.no_gap", why=reason) if reason else say("audit.no_limits"), "unsure")
     (first, limits), *others = bounded
     details = [say("audit.not_shown", by=say.crossed(table.by), limits=limits) for table, limits in others]
-    details += _cautions(terms, first)
+    details.append(_caution(terms, first))
     measured = [name for name in terms.headline_gaps if gap_of(first.gaps, name).value is not None]
     what = (say("audit.error_rates") if name == "equalized_odds" else terms.compared(name) for name in measured)
     headline = say(
         "audit.none_shown", by=say.crossed(first.by), what=Text.joined(say("common.or"), what), limits=limits
     )
-    return Opening(headline, "unsure", details)
+    return Opening(headline, "unsure", [*details, *_doubts(terms)], len(details))
 
 
-def _cautions(terms: Terms, first: GroupTable) -> Iterator[Text]:
-    say = terms.say
+def _caution(terms: Terms, first: GroupTable) -> Text:
     limits = [gap_of(first.gaps, name).high or 0 for name in terms.headline_gaps if terms.units(name).gap == "gap"]
-    yield say("audit.roomy" if max(limits, default=0) > _ROOMY else "audit.not_equal")
+    return terms.say("audit.roomy" if max(limits, default=0) > _ROOMY else "audit.not_equal")
+
+
+def _doubts(terms: Terms) -> Iterator[Text]:
+    say = terms.say
     for table in terms.audit.tables:
         for name in terms.headline_gaps:
             gap, about = gap_of(table.gaps, name), {"rates": terms.compared(name), "by": say.crossed(table.by)}
@@ -138,11 +140,18 @@ def too_small(terms: Terms, lead: Difference | None) -> Iterator[Text]:
             judged |= {lead.higher.key, lead.lower.key}
         small = [group for group in _small_groups(terms, table) if group.key not in judged]
         by = say.crossed(table.by)
-        if small and len(table.by) == 1:
-            names = (say("audit.group_of_size", name=say.name(*group.key), count=group.n) for group in small)
-            yield say("audit.too_small", by=by, groups=say.listed(names))
+        if len(table.by) == 1:
+            if kept := [group for group in small if not group.set_aside]:
+                yield say("audit.too_small", by=by, groups=_with_sizes(terms, kept))
+            if set_aside := [group for group in small if group.set_aside]:
+                yield say("audit.set_aside", by=by, groups=_with_sizes(terms, set_aside))
         elif small:
             yield say("audit.many_too_small", by=by, count=len(small), total=len(table.groups))
+
+
+def _with_sizes(terms: Terms, groups: Sequence[Group]) -> Text:
+    say = terms.say
+    return say.listed(say("audit.group_of_size", name=say.name(*group.key), count=group.n) for group in groups)
 
 
 def _small_groups(terms: Terms, table: GroupTable) -> list[Group]:

@@ -17,7 +17,7 @@ def group_names(groups: Sequence[Group], say: Words) -> list[Text]:
     def name(group: Group) -> Text:
         if not group.key:
             return say("groups.all")
-        return Text.of(say.name(*group.key), " †") if group.set_aside else say.name(*group.key)
+        return Text.of(say.name(*group.key), "†") if group.set_aside else say.name(*group.key)
 
     return list(map(name, groups))
 

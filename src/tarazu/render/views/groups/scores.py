@@ -49,8 +49,8 @@ def _sweep_findings(terms: Terms, found: GroupTable) -> Iterator[Text]:
             threshold=best.threshold,
             accuracy=say.amount(best.accuracy.value, "share"),
             by=say.crossed(found.by),
-            parity=say.size(best.gaps.demographic_parity.value, "gap"),
-            odds=say.size(best.gaps.equalized_odds.value, "gap"),
+            parity=say.estimate(best.gaps.demographic_parity, "gap"),
+            odds=say.estimate(best.gaps.equalized_odds, "gap"),
         )
     yield say("scores.needs_new_data")
 

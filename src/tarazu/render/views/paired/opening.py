@@ -21,10 +21,12 @@ def opening(result: Comparison, say: Words) -> Opening:
     if is_mixed(result.difference):
         return _without_total(result, worse, better, say)
     headline, tone = verdict_line(result, say), _TONES[result.verdict]
-    details = [*_size(result, say), *scope(say, result), *_by_judge_alone(result, say)]
+    details = list(_size(result, say))
     if result.margin and not result.difference.undefined:
         in_practice = _margin(result, result.margin, say)
         details.append(Text.of(in_practice, " ", say("compare.margin_is_overall")) if worse else in_practice)
+    backing = len(details)
+    details += [*scope(say, result), *_by_judge_alone(result, say)]
     if result.tasks:
         details.append(averaging(say, result))
     if worse and result.verdict == "a_better":
@@ -37,7 +39,7 @@ def opening(result: Comparison, say: Words) -> Opening:
     could_show_a_loss = result.verdict != "a_better" and result.settings.alternative != "b-better"
     if not worse and could_show_a_loss and breakdowns(result, say):
         details.append(say("compare.no_part_worse", b=result.b.name))
-    return Opening(headline, tone, details)
+    return Opening(headline, tone, details, backing)
 
 
 def verdict_line(result: Comparison, say: Words) -> Text:
@@ -142,4 +144,4 @@ def _without_total(result: Comparison, worse: list[Text], better: list[Text], sa
         tone = "bad"
     elif better and not worse:
         tone = "good"
-    return Opening(headline, tone, [*details, say("sampling.no_total"), *scope(say, result)])
+    return Opening(headline, tone, [*details, say("sampling.no_total"), *scope(say, result)], len(details))

@@ -9,7 +9,7 @@ from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
 LEADING_NOTES = ("cluster_found", "partial_log", "trained_copies", "unfinished_log")
-"""These change what the answer is about, so they stand right under it."""
+"""These change what the answer is about, so they stand in the opening."""
 
 
 def leading_notes(result: Result, say: Words) -> list[Text]:

@@ -26,7 +26,15 @@ def scope(say: Words, result: Sampled) -> Iterator[Text]:
     if not isinstance(result, Score) and result.folds:
         yield say("sampling.about_method", count=result.folds)
     if result.gold:
-        yield say("sampling.about_people", count=result.gold.n, agreement=say.amount(result.gold.agreement, "share"))
+        metric = result.scores[0].metric if isinstance(result, Score) else result.metric
+        yield Text.of(say("sampling.about_people", count=result.gold.n), " ", _likeness(say, result.gold, metric))
+
+
+def _likeness(say: Words, gold: Gold, metric: Metric) -> Text:
+    """Ratings can follow each other closely and yet never be equal, so only right/wrong marks are said to match."""
+    if metric.unit == "share" or gold.correlation is None:
+        return say("sampling.agreement", agreement=say.amount(gold.agreement, "share"))
+    return say("sampling.correlation", correlation=round(gold.correlation, 2))
 
 
 def assumed_range(say: Words, result: Result, metric: Metric) -> Iterator[Text]:
@@ -36,7 +44,10 @@ def assumed_range(say: Words, result: Result, metric: Metric) -> Iterator[Text]:
         low, high = settings.range
         key = "sampling.observed_range" if settings.get("range_is_observed") else "sampling.range"
         term = f"item_score.{metric.name}"
-        yield say(key, score=say(term if say.has(term) else "rate.score"), low=low, high=high)
+        is_given = not say.has(term)  # --range is for scores that the user gives, not those that a measure works out
+        line = say(key, score=say("rate.score" if is_given else term), low=low, high=high)
+        is_open = is_given and settings.get("range_is_observed")
+        yield Text.of(line, " ", say("sampling.give_range")) if is_open else line
 
 
 def averaging(say: Words, result: Sampled) -> Text:
@@ -74,7 +85,7 @@ def _judge(say: Words, gold: Gold, metric: Metric) -> Iterator[Block]:
         figures(in_unit(say, say("sampling.bias"), unit.change), (say.amount(e.bias, unit.change) for e in models)),
     )
     lines = [say("sampling.random_subset")]
-    if gold.correlation is not None:
+    if metric.unit == "share" and gold.correlation is not None:
         lines.append(say("sampling.correlation", correlation=round(gold.correlation, 2)))
     yield Paragraph(Text.joined(" ", lines))
 
