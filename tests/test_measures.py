@@ -180,6 +180,19 @@ def test_label_sets_are_scikit_learns(average):
     assert (result.n, [each.value for each in result.scores]) == (80, approx(want))
 
 
+def test_each_class_of_label_sets_is_scikit_learns():
+    y, a, b = np.random.default_rng(1).random((3, 80, 4)) < 0.4
+    y[:, 3] &= y[:, 0]  # a label that never comes first in its set
+    tags = {"y": y, "a": a, "b": b}
+    sets = {name: [[f"tag {at}" for at in np.flatnonzero(row)] for row in each] for name, each in tags.items()}
+    given = {"truth": "y", "lists": "set", "each_class": True}
+    scored = tarazu.score(pl.DataFrame(sets), pred="a", **given).classes
+    compared = tarazu.compare(pl.DataFrame(sets), a="a", b="b", **given).classes
+    assert [each.n for each in scored] == [each.n for each in compared] == y.sum(axis=0).tolist()
+    assert [each.scores[0].value for each in scored] == approx(metrics.recall_score(y, a, average=None))
+    assert [each.b.value for each in compared] == approx(metrics.recall_score(y, b, average=None))
+
+
 def test_delong_gives_procs_figures(public_data):
     given = {"truth": "outcome", "positive": "Poor", "metric": "auc", "method": "delong"}
     result = tarazu.compare(public_data / "asah.csv", a="s100b", b="wfns", **given)

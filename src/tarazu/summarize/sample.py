@@ -49,8 +49,9 @@ class Sample:
         return partition(self.rows, groupings, self.items.ledger.used, also)
 
     def split_by_class(self) -> Partition:
+        """Each label of a set is an item of its class, though the set is one item in all."""
         classes = Grouping(self.items.truth or "", self.items.classes)
-        return partition(self.rows, {clean.TRUTH: classes}, self.items.ledger.used)
+        return partition(self.rows, {clean.TRUTH: classes}, self.items.ledger.used, size=lambda _: 1)
 
     def has_unlabelled(self) -> bool:
         found = self.rows.sums(lambda block: {"rows": Total(block[clean.TRUTH] == clean.UNLABELLED, Slots(0, 1))})

@@ -39,27 +39,39 @@ def whole(items: int) -> Partition:
     return Partition((), ((),), np.array([items]), lambda block: 0)
 
 
-def partition(rows: Rows, groupings: Mapping[str, Grouping], items: int, also: Block | None = None) -> Partition:
-    """The combinations that occur in `rows`, or in `also`.
+def _items_in(block: Block) -> Column:
+    return block.get(ITEMS, 1)
+
+
+def partition(
+    rows: Rows,
+    groupings: Mapping[str, Grouping],
+    items: int,
+    also: Block | None = None,
+    size: Callable[[Block], Column] = _items_in,
+) -> Partition:
+    """The combinations that occur in `rows`, or in `also`. `size` is what a row adds to the size of its part.
 
     Columns are taken in one at a time, so that no table is larger than the limit squared.
     """
     found = whole(items)
     for column, grouping in groupings.items():
-        found = _refined(found, rows, column, grouping, also)
+        found = _refined(found, rows, column, grouping, also, size)
         if len(found.complete) > MOST_GROUPS:
             count = len(found.complete)
             raise LimitError("summarize.groups", columns=examples(found.by), count=count, most=MOST_GROUPS)
     return found
 
 
-def _refined(coarse: Partition, rows: Rows, column: str, grouping: Grouping, also: Block | None) -> Partition:
+def _refined(
+    coarse: Partition, rows: Rows, column: str, grouping: Grouping, also: Block | None, size: Callable[[Block], Column]
+) -> Partition:
     names = ("", *grouping.names)
 
     def combined(block: Block) -> Column:
         return coarse.place(block) * len(names) + (as_place(block[column]) - NO_GROUP)
 
-    sizes = _sizes(rows, combined, len(coarse.keys) * len(names))
+    sizes = _sizes(rows, combined, len(coarse.keys) * len(names), size)
     occurs = sizes > 0
     if also:
         occurs[combined(also)] = True
@@ -82,11 +94,11 @@ def crossed(rows: Rows, first: Partition, second: Partition) -> Partition:
         return first.place(block) * len(second.keys) + second.place(block)
 
     keys = tuple(one + other for one in first.keys for other in second.keys)
-    return Partition(first.by + second.by, keys, _sizes(rows, place, count), place)
+    return Partition(first.by + second.by, keys, _sizes(rows, place, count, _items_in), place)
 
 
-def _sizes(rows: Rows, place: Callable[[Block], Column], count: int) -> Array:
-    sizes = rows.sums(lambda block: {"items": Total(block.get(ITEMS, 1), Slots(place(block), count))})["items"]
+def _sizes(rows: Rows, place: Callable[[Block], Column], count: int, size: Callable[[Block], Column]) -> Array:
+    sizes = rows.sums(lambda block: {"items": Total(size(block), Slots(place(block), count))})["items"]
     return sizes.astype(np.int64)
 
 
