@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 from prepared import notes_of, prepared, rows_of
 
+import tarazu
 from tarazu import InputError
 
 AUDIT = {"count": "one or two", "is_audit": True, "reads": "DECISIONS", "truth": "y", "pred": "p"}
@@ -211,3 +212,17 @@ def test_versions_are_not_merged_as_numbers(options):
         prepared(data, reads="SCORES", **options)
     assert prepared(data, reads="SCORES", where={"v": ("3.1",)}, labels="exact").ledger.used == 1
     assert prepared(data, reads="SCORES", where={"v": ("3",)}, by=("v",)).ledger.used == 2
+
+
+@pytest.mark.parametrize("joined", ["joy,love", "joy, love", "joy;love", "joy|love", "joy love"])
+def test_labels_joined_into_one_text_are_not_a_class(joined):
+    table = {"y": ["joy", "love", joined], "pred": ["joy", "love", "joy"]}
+    with pytest.raises(tarazu.InputError, match="several labels joined"):
+        tarazu.score(table, truth="y", pred="pred", lists="set")
+    assert tarazu.score(table, truth="y", pred="pred", lists="set", labels="exact").n == 3
+
+
+@pytest.mark.parametrize("truth", [["hot", "dog", "Paris, Texas"], [["hot"], ["dog"], ["hot dog"]]])
+def test_a_label_of_a_set_may_hold_a_separator(truth):
+    result = tarazu.score({"y": truth, "pred": ["hot", "dog", "dog"]}, truth="y", pred="pred", lists="set")
+    assert result.scores[0].value == 2 / 3

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any, Literal
 
 import narwhals as nw
@@ -27,6 +28,7 @@ from tarazu.items.rows import Rows, hold
 _ITEM, _SET, _LABEL = "item_number", "label_set", "one_label"
 _MEMBER = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|[-+]?[0-9.][-+.0-9eE]*|True|False|None"""
 _NUMPY_MEMBER = re.compile(rf"np\.\w+\(({_MEMBER})\)")
+_SEPARATORS = ",،;| "
 _PYTHON_LIST = re.compile(rf"[\[({{]\s*(?:(?>{_MEMBER})\s*+,?\s*+)*+[\])}}]")
 
 
@@ -117,6 +119,8 @@ def read_sets(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     columns = [TRUTH, *layout.outputs] if TRUTH in rows else layout.outputs
     found = {column: _read(rows, column, layout.names[column], reading) for column in columns}
     first, *rest = (vocabulary for vocabulary, _ in found.values())
+    if reading.labels != "exact":
+        _require_no_joined_labels([each for each, cells in found.values() if not any(map(members, cells))])
     for other in rest if TRUTH in rows and reading.labels != "exact" else ():
         if other.distinct and first.distinct and other.distinct.isdisjoint(first.distinct):
             raise misreads.another_kind(other, first, are_scores=False)
@@ -139,6 +143,14 @@ def read_sets(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     classes = {label: code for code, label in enumerate(sorted(names, key=natural_order))}
     label_sets = [frozenset(classes[label] for label in each) for each in sets]
     return Answers(rows, worst, classes=tuple(names[label] for label in classes), label_sets=label_sets)
+
+
+def _require_no_joined_labels(vocabularies: Sequence[Vocabulary]) -> None:
+    """A cell such as joy,love would pass for one more class, unrelated to joy and to love."""
+    spelt = {text.strip(): each.name for each in vocabularies for text in each.spellings()}
+    for text, separator in product(sorted(spelt), _SEPARATORS):
+        if separator in text and all(part.strip() in spelt for part in text.split(separator)):
+            raise InputError("cells.joined_labels", column=spelt[text], example=text)
 
 
 def a_row_for_each_label(rows: Rows, label_sets: Sequence[frozenset[int]], layout: Layout) -> Rows:
