@@ -226,3 +226,11 @@ def test_labels_joined_into_one_text_are_not_a_class(joined):
 def test_a_label_of_a_set_may_hold_a_separator(truth):
     result = tarazu.score({"y": truth, "pred": ["hot", "dog", "dog"]}, truth="y", pred="pred", lists="set")
     assert result.scores[0].value == 2 / 3
+
+
+def test_label_sets_are_audited_by_a_measure_and_not_by_class():
+    table = {"y": [["a", "b"], ["a"], ["b"], []], "pred": [["a"], ["a", "b"], ["b"], ["a"]], "g": list("xxzz")}
+    given = {"truth": "y", "pred": "pred", "by": "g", "lists": "set"}
+    with pytest.raises(tarazu.OptionError, match="one class for each item"):
+        tarazu.audit(table, each_class=True, **given)
+    assert tarazu.audit(table, metric="micro-f1", **given).overall.score.value == pytest.approx(6 / 9)

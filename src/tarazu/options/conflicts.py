@@ -119,6 +119,7 @@ def _of_audit(options: Options) -> None:
         options.lower_is_better and not (_reads_scores(options) or options.scored or options.metric),
         "options.lower_in_audit",
     )
+    refuse(options.each_class and options.lists == "set", "options.no_audit_of_each_label")
     refuse(
         options.each_class and options.a is not None, "options.apart", first=Option("each_class"), second=Option("a")
     )
