@@ -328,3 +328,13 @@ def test_the_sweeps_gaps_come_with_their_limits():
     rows = {"y": [1, 0, 1, 0] * 10, "score": [0.9, 0.1, 0.8, 0.2] * 10, "g": list("aabb") * 10}
     said = opening(tarazu.audit(rows, truth="y", pred="score", by="g", sweep=True))
     assert re.search(r"in points, are 0\.0 \[0\.0, \d+\.\d\] in selection rate", said)
+    assert "the groups differ" not in said
+
+
+def test_a_sweep_says_that_groups_differ_at_most_thresholds_though_their_auc_is_equal():
+    y = np.arange(800) % 2
+    is_high = np.arange(800) >= 400
+    rows = {"y": y, "score": y + 2 * is_high, "g": np.where(is_high, "high", "low")}
+    said = opening(tarazu.audit(rows, truth="y", pred="score", by="g", sweep=True))
+    assert "no difference is shown in AUC" in said
+    assert "the groups differ in selection rate at 3 of the 4 thresholds" in said

@@ -28,7 +28,7 @@ def findings(terms: Terms, found: GroupTable, lead: Difference | None) -> Iterat
         one, other = pair if len(pair) == 2 else groups[:2]
         if one.rates.ppv.value is not None and other.rates.ppv.value is not None:
             yield terms.say("scores.predictive_value", contrast=contrast(terms, "ppv", one, other).capitalized())
-        elif not terms.has_decisions:
+        elif not terms.has_decisions and not found.sweep:
             yield terms.say("scores.not_error_rates")
 
 
@@ -41,6 +41,11 @@ def _largest(found: GroupTable) -> list[Group]:
 
 def _sweep_findings(terms: Terms, found: GroupTable) -> Iterator[Text]:
     say = terms.say
+    for name in HEADLINE_GAPS:
+        count = sum(1 for step in found.sweep if getattr(step.gaps, name).low)
+        if count > len(found.sweep) / 2:  # among so many, chance alone can give a few
+            about = {"rates": terms.compared(name), "by": say.crossed(found.by)}
+            yield say("scores.mostly_apart", count=count, thresholds=len(found.sweep), **about)
     defined = [step for step in found.sweep if step.accuracy.value is not None]
     if defined:
         best = max(defined, key=lambda step: step.accuracy.value or 0)
