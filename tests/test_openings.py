@@ -338,3 +338,10 @@ def test_a_sweep_says_that_groups_differ_at_most_thresholds_though_their_auc_is_
     said = opening(tarazu.audit(rows, truth="y", pred="score", by="g", sweep=True))
     assert "no difference is shown in AUC" in said
     assert "the groups differ in selection rate at 3 of the 4 thresholds" in said
+
+
+def test_a_sweep_without_a_reference_needs_a_threshold():
+    given = {"pred": "score", "by": "region", "sweep": True}
+    with pytest.raises(tarazu.OptionError, match="needs a threshold"):
+        tarazu.audit(gallery.LOANS, **given)
+    assert "the groups differ in selection rate at" in opening(tarazu.audit(gallery.LOANS, threshold=0.5, **given))

@@ -124,6 +124,7 @@ def _of_audit(options: Options) -> None:
         options.each_class and options.a is not None, "options.apart", first=Option("each_class"), second=Option("a")
     )
     refuse(options.calibration and options.truth is None, "options.calibration_needs_truth")
+    refuse(options.sweep and options.truth is None and options.threshold is None, "options.sweep_needs_main_table")
     refuse(options.impact and _lacks_decisions(options), "options.impact_needs_decisions")
 
 
