@@ -59,6 +59,8 @@ def failures() -> Iterator[Design]:
     yield design(0.03, 0.15, Layout(200))
     yield design(0.1, 0.1, Layout(100, 5))
     yield design(0.03, 0.1, Layout(30, 20), beyond_reach=("level",))
+    what, marks = "B ranks 3% of items last", {"lopsided": True, "draws": 500, "beyond_reach": ("level",)}
+    yield synthetic("auc", what, kinds.crashing(0.03), Layout(150), **marks)
 
 
 def labels() -> Iterator[Design]:

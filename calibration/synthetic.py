@@ -68,6 +68,16 @@ def probabilities(prevalence: float, skill: float = 1.2, alike: float = 0.7) -> 
     return _detectors(special.expit, prevalence, skill, alike)
 
 
+def crashing(share: float) -> Kind:
+    """Two good and close models, but B gives a share of the items the lowest score."""
+
+    def kind(luck: Luck, lead: float) -> Pool:
+        pool = probabilities(0.4, 3, 0.95)(luck, 0)
+        return pool.with_columns(b=np.where(luck.rng.random(luck.rows) < share * lead, 1e-9, pool.columns["b"]))
+
+    return kind
+
+
 def decisions(prevalence: float, skill: float = 1.5, alike: float = 0.7) -> Kind:
     return _detectors(lambda odds: (odds > special.logit(prevalence) / 2).astype(int), prevalence, skill, alike)
 
