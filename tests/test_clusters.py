@@ -120,3 +120,12 @@ def test_a_margin_verdict_warns_of_rare_failures():
     result = tarazu.compare(scored=True, margin=0.2, **paired_rows(*[(8, 1, 1, 0), (8, 0, 2, 0)] * 15))
     assert result.margin.not_worse
     assert [note.details.share for note in result.notes if note.code == "rare_failures"] == [0.1]
+
+
+def test_a_class_that_lies_in_one_cluster_is_one_piece_of_evidence():
+    """Synthetic: B gets all of eight classes right and A none of them, but each of three clusters holds its own."""
+    truth = np.concatenate([np.repeat(np.arange(1, 9), 20), np.zeros(600, int)])
+    cluster = np.concatenate([truth[:160] % 3, np.arange(600) % 30])
+    result = tarazu.compare(truth=truth, a=0 * truth, b=truth, cluster=cluster, metric="macro-f1")
+    assert result.difference.value > 0.8
+    assert result.verdict == "inconclusive"

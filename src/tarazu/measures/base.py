@@ -100,6 +100,10 @@ class Measure(ABC):
         nudged = {name: self.value({**sums, name: sums[name] + _NUDGE * 1j}) for name in sums}
         return {name: np.nan_to_num(value.imag) / _NUDGE for name, value in nudged.items()}
 
+    def credits(self, sums: Sums, weight: Array) -> Sums:
+        """How much of the value each unit of some sums holds beyond its slope, if items do not all hold the same."""
+        return {}
+
     def fractions(self, sums: Sums) -> Array:
         """The value as fractions, or NaN, from whole sums."""
         as_fraction = np.frompyfunc(lambda count: Fraction(int(count)), 1, 1)

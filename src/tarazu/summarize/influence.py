@@ -40,9 +40,9 @@ class Powers(NamedTuple):
 class Influence:
     """An item's influence is the sum of its terms, each times the slope of the estimate in that term's sum."""
 
-    def __init__(self, scan: Scan, totals: Totals) -> None:
+    def __init__(self, scan: Scan, totals: Totals, slopes: Sums | None = None) -> None:
         self.scan, self.totals = scan, totals
-        self._slopes = _mixed_slopes(scan, totals)
+        self._slopes = slopes or _mixed_slopes(scan, totals)
 
     def of_items(self, block: Block, all_terms: Sequence[Terms]) -> list[Column]:
         """wz for each series."""
@@ -98,6 +98,13 @@ def _mixed_slopes(scan: Scan, totals: Totals) -> Sums:
     }
 
 
+def _credits(scan: Scan, totals: Totals) -> Influence | None:
+    """Each item's part of the estimates, where there are pairs and that part is not simply its share of the weight."""
+    credits = scan.measure.credits(totals.sums, totals.item_weight) if len(scan.pairs.first) else {}
+    shares = np.nan_to_num(totals.shares)[..., None]
+    return Influence(scan, totals, {name: each * shares for name, each in credits.items()}) if credits else None
+
+
 def _allowance_for_small_parts(totals: Totals) -> Array:
     """Items look closer to their own part's value than they are, and a part of one item shows no spread at all."""
     rows = totals.rows
@@ -112,7 +119,7 @@ class Residuals:
 
     def __init__(self, influence: Influence) -> None:
         self.scan, self.totals, self._influence = influence.scan, influence.totals, influence
-        self._series = range(len(self.scan.series))
+        self._series, self._credits = range(len(self.scan.series)), _credits(self.scan, self.totals)
         self._slices, self._parts = self.scan.strata.shape
         self._rows: Rows = self.scan.sample.rows.by_cluster(self.scan.strata.cells, self._of_items)
         self._columns = self._of_cells
@@ -126,6 +133,8 @@ class Residuals:
             columns[f"weight{series}"] = times(
                 all_terms[self.scan.starts[series]].get(COUNTED, 1), block.get(WEIGHT, 1)
             )
+        if self._credits:
+            columns |= {f"credit{at}": each for at, each in enumerate(self._credits.of_items(block, all_terms))}
         return columns
 
     def _slice_of(self, cells: Block) -> Slots:
@@ -143,7 +152,9 @@ class Residuals:
             share = share_of_part * take(shares[..., series].ravel(), cells[SLOT])
             columns[f"h{series}"] = share
             columns[f"e{series}"] = influence / np.maximum(1 - share_of_part, _LEAST_REST)
-            if len(self.scan.pairs.first):
+            if self._credits:
+                columns[f"x{series}"] = influence + cells[f"credit{series}"]
+            elif len(self.scan.pairs.first):
                 columns[f"x{series}"] = influence + share * take(ahead[..., series].ravel(), cells[SLOT])
         return columns
 
