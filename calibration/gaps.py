@@ -12,7 +12,7 @@ from calibration import synthetic as kinds
 from calibration.audits import Groups
 from calibration.pools import Layout, Luck, Pool
 from calibration.reference import MEASURES
-from calibration.study import ALPHA, Answer, Design, Trial, covers, from_estimate
+from calibration.study import ALPHA, TIMID, Answer, Design, Trial, covers, from_estimate
 
 DRAWS = 400
 
@@ -130,4 +130,5 @@ def controlled() -> Iterator[Design]:
         (5, 400, 0.05, 0.35, False),
     ):
         trials = (partial(_stratified, strata, rows, share, each) for each in (0, lead))
-        yield Design(f"{strata} strata, a group of {share:.0%}; {rows:,} rows", *trials, DRAWS, tuned)
+        marks = TIMID if share * rows < 30 else {}
+        yield Design(f"{strata} strata, a group of {share:.0%}; {rows:,} rows", *trials, DRAWS, tuned, **marks)

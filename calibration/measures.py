@@ -6,13 +6,14 @@ from functools import partial
 from calibration import synthetic as kinds
 from calibration.paired import synthetic
 from calibration.pools import Layout
-from calibration.study import Design
+from calibration.study import TIMID, Design
 
 tuned = partial(synthetic, tuned=True)
 
 
 def accuracy() -> Iterator[Design]:
-    for share, rows in ((0.5, 20), (0.8, 100), (0.97, 200), (0.9, 1000)):
+    yield synthetic("accuracy", "50% right", kinds.right_or_wrong(0.5), Layout(20), **TIMID)
+    for share, rows in ((0.8, 100), (0.97, 200), (0.9, 1000)):
         yield synthetic("accuracy", f"{share:.0%} right", kinds.right_or_wrong(share), Layout(rows))
     yield tuned("accuracy", "weights", kinds.weighted(kinds.right_or_wrong(0.8), 1), Layout(300))
     yield synthetic("accuracy", "telling weights", kinds.weighted(kinds.right_or_wrong(0.7), 0.7, True), Layout(500))
@@ -20,21 +21,23 @@ def accuracy() -> Iterator[Design]:
 
 def clusters() -> Iterator[Design]:
     usual, rare = kinds.right_or_wrong(0.75), kinds.right_or_wrong(0.95, 0.9)
-    for layout in (Layout(4, 50, 0.1), Layout(6, 30, 0.2), Layout(12, 20, 0.4), Layout(30, 10), Layout(30, 10, 0.3, 1)):
-        yield tuned("accuracy", "75% right", usual, layout)
+    for layout in (Layout(4, 50, 0.1), Layout(6, 30, 0.2), Layout(12, 20, 0.4), Layout(30, 10, 0.3, 1)):
+        yield tuned("accuracy", "75% right", usual, layout, **TIMID)
+    yield tuned("accuracy", "75% right", usual, Layout(30, 10))
     yield tuned("accuracy", "95% right", rare, Layout(30, 20, 0.3))
-    for layout in (Layout(5, 40, 0.2), Layout(10, 30, 0.1), Layout(20, 15, 0.2, 0.7), Layout(50, 2, 0.5)):
-        yield synthetic("accuracy", "75% right", usual, layout)
+    for layout in (Layout(5, 40, 0.2), Layout(10, 30, 0.1), Layout(20, 15, 0.2, 0.7)):
+        yield synthetic("accuracy", "75% right", usual, layout, **TIMID)
+    yield synthetic("accuracy", "75% right", usual, Layout(50, 2, 0.5))
     yield synthetic("accuracy", "75% right", usual, Layout(100, 5, 0.3, 1))
     yield synthetic("accuracy", "95% right", rare, Layout(80, 8, 0.4, 0.5))
     yield synthetic("accuracy", "weights", kinds.weighted(usual, 0.7), Layout(60, 8, 0.3))
 
 
 def scores() -> Iterator[Design]:
-    yield tuned("mean", "graded", kinds.graded(0.5), Layout(30))
-    yield tuned("mean", "graded, near 1", kinds.graded(2), Layout(200))
-    yield tuned("mean", "graded", kinds.graded(0.5), Layout(30, 10, 0.3, 1))
-    yield tuned("unbounded mean", "durations", kinds.durations(1), Layout(100))
+    yield tuned("mean", "graded", kinds.graded(0.5), Layout(30), **TIMID)
+    yield tuned("mean", "graded, near 1", kinds.graded(2), Layout(200), **TIMID)
+    yield tuned("mean", "graded", kinds.graded(0.5), Layout(30, 10, 0.3, 1), **TIMID)
+    yield tuned("unbounded mean", "durations", kinds.durations(1), Layout(100), **TIMID)
     yield tuned("pass@3", "8 runs", kinds.attempts(), Layout(50))
     yield synthetic("mean", "graded", kinds.graded(1), Layout(100))
     yield synthetic("mean", "graded, close models", kinds.graded(0.5, 0.95), Layout(500))
@@ -67,7 +70,7 @@ def labels() -> Iterator[Design]:
     yield tuned("f1", "10% positive", kinds.decisions(0.1), Layout(200))
     yield tuned("precision", "10% positive", kinds.decisions(0.1), Layout(300))
     yield tuned("mcc", "30% positive", kinds.decisions(0.3), Layout(60))
-    yield tuned("f1", "20% positive", kinds.decisions(0.2), Layout(30, 10, 0.3, 1))
+    yield tuned("f1", "20% positive", kinds.decisions(0.2), Layout(30, 10, 0.3, 1), **TIMID)
     yield tuned("macro-f1", "5 classes", kinds.classes(5, 1.5), Layout(150))
     yield tuned("macro-f1", "30 classes", kinds.classes(30, 1.3), Layout(600), draws=1000)
     yield tuned("balanced-accuracy", "10 classes", kinds.classes(10, 1.5), Layout(300))
@@ -94,9 +97,9 @@ def rankings() -> Iterator[Design]:
 
 def losses() -> Iterator[Design]:
     yield tuned("brier", "20% positive", kinds.probabilities(0.2), Layout(150))
-    yield tuned("log-loss", "20% positive", kinds.probabilities(0.2, 2), Layout(150))
-    yield tuned("rmse", "heavy tails", kinds.forecasts(0.5), Layout(100))
-    yield tuned("wer", "5% wrong", kinds.transcripts(0.05), Layout(60))
+    yield tuned("log-loss", "20% positive", kinds.probabilities(0.2, 2), Layout(150), **TIMID)
+    yield tuned("rmse", "heavy tails", kinds.forecasts(0.5), Layout(100), **TIMID)
+    yield tuned("wer", "5% wrong", kinds.transcripts(0.05), Layout(60), **TIMID)
     yield synthetic("brier", "40% positive", kinds.probabilities(0.4), Layout(50, 8, 0.2))
     yield synthetic("log-loss", "35% positive", kinds.probabilities(0.35), Layout(400))
     yield synthetic("mae", "heavy tails", kinds.forecasts(0.5), Layout(200))

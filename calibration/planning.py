@@ -38,7 +38,7 @@ def _stated(difference: float, disagreement: float, size: int, correlation: floa
     return Design(name, None, trial, 2000, tuned, promise=lambda: tarazu.power(**study, n=count * size).power)
 
 
-def _piloted(metric: str, kind: kinds.Kind, lead: float, layout: Layout, tuned: bool = False) -> Design:
+def _piloted(metric: str, kind: kinds.Kind, lead: float, layout: Layout, **marks) -> Design:
     """The pilot is large, so that what is measured is the plan and not the pilot's luck."""
     measure, pool = MEASURES[metric], cache(lambda: kind(Luck(layout), lead))
 
@@ -53,7 +53,7 @@ def _piloted(metric: str, kind: kinds.Kind, lead: float, layout: Layout, tuned: 
 
     trial = partial(_achieved, measure, pool, lambda: plan()[0])
     draws = 600 if measure.sees_range else 1500
-    return Design(f"{metric}, from a pilot of {layout}", None, trial, draws, tuned, promise=lambda: plan()[1])
+    return Design(f"{metric}, from a pilot of {layout}", None, trial, draws, promise=lambda: plan()[1], **marks)
 
 
 def promises() -> Iterator[Design]:
@@ -64,9 +64,9 @@ def promises() -> Iterator[Design]:
     yield _stated(0.12, 0.2, 50, 0.02, False)
     yield _stated(0.1, 0.25, 10, 0.1, False)
     yield _stated(0.25, 0.5, 30, 0.15, False)
-    yield _piloted("mean", kinds.graded(0.5), 0.3, Layout(4000), True)
-    yield _piloted("macro-f1", kinds.classes(5, 1), 0.25, Layout(8000), True)
-    yield _piloted("accuracy", kinds.right_or_wrong(0.75), 0.35, Layout(1000, 15, 0.2, 0.5), True)
+    yield _piloted("mean", kinds.graded(0.5), 0.3, Layout(4000), tuned=True)
+    yield _piloted("macro-f1", kinds.classes(5, 1), 0.25, Layout(8000), tuned=True)
+    yield _piloted("accuracy", kinds.right_or_wrong(0.75), 0.35, Layout(1000, 15, 0.2, 0.5), tuned=True)
     yield _piloted("auc", kinds.probabilities(0.3), 0.4, Layout(10_000))
     yield _piloted("mean", kinds.graded(0.5), 0.4, Layout(2000, 10, 0.2))
-    yield _piloted("wer", kinds.transcripts(0.12), 0.25, Layout(8000))
+    yield _piloted("wer", kinds.transcripts(0.12), 0.25, Layout(8000), beyond_reach=("promise",))

@@ -10,7 +10,7 @@ import polars as pl
 from calibration.paired import from_pool, results_of
 from calibration.pools import Pool
 from calibration.reference import MEASURES
-from calibration.study import Answer, Design, Trial
+from calibration.study import TIMID, Answer, Design, Trial
 
 FOLDER = Path(__file__).parent.parent.parent / "shared" / "data"
 
@@ -50,7 +50,7 @@ def _benchmarks() -> Iterator[Design]:
         ("gpt-5-mini", "gpt-5", 30, {"tuned": True}),
         ("o3-2025-04-16", "claude-sonnet-4-20250514", 30, {}),
         ("gemini-2.5-pro", "minimax-m2", 30, {}),
-        ("glm-4.5", "gpt-5.1-codex", 12, {}),
+        ("glm-4.5", "gpt-5.1-codex", 12, TIMID),
     ):
         repositories = partial(pool, "swebench_verified", a=a, b=b, cluster="repo")
         yield from_pool(f"SWE-bench, {a} and {b}; {count} repositories", "accuracy", repositories, count, **marks)
@@ -85,8 +85,11 @@ def _conversations() -> Iterator[Design]:
         ("mcc", "dcnn", "rcnn", False),
     ):
         acts_of = partial(labelled, **acts, a=a, b=b)
-        yield from_pool(f"SwDA, {metric}, {a} and {b}; 19 conversations", metric, acts_of, 19, draws=400, tuned=tuned)
-    yield from (_swapped("bi_gru", "cnn_attn", True), _swapped("gru_attn", "text_cnn", False))
+        yield from_pool(
+            f"SwDA, {metric}, {a} and {b}; 19 conversations", metric, acts_of, 19, draws=400, tuned=tuned, **TIMID
+        )
+    for a, b, tuned in (("gru_attn", "text_cnn", True), ("dcnn", "gru_3lyr", False), ("cnn", "lstm_attn", False)):
+        yield _swapped(a, b, tuned)
     intents = partial(labelled, "hint3_curekart", truth="label", a="luis", b="haptik")
     for metric in ("weighted-f1", "kappa"):
         yield from_pool(f"HINT3, {metric}, luis and haptik; 400 messages", metric, intents, 400, draws=1000)

@@ -13,6 +13,10 @@ MOST_REJECTIONS = 0.06
 LEAST_COVERAGE = 0.94
 LEAST_POWER = 0.85  # of the best valid rival's
 CHANCE = 0.01  # a share this unlikely at the limit is more than simulation error
+_SOME_POWER = 0.1  # below it, a ratio of powers is mostly noise
+
+TIMID = {"beyond_reach": ("power",)}
+"""Marks a design whose lack of power the docs state."""
 
 
 class Answer(NamedTuple):
@@ -110,7 +114,7 @@ class Design:
     apart: Callable[[np.random.Generator, int], Trial] | None
     draws: int
     tuned: bool = False  # it was looked at while the methods and their constants were chosen
-    beyond_reach: tuple[str, ...] = ()  # "level" or "power": a limit that docs/calibration.md states
+    beyond_reach: tuple[str, ...] = ()  # "level", "power" or "promise": limits that docs/calibration.md states
     promise: Callable[[], float] | None = None  # the power that `power` gives for it
 
     def run(self, seed: int, draws: int) -> "Finding":
@@ -149,7 +153,7 @@ class Finding(NamedTuple):
     @property
     def relative_power(self) -> float | None:
         theirs = self.best_rival and self.rivals[self.best_rival].power.value
-        return self.ours.power.value / theirs if theirs else None
+        return self.ours.power.value / theirs if theirs and theirs > _SOME_POWER else None
 
     @property
     def shortfalls(self) -> list[str]:

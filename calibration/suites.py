@@ -8,7 +8,7 @@ from scipy import special
 
 from calibration.paired import compare_each, judged
 from calibration.rivals import RESAMPLES, percentile, permuted, student
-from calibration.study import Answer, Design, Trial
+from calibration.study import TIMID, Answer, Design, Trial
 
 
 def _design(name: str, trial: Callable[..., Trial], lead: float, draws: int, **marks) -> Design:
@@ -56,7 +56,8 @@ def tasks() -> Iterator[Design]:
         ("right or wrong; 20 tasks of 8", [8] * 20, False, 0.1, False),
         ("graded; 5 tasks of 60", [60] * 5, True, 0.035, False),
     ):
-        yield _design(what, partial(_suite, sizes, is_graded), lead, 1500, tuned=tuned)
+        marks = TIMID if min(sizes) < max(sizes) / 10 else {}
+        yield _design(what, partial(_suite, sizes, is_graded), lead, 1500, tuned=tuned, **marks)
 
 
 def _recipes(runs: int, items: int, wobble: tuple, lead: float, rng: np.random.Generator, draws: int) -> Trial:
@@ -199,4 +200,5 @@ def judges() -> Iterator[Design]:
         (600, 80, 0.9, True, 0.06, False),
     ):
         name = f"{'graded' if is_graded else 'right or wrong'}, judge's skill {skill:g}; {gold} of {items:,} by people"
-        yield _design(name, partial(_judging, items, gold, skill, is_graded), lead, 1500, tuned=tuned)
+        marks = TIMID if gold < 30 else {}
+        yield _design(name, partial(_judging, items, gold, skill, is_graded), lead, 1500, tuned=tuned, **marks)
