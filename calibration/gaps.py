@@ -54,10 +54,11 @@ def of_measures() -> Iterator[Design]:
     yield design("auc", kinds.probabilities(0.3), Groups((10, 1), Layout(330)), 2, tuned=True)
     yield design("f1", kinds.decisions(0.3), Groups((1, 1, 1), Layout(450)), 1, tuned=True)
     yield design("unbounded mean", kinds.durations(0.8), Groups((20, 10, 1), Layout(155)), 0.7, favoured=2, tuned=True)
-    yield design("auc", kinds.probabilities(0.4), Groups((2, 1, 1), Layout(400)), 1)
-    yield design("macro-f1", kinds.classes(4, 1), Groups((40, 30, 1), Layout(426)), 0.7, favoured=2)
+    yield design("auc", kinds.probabilities(0.4), Groups((2, 1, 1), Layout(400)), 1, **TIMID)
+    yield design("macro-f1", kinds.classes(4, 1), Groups((40, 30, 1), Layout(426)), 0.7, favoured=2, tuned=True)
+    yield design("macro-f1", kinds.classes(3, 0.5), Groups((30, 1), Layout(248)), 1)
     yield design("wer", kinds.transcripts(0.12), Groups((1, 1), Layout(40, 8, 0.3)), 0.6)
-    yield design("mae", kinds.forecasts(0.3), Groups((3, 2, 1), Layout(480)), 0.35)
+    yield design("mae", kinds.forecasts(0.3), Groups((3, 2, 1), Layout(480)), 0.35, **TIMID)
 
 
 def _closing(kind: kinds.Kind, groups: Groups, lead: float) -> Pool:

@@ -155,7 +155,8 @@ def folds() -> Iterator[Design]:
         ("ridge", 300, 3, 0.4, False),
     ):
         trial = partial(_cross_validated, learner, rows, count)
-        yield _design(f"{learner}; {rows} rows in {count} folds", trial, lead, 300, tuned=tuned)
+        marks = TIMID if count < 5 else {}
+        yield _design(f"{learner}; {rows} rows in {count} folds", trial, lead, 300, tuned=tuned, **marks)
 
 
 def prediction_powered(people: np.ndarray, judge: np.ndarray, elsewhere: np.ndarray) -> Answer:

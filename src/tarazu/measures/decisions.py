@@ -38,7 +38,10 @@ class OfCounts(Measure):
             moves = [self._move(sums, term, UNSEEN * weight, value) for term in terms]
             return np.asarray(np.max(moves, axis=0))
 
-        return Unseen(furthest(self.wrong), furthest(self.right))
+        # One count can move an average only so far, so a tiny sample is no surer than a share of as many items.
+        share, (least, most) = ratio(UNSEEN * weight, sums[ITEMS] + UNSEEN * weight), self.range
+        down, up = share * (value - least), share * (most - value)
+        return Unseen(np.maximum(furthest(self.wrong), down), np.maximum(furthest(self.right), up))
 
     def _move(self, sums: Sums, term: str, amount: Array, value: Array) -> Array:
         return np.asarray(np.abs(self.with_more(sums, term, amount) - value))
