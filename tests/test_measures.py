@@ -176,6 +176,7 @@ def test_label_sets_are_scikit_learns(average):
     a = np.where(np.arange(80)[:, None] % 2, y, a)
     sets = {name: [[f"tag {at}" for at in np.flatnonzero(row)] for row in each] for name, each in (("y", y), ("a", a))}
     result = tarazu.score(pl.DataFrame(sets), truth="y", pred="a", lists="set", metric=[f"{average}-f1", "accuracy"])
+    assert result.clusters is None
     want = [metrics.f1_score(y, a, average=average), metrics.accuracy_score(y, a)]
     assert (result.n, [each.value for each in result.scores]) == (80, approx(want))
 

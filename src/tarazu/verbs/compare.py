@@ -73,7 +73,7 @@ def overall(study: Study) -> Comparison:
     result = comparison.compared(
         paired, study.names, Level(options.alpha, options.alternative), options.margin, _table(study)
     )
-    return replace(result, runs=study.runs(), folds=study.folds, gold=gold)
+    return replace(result, clusters=study.in_items(result.clusters), runs=study.runs(), folds=study.folds, gold=gold)
 
 
 def _within(study: Study, slices: Partition) -> Paired:

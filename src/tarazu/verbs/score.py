@@ -42,7 +42,7 @@ def _score(inputs: Inputs, options: Options) -> Score:
         name=first.names[0],
         n=rows.used,
         scores=scores,
-        clusters=described(own.moments, own.design) if len(by_measure[0]) == 1 else None,
+        clusters=first.in_items(described(own.moments, own.design)) if len(by_measure[0]) == 1 else None,
         slices=tuple(ScoreSlice(*each) for each in _in_parts([(study, study.slices) for study in studies])),
         tasks=_named(sorted(_in_parts([(study, study.tasks) for study in studies]), key=lambda part: part[0])),
         classes=classes,

@@ -11,7 +11,7 @@ from tarazu.common.notes import Note, Record
 from tarazu.common.reads import Reads
 from tarazu.common.table import Inputs
 from tarazu.errors import InputError
-from tarazu.items.clean import FOLD, TASK, TRUTH, Items, group
+from tarazu.items.clean import FOLD, ITEMS, TASK, TRUTH, Items, group
 from tarazu.items.roles import Roles
 from tarazu.measures.base import Measure
 from tarazu.measures.judged import SubsetShift
@@ -19,7 +19,7 @@ from tarazu.measures.means import Accuracy, Mean, MeanScore, Share
 from tarazu.options.conflicts import refuse
 from tarazu.options.declared import Options
 from tarazu.results.base import Metric
-from tarazu.results.sampling import Gold, Runs
+from tarazu.results.sampling import Clusters, Gold, Runs
 from tarazu.summarize.rows import Pairs
 from tarazu.summarize.sample import Sample, Series, sample_of
 from tarazu.summarize.scan import summarize
@@ -100,6 +100,13 @@ class Study:
         if self.options.run is None or self.folds:
             return ()
         return reruns.described_runs(self._each_run(self._strata(self.sample.whole())), self.items.models)
+
+    def in_items(self, clusters: Clusters | None) -> Clusters | None:
+        """A set of labels is summed as a cluster of rows, but it is one item."""
+        if clusters is None or not self.sample.rows.has(ITEMS):
+            return clusters
+        effective_n = self.items.ledger.used / clusters.design_effect
+        return replace(clusters, effective_n=effective_n) if self.items.cluster else None
 
     def gold(self) -> Gold | None:
         if not self.options.gold:
