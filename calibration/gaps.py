@@ -82,13 +82,13 @@ def changes() -> Iterator[Design]:
         """Swapping the models in random clusters leaves both with the same gap."""
         trial, pool = partial(audits.of_a_change, MEASURES.get(metric), groups), cache(pool)
         trials = partial(trial, cache(lambda: pool().evened())), partial(trial, pool)
-        return Design(f"{metric or 'decisions'}, a gap {what}; {groups}", *trials, 300, **marks)
+        return Design(f"{metric or 'decisions'}, a gap {what}; {groups}", *trials, **{"draws": 300} | marks)
 
     def closing(metric: str | None, kind: kinds.Kind, groups: Groups, lead: float, **marks) -> Design:
         return design("closes", metric, groups, partial(_closing, kind, groups, lead), **marks)
 
     for groups in (Groups((1, 1), Layout(200, 10, 0.2), span=True), Groups((1, 1), Layout(200, 10, 0.2))):
-        yield design("goes from 20 to 12 points", None, groups, partial(_narrowing, groups, 0.2, 0.12))
+        yield design("goes from 20 to 12 points", None, groups, partial(_narrowing, groups, 0.2, 0.12), draws=900)
     yield closing(None, _selecting, Groups((1, 1), Layout(200, 10, 0.2), span=True), 0.26, tuned=True)
     yield closing(None, _selecting, Groups((1, 1, 1, 1), Layout(1200)), 0.55, tuned=True)
     yield closing(None, _selecting, Groups((40, 20, 1, 10), Layout(568)), 1.2)

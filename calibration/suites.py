@@ -92,7 +92,8 @@ def seeds() -> Iterator[Design]:
         (10, 150, (0.05, 0.05), 0.06, False),
     ):
         name = f"{runs} runs a side, which vary by {wobble[0]:g} and {wobble[1]:g}; {items} items"
-        yield _design(name, partial(_recipes, runs, items, wobble), lead, 1000, tuned=tuned)
+        marks = {} if any(wobble) else TIMID
+        yield _design(name, partial(_recipes, runs, items, wobble), lead, 1000, tuned=tuned, **marks)
 
 
 def _learner(name: str):
