@@ -67,6 +67,20 @@ def test_another_reducer_gives_the_items_their_scores(inspect):
         tarazu.score(inspect("bare", items, results=totals))
 
 
+@pytest.mark.parametrize("value", [0.5, 1])
+@pytest.mark.parametrize(("reducer", "name"), [("pass_at_2", "pass@2"), ("pass_k_2", "pass^2")])
+def test_a_reducer_of_tries_names_the_measure(inspect, reducer, name, value):
+    by_item = [{"sample_id": 1, "value": value}, {"sample_id": 2, "value": 0}]
+    reduced = [{"scorer": "match", "reducer": reducer, "samples": by_item}]
+    items = graded("CI") + graded("CI", epoch=2)
+    log = inspect("old", items, results=results(value / 2, reducer=reducer), reductions=reduced)
+    for metric, called in ((None, name), (name, name), ("mean", "mean")):
+        (score,) = tarazu.score(log, metric=metric).scores
+        assert (score.name, score.value) == (called, value / 2)
+    with pytest.raises(TarazuError, match="This log's score is"):
+        tarazu.score(log, metric="pass@1")
+
+
 @pytest.mark.parametrize(
     ("items", "status", "message"),
     [

@@ -26,6 +26,7 @@ class Scoring:
     measure: str = "mean"  # a name in `measures`
     lower_is_better: bool = False
     variant: str | None = None  # lm-eval's filter, or Inspect's reducer unless that is the mean
+    mean_is: str | None = None  # the measure that the mean amounts to, where the harness has reduced each item's runs
 
     @property
     def label(self) -> str:

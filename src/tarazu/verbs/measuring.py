@@ -22,6 +22,7 @@ from tarazu.options.declared import Options
 from tarazu.results.base import Metric
 from tarazu.summarize.sample import Sample, sample_of
 from tarazu.verbs.inputs import reading_of
+from tarazu.wording.messages import Option
 
 
 class Asked(NamedTuple):
@@ -29,6 +30,7 @@ class Asked(NamedTuple):
     lower_is_better: bool  # the scores, by the user's word or the log's
     name: str | None  # as the user gave it
     tasks: tuple[str, ...] = ()  # of a log, if it is not for all of them
+    mean_is: str | None = None  # as in a log's `Scoring`
 
 
 def asked_for(name: str | None, options: Options, inputs: Inputs, split_by_field: bool = False) -> list[Asked]:
@@ -53,12 +55,22 @@ def _of_logs(name: str | None, options: Options, scorings: dict[str, Scoring], s
         ).append(task)
     found = []
     for (own, lower_is_better, _), tasks in alike.items():
-        refuse(name and own != MeanScore.name, "options.log_has_its_measure", metric=own)
-        measure = measures.named(own if name in (None, Accuracy.name) else str(name))
-        found.append(
-            Asked(measure, lower_is_better or options.lower_is_better, name, tuple(tasks) if len(alike) > 1 else ())
-        )
+        reduced = {scorings[task].mean_is for task in tasks}
+        mean_is = reduced.pop() if len(reduced) == 1 and options.threshold is None else None
+        measure = _measure_of_log(name, own, mean_is)
+        refuse(options.gold and own != MeanScore.name, "options.not_for_metric", option=Option("gold"), metric=own)
+        is_lower, some_tasks = lower_is_better or options.lower_is_better, tuple(tasks) if len(alike) > 1 else ()
+        found.append(Asked(measure, is_lower, name, some_tasks, mean_is if name in (None, mean_is) else None))
     return found
+
+
+def _measure_of_log(name: str | None, own: str, mean_is: str | None) -> Measure:
+    if name in (None, mean_is):
+        return measures.named(own)
+    refuse(own != MeanScore.name, "options.log_has_its_measure", metric=own)
+    measure = measures.named(own if name == Accuracy.name else str(name))
+    refuse(mean_is and isinstance(measure, OfTries), "options.log_has_its_measure", metric=mean_is)
+    return measure
 
 
 def sample_for(items: Items, measure: Measure) -> Sample:
@@ -79,6 +91,9 @@ def fitted(asked: Asked, items: Items, options: Options) -> tuple[Measure, Metri
     measure, name = asked.measure, asked.name
     if options.gold:
         measure = CorrectedMean()
+    elif asked.mean_is:
+        measure = MarkedShare(asked.mean_is) if items.is_binary else measure
+        return measure, Metric(asked.mean_is, "share", asked.lower_is_better)
     elif isinstance(measure, Accuracy) and items.has_repeats:
         return MeanScore(), Metric(Accuracy.name)
     elif isinstance(measure, MeanScore) and items.is_binary:

@@ -15,6 +15,7 @@ from tarazu.read.logs.samples import count, fingerprint, keys_of, number, scalar
 _GRADES = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _MEANS = ("accuracy", "mean", "all")
+_OF_TRIES = {"pass_at": "pass@", "pass_k": "pass^"}
 _SPREADS = ("stderr", "std", "var", "bootstrap_stderr", "bootstrap_std")
 
 
@@ -180,7 +181,13 @@ def _scores(
     places = {sample.id: place for place, sample in enumerate(samples)}
     spoilt = {sample.id for sample, is_outage in zip(samples, outages, strict=True) if is_outage}
     values, counted = without_outages([reduced.get(item) for item in places], [item in spoilt for item in places])
-    return Scores(Scoring(key.name, variant=reducer), list(places.values()), values, total, counted)
+    scoring = Scoring(key.name, variant=reducer, mean_is=_measure_of(reducer))
+    return Scores(scoring, list(places.values()), values, total, counted)
+
+
+def _measure_of(reducer: str) -> str | None:
+    kind, _, tries = reducer.rpartition("_")
+    return _OF_TRIES[kind] + tries if kind in _OF_TRIES and tries.isdecimal() else None
 
 
 def _reduced(header: Record, key: _Key, reducer: str) -> dict[str, float | None]:
