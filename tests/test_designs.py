@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from pytest import approx
 from scipy import stats
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, recall_score, roc_auc_score
 from synthetic import limits, predictions
 
 import tarazu
@@ -32,6 +32,42 @@ def test_tasks_are_fixed_strata(average):
     assert result.noise.standard_error == approx(np.linalg.norm(weights * [*map(stats.sem, tasks)]), rel=0.01)
     assert [(each.name, each.n) for each in result.tasks] == [("big", 600), ("mid", 200), ("small", 90)]
     assert [each.difference.value for each in result.tasks] == approx([each.mean() for each in tasks])
+
+
+@pytest.mark.parametrize(("metric", "peer"), [("f1", f1_score), ("recall", recall_score), ("auc", roc_auc_score)])
+def test_items_that_count_equally_are_pooled_in_any_measure(metric, peer):
+    data = predictions(3)
+    result = tarazu.score(data, truth="y", pred="a", metric=metric, task="g", average="items")
+    assert result.scores[0].value == approx(peer(data["y"], data["a"]))
+
+
+def test_tasks_of_one_item_are_plain_items():
+    data = suite().with_row_index("each").head(200)
+    result = tarazu.compare(data, scored=True, a="a", b="b", task="each", method="t")
+    assert limits(result.difference) == approx(tuple(stats.ttest_rel(data["b"], data["a"]).confidence_interval()))
+
+
+@pytest.mark.parametrize(
+    "given", [{"scored": True, "a": "w", "b": "b", "method": "t"}, {"truth": "y", "a": "a", "b": "b"}]
+)
+def test_tasks_of_one_cluster_are_plain_clusters(given):
+    data = predictions(4) | {"c": np.arange(400) // 20}
+    plain, by_task = (tarazu.compare(data, cluster="c", task=task, **given) for task in (None, "c"))
+    assert (by_task.p.value, *limits(by_task.difference)) == approx((plain.p.value, *limits(plain.difference)))
+
+
+def test_leaving_one_cluster_out_is_as_sure_as_its_folds():
+    data, given = predictions(4, clusters=12), {"truth": "y", "a": "a", "b": "b", "metric": "f1", "fold": "c"}
+    plain, clustered = (tarazu.compare(data, cluster=cluster, **given) for cluster in (None, "c"))
+    assert limits(clustered.difference) == approx(limits(plain.difference), abs=0.02)
+
+
+def test_small_tasks_with_uneven_weights_show_their_whole_variance():
+    rng, task = np.random.default_rng(0), np.arange(3000) // 3
+    weight = rng.lognormal(size=3000)
+    shares = weight / np.bincount(task, weight)[task] / 1000
+    given = {"a": np.zeros(3000), "b": rng.normal(size=3000), "scored": True, "task": task, "weight": weight}
+    assert tarazu.compare(**given).noise.standard_error == approx(np.linalg.norm(shares), rel=0.06)
 
 
 def test_a_suite_of_any_measure_in_every_verb():

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tarazu.analyze.estimates import finite
+from tarazu.analyze.spread import design_effect
 from tarazu.items.clean import Model
 from tarazu.results.sampling import Runs
 from tarazu.stats import Floats
@@ -54,7 +55,7 @@ def with_folds(summary: Summary, folds: int, pairs: Pairs) -> Summary:
         tests = is_there.sum(axis=1)
         squares = np.where(is_there, by_fold - moments.value[:, None], 0) ** 2
         variance = squares.sum(axis=1) / np.maximum(tests - 1, 1) * (1 / tests + 1 / (folds - 1))
-        between = np.maximum(variance - moments.variance, 0)
+        between = np.maximum(variance - moments.variance * design_effect(moments), 0)
         return replace(moments, between_runs=between, runs_df=np.maximum(tests - 1.0, 1))
 
     differences = summary.by_part[..., pairs.second] - summary.by_part[..., pairs.first]

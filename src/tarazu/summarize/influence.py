@@ -27,7 +27,7 @@ from tarazu.summarize.rows import (
 from tarazu.summarize.summary import ClusterSums
 from tarazu.summarize.totals import Scan, Totals, steady
 
-_LEAST_REST = 1e-6  # stands in for 1 − h where one cluster is everything, and its residual is zero
+_LEAST_REST = 1e-6  # of 1 − h. With less, one cluster or item is everything
 
 
 class Powers(NamedTuple):
@@ -87,15 +87,20 @@ def _by_series(found: dict[Hashable, Array], name: str, scan: Scan) -> Array:
 
 
 def _mixed_slopes(scan: Scan, totals: Totals) -> Sums:
-    scale = np.nan_to_num(totals.shares)
-    if scan.strata.parts and not scan.are_shares:
-        scale = scale * _allowance_for_small_parts(totals)
+    scale, needs_allowance = np.nan_to_num(totals.shares), scan.strata.parts and not scan.are_shares
+    is_lone = totals.spread_seen < _LEAST_REST  # one item is all of its part
+    if needs_allowance:
+        scale = scale / np.sqrt(np.where(is_lone, 1, totals.spread_seen))
     slopes = scan.measure.slopes(totals.sums, totals.item_weight)
-    return {
+    mixed = {
         name: slope * (scale[..., None] if slope.ndim > scale.ndim else scale)
         for name, slope in slopes.items()
         if name == ITEMS or slope.any() or name == next(iter(slopes))
     }
+    if needs_allowance and is_lone.any():
+        name = COUNTED if COUNTED in totals.sums else ITEMS
+        mixed[name] = mixed.get(name, 0) + np.where(is_lone, ratio(_departures(totals), counted(totals.sums), 0), 0)
+    return mixed
 
 
 def _credits(scan: Scan, totals: Totals) -> Influence | None:
@@ -105,13 +110,12 @@ def _credits(scan: Scan, totals: Totals) -> Influence | None:
     return Influence(scan, totals, {name: each * shares for name, each in credits.items()}) if credits else None
 
 
-def _allowance_for_small_parts(totals: Totals) -> Array:
-    """Items look closer to their own part's value than they are, and a part of one item shows no spread at all."""
-    rows = totals.rows
-    variance_share = ratio(totals.shares**2, rows, 0)
-    seen = np.where(rows > 1, variance_share, 0).sum(axis=1, keepdims=True)
-    for_lone_items = ratio(variance_share.sum(axis=1, keepdims=True), seen, 1)
-    return np.asarray(np.nan_to_num(np.sqrt(rows / np.maximum(rows - 1, 1) * for_lone_items)))
+def _departures(totals: Totals) -> Array:
+    """Each part's share times its distance from the whole slice's value.
+
+    A part of one item, or of one cluster, shows no spread within itself. This stands in, and errs on the large side.
+    """
+    return np.asarray(np.nan_to_num(totals.shares * (totals.value - totals.mixed(totals.value)[:, None])))
 
 
 class Residuals:
@@ -146,12 +150,14 @@ class Residuals:
         shares = np.nan_to_num(totals.shares[..., first_copies])
         values = np.nan_to_num(self.scan.blended(totals.value))
         ahead = values - values.mean(axis=-1, keepdims=True)
+        of_lone = self.scan.blended(_departures(totals)) / np.maximum(1 - shares, _LEAST_REST)
         for series in self._series:
             influence = cells[f"influence{series}"]
             share_of_part = cells[f"weight{series}"] * take(per_weight[..., series].ravel(), cells[SLOT])
             share = share_of_part * take(shares[..., series].ravel(), cells[SLOT])
             columns[f"h{series}"] = share
-            columns[f"e{series}"] = influence / np.maximum(1 - share_of_part, _LEAST_REST)
+            rest, if_lone = 1 - share_of_part, take(of_lone[..., series].ravel(), cells[SLOT])
+            columns[f"e{series}"] = np.where(rest < _LEAST_REST, if_lone, influence / np.maximum(rest, _LEAST_REST))
             if self._credits:
                 columns[f"x{series}"] = influence + cells[f"credit{series}"]
             elif len(self.scan.pairs.first):

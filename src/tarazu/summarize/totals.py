@@ -89,6 +89,18 @@ class Totals:
     mix: Array  # how much each part counts, on any scale
     scores: tuple[float, float]
     disagreeing: Array | None  # [slice, part, pair]: the weight of the items on which two shares differ
+    cubed_weights: Array | None = None  # Σw³ over the counted rows, where there are weights and parts
+
+    @cached_property
+    def spread_seen(self) -> Array:
+        """The share of its variance that a part shows, since items lie close to their own part's value.
+
+        Without weights it is (n − 1)/n.
+        """
+        weight = counted(self.sums)
+        squares = ratio(self.item_weight, weight, 0)
+        lean = squares if self.cubed_weights is None else ratio(self.cubed_weights, self.item_weight * weight**2, 0)
+        return np.asarray(1 - 2 * lean + squares)
 
     @cached_property
     def shares(self) -> Array:
@@ -131,7 +143,8 @@ def total(scan: Scan) -> Totals:
     value = scan.measure.estimate(sums)
     mix = scan.strata.mix(sums[ITEMS], ~np.isnan(value)) if scan.strata.parts else np.ones_like(value)
     disagreeing = found["disagreeing"].reshape(*shape, -1) if "disagreeing" in found else None
-    return Totals(sums, rows, item_weight, value, mix, _score_range(scan, found), disagreeing)
+    cubed = steady(gathered("_cubed")) if ("_cubed", 0) in found else None
+    return Totals(sums, rows, item_weight, value, mix, _score_range(scan, found), disagreeing, cubed)
 
 
 def _requests(scan: Scan, block: Block) -> Requests:
@@ -147,6 +160,8 @@ def _requests(scan: Scan, block: Block) -> Requests:
         if scan.sample.is_weighted:
             requests["_rows", copy] = Total(is_counted, cells)
             requests["_squared", copy] = Total(weight * weight * is_counted, cells)
+        if scan.sample.is_weighted and scan.strata.parts:
+            requests["_cubed", copy] = Total(weight * weight * weight * is_counted, cells)
         if isinstance(scan.measure, Mean) and not isinstance(scan.measure, Share):
             score: Column = terms[SCORE]
             requests["_most", copy] = Largest(score, is_counted)

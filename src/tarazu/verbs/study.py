@@ -16,6 +16,7 @@ from tarazu.items.roles import Roles
 from tarazu.measures.base import Measure
 from tarazu.measures.judged import SubsetShift
 from tarazu.measures.means import Accuracy, Mean, MeanScore, Share
+from tarazu.measures.tries import OfTries
 from tarazu.options.conflicts import refuse
 from tarazu.options.declared import Options
 from tarazu.results.base import Metric
@@ -36,6 +37,7 @@ class Study:
     metric: Metric
     options: Options
     average: str | None = None  # of the tasks, if there are any
+    is_of_logs: bool = False
 
     @property
     def items(self) -> Items:
@@ -77,10 +79,15 @@ class Study:
     def _strata(self, slices: Partition) -> Strata:
         if self.folds:
             return Strata(slices, self.sample.split([FOLD]), equally)
-        is_pooled = self.average == "items" and isinstance(self.measure, Share)  # the same value, and exact
-        if self.tasks is None or slices is self.tasks or is_pooled or len(self.tasks.keys) == 1:
+        if self.tasks is None or slices is self.tasks or self._pools_tasks or len(self.tasks.keys) == 1:
             return Strata(slices)
         return Strata(slices, self.tasks, by_size if self.average == "items" else equally)
+
+    @property
+    def _pools_tasks(self) -> bool:
+        """Harnesses weight the tasks' totals by size. For a mean score, that pools them and keeps the strata."""
+        weights_totals = self.is_of_logs or isinstance(self.measure, MeanScore | OfTries)
+        return self.average == "items" and (isinstance(self.measure, Share) or not weights_totals)
 
     def _each_run(self, strata: Strata) -> Moments:
         return summarize(self.sample, [Series(self.measure, (copy,)) for copy in self.sample.copies], strata).own
@@ -156,9 +163,8 @@ def _study(asked: Asked, inputs: Inputs, options: Options) -> Study:
     items = items_for(asked, inputs, roles, options, reads=reads, for_flips=options.flips is not None)
     measure, metric = fitted(asked, items, options)
     average = options.average or (first and first.average) or "tasks"
-    return Study(
-        sample_for(items, measure).with_text_terms(measure), measure, metric, options, average if roles.task else None
-    )
+    sample = sample_for(items, measure).with_text_terms(measure)
+    return Study(sample, measure, metric, options, average if roles.task else None, is_of_logs=first is not None)
 
 
 def of_classes(study: Study, inputs: Inputs) -> tuple[Study, Partition]:
