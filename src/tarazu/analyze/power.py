@@ -174,6 +174,8 @@ def _study(level: Level, given: Assumptions, pilot: Mapping[str, Any] | None) ->
         raise InputError("analysis.pilot_reruns")
     if not pilot.get("noise"):
         raise InputError("analysis.pilot_without_noise")
+    if not pilot["noise"]["standard_error"]:
+        raise InputError("analysis.pilot_without_spread")
     if given.disagreement is not None:
         raise OptionError("analysis.disagreement_of_measure", metric=pilot["metric"]["name"])
     more = (given.design_effect or pilot_effect) / pilot_effect

@@ -9,6 +9,7 @@ from tarazu.errors import InputError
 from tarazu.items import sampling
 from tarazu.items.cells.labels import Vocabulary, label_of, require_no_twin_versions
 from tarazu.items.cells.numbers import NumberReader
+from tarazu.items.clean import COUNT
 from tarazu.items.layout import FREQUENCY, Layout
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
@@ -71,11 +72,15 @@ def apply_marks(tables: Sequence[Rows], layout: Layout, reading: Reading, are_ru
 
 
 def _items_lost(rows: Rows, layout: Layout, reading: Reading, are_runs: bool) -> int:
-    if are_runs:
-        before, after = (Rows(each.frame.select(*layout.keys).unique()).size() for each in (rows, kept(rows)))
-        return before - after
-    lost = rows.filter(~nw.col(_IS_KEPT))
+    lost = _without_a_kept_run(rows, layout.keys) if are_runs else rows.filter(~nw.col(_IS_KEPT))
     if FREQUENCY in lost:
         numbers = NumberReader(reading, layout.names, layout.decimal_commas)
         lost = sampling.with_frequency(lost.having(numbers.split(lost.frame, [FREQUENCY])), numbers)
     return lost.size()
+
+
+def _without_a_kept_run(rows: Rows, keys: Sequence[str]) -> Rows:
+    """One row for each such item."""
+    sizes = [nw.col(column).max() for column in (FREQUENCY, COUNT) if column in rows]
+    items = rows.with_columns({_IS_KEPT: nw.col(_IS_KEPT).cast(nw.Int8)}).frame.group_by(*keys)
+    return rows.having(items.agg(nw.col(_IS_KEPT).max(), *sizes).filter(nw.col(_IS_KEPT) == 0))

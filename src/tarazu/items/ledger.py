@@ -100,7 +100,10 @@ def _require_a_choice(
         lines.append(Message("cells.more_lack_outputs", count=len(lacking) - _MOST_MODELS_LISTED))
     if may_be_wrong:
         raise InputError("cells.missing_wrong_or_drop", lines=lines)
-    raise InputError("cells.missing_in_audit" if reading.is_audit else "cells.missing_without_worst", lines=lines)
+    if reading.is_audit:
+        raise InputError("cells.missing_in_audit", lines=lines)
+    takes_a_range = reading.reads is Reads.SCORES
+    raise InputError("cells.missing_without_worst" if takes_a_range else "cells.missing_never_wrong", lines=lines)
 
 
 def _by_group(rows: Rows, groups: Sequence[str]) -> Arrays:

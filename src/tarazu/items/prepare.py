@@ -42,7 +42,7 @@ def prepare(inputs: Inputs, roles: Roles, reading: Reading) -> Items:
     notes = [*_readers_notes(inputs), *suspects.trained_copies(rows, layout)]
 
     rows, groupings, merged = groups.read_groupings(rows, layout, roles, numbers)
-    answers = read.read_answers(_with_gold(rows, layout, numbers), layout, numbers, inputs.tables[0].columns)
+    answers = read.read_answers(rows, layout, numbers, inputs.tables[0].columns)
     if layout.has_repeats or reading.reads is Reads.RUNS:
         answers = repeats.combine(answers, layout, reading)
     rows, account, missing, dropped = ledger.settle(answers, by, layout, reading)
@@ -109,15 +109,6 @@ def _readers_notes(inputs: Inputs) -> list[Note]:
     tables = filter(None, (*inputs.tables, inputs.side))
     found = (each for table in tables for each in (*table.notes, *(table.log.notes if table.log else ())))
     return list(dict.fromkeys(found))
-
-
-def _with_gold(rows: Rows, layout: Layout, numbers: NumberReader) -> Rows:
-    columns = [gold(copy) for copy in layout.copies if gold(copy) in layout.names]
-    if not columns:
-        return rows
-    rows = numbers.read(rows, columns)
-    numbers.require_finite(rows.extremes(columns))
-    return rows.with_columns({column: nw.col(column).cast(nw.Float64) for column in columns})
 
 
 def _handed_on(rows: Rows, groupings: list[str], answers: Answers, layout: Layout, reading: Reading) -> Frame | Arrays:

@@ -26,7 +26,7 @@ COUNTED = "counted"
 UNSEEN = 4
 """So many items of a kind can be expected, and yet be absent from a sample about one time in fifty."""
 
-_NUDGE = 1e-30
+_NUDGE, _SMALLEST_SUM = 1e-30, 1e-250
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,15 @@ class Measure(ABC):
     def slopes(self, sums: Sums, weight: Array) -> Sums:
         """How much the value moves for each unit of each sum, by the complex step (Squire and Trapp 1998).
 
-        A nudge in the imaginary direction gives a derivative to full precision, whatever the scale of the sums.
+        A nudge in the imaginary direction gives a derivative to full precision, if it is tiny beside the sum.
         """
-        nudged = {name: self.value({**sums, name: sums[name] + _NUDGE * 1j}) for name in sums}
-        return {name: np.nan_to_num(value.imag) / _NUDGE for name, value in nudged.items()}
+
+        def slope(name: str) -> Array:
+            size = np.abs(sums[name])
+            nudge = _NUDGE * np.where(size > 0, size.clip(_SMALLEST_SUM, 1), 1)
+            return np.asarray(np.nan_to_num(self.value({**sums, name: sums[name] + nudge * 1j}).imag) / nudge)
+
+        return {name: slope(name) for name in sums}
 
     def credits(self, sums: Sums, weight: Array) -> Sums:
         """How much of the value each unit of some sums holds beyond its slope, if items do not all hold the same."""

@@ -12,6 +12,8 @@ class CorrectedMean(MeanScore):
     It is their mean, plus a coefficient times the judge's mean on the other items less its mean on theirs.
     """
 
+    why_undefined = "no_gold"
+
     def terms(self, item: Item) -> Terms:
         is_gold = ~np.isnan(item.gold)
         people, judge = np.where(is_gold, item.gold, 0.0), item.output

@@ -113,7 +113,7 @@ def _of_models(options: Options) -> None:
 
 def _of_audit(options: Options) -> None:
     refuse(not options.by, "options.audit_needs_groups")
-    refuse(options.missing == "wrong" and not options.scored and not options.metric, "options.audit_missing_wrong")
+    refuse(options.missing == "wrong", "options.audit_missing_wrong")
     refuse((options.a is None) != (options.b is None), "options.both_models")
     refuse(
         options.lower_is_better and not (_reads_scores(options) or options.scored or options.metric),

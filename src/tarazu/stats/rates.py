@@ -24,9 +24,15 @@ def clopper_pearson(rate: Floats, size: Floats, tail: Floats | float, df: Floats
     """Exact binomial limits on the counts (rate × size, size), which may be fractional."""
     level, shrink = shift_level(tail, df)
     hits, misses = rate * size / shrink, (1 - rate) * size / shrink
-    low = np.where(rate == 0, 0.0, special.betaincinv(hits, misses + 1, level))
-    high = np.where(rate == 1, 1.0, 1 - special.betaincinv(misses, hits + 1, level))
+    low = np.where(rate == 0, 0.0, _lower_limit(hits, misses, level))
+    high = np.where(rate == 1, 1.0, 1 - _lower_limit(misses, hits, level))
     return Limits(rate, low, high)
+
+
+def _lower_limit(hits: Floats, misses: Floats, level: Floats) -> Floats:
+    """SciPy gives NaN for some limits that are all but 0."""
+    limit = special.betaincinv(hits, misses + 1, level)
+    return np.where(np.isnan(limit) & (hits + misses > 0) & (level < 1e-20), 0.0, limit)
 
 
 def difference_lower(first: Limits, second: Limits, correlation: Floats | float = 0.0) -> Floats:

@@ -21,8 +21,8 @@ from tarazu.wording.messages import Message, examples
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))(?P<point>[.,])\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+(?:e[+-]?\d+)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_LARGEST = 1e100
-"""Past this, squares and cubes overflow."""
+_SMALLEST, _LARGEST = 1e-100, 1e100
+"""Past these, squares and cubes underflow or overflow."""
 
 
 def _leftover(column: str) -> str:
@@ -137,6 +137,13 @@ class NumberReader:
         for column, (least, most) in extremes.items():
             if max(-least, most) > _LARGEST:
                 raise InputError("cells.infinite", column=self.names[column])
+
+    def require_summable(self, extremes: Mapping[str, tuple[float, float]]) -> None:
+        """For numbers that are added up together. Tiny ones do no harm beside larger ones."""
+        self.require_finite(extremes)
+        sizes = {column: max(-least, most) for column, (least, most) in extremes.items()}
+        if 0 < max(sizes.values(), default=0) < _SMALLEST:
+            raise InputError("cells.tiny", column=self.names[max(sizes, key=sizes.__getitem__)])
 
 
 def _plain(text: str) -> float | None:

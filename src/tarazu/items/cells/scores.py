@@ -10,7 +10,7 @@ from tarazu.items import names
 from tarazu.items.cells import decisions, misreads, thresholds
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.numbers import NumberReader
-from tarazu.items.clean import TRUTH, decision, output
+from tarazu.items.clean import TRUTH, decision, gold, output
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
@@ -51,7 +51,7 @@ def read_scores(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
     if reading.threshold is not None:
         selected, notes = thresholds.decisions(rows, layout, reading)
         return Answers(rows.with_columns(selected), dict.fromkeys(outputs, nw.lit(0, nw.Int8)), notes, is_binary=True)
-    numbers.require_finite(extremes)
+    numbers.require_summable(extremes)
     ends = {end for both in extremes.values() for end in both}
     if ends == {-1, 1} and reading.range is None and _has_only(rows, outputs, -1, 1):
         rows, ends = rows.with_columns({column: nw.col(column).clip(0, 1) for column in outputs}), {0, 1}
@@ -59,13 +59,30 @@ def read_scores(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
         _require_within(rows, extremes, (0, 1), "cells.no_model_outside", layout)
     worst = _worst(ends, reading)
     is_binary = ends <= {0, 1} and _has_only(rows, outputs, 0, 1) and reading.range in (None, (0, 1))
-    if is_binary:
+    rows, gold_ends = _read_gold(rows, layout, numbers, is_binary)
+    if is_binary and all(0 <= end <= 1 for end in gold_ends):
         floats = [column for column in outputs if not rows.schema[column].is_integer()]
         rows = rows.with_columns({column: nw.col(column).cast(nw.Int8) for column in floats})
         return Answers(rows, dict.fromkeys(outputs, nw.lit(int(reading.lower_is_better), nw.Int8)), is_binary=True)
     if reading.reads is Reads.RUNS:
         raise InputError("cells.runs_not_binary")
     return Answers(_as_floats(rows, outputs), None if worst is None else dict.fromkeys(outputs, nw.lit(worst)))
+
+
+def _read_gold(rows: Rows, layout: Layout, numbers: NumberReader, are_marks: bool) -> tuple[Rows, set[float]]:
+    """People's scores, by the rules for the judge's; and the least and greatest in each column."""
+    columns = [gold(copy) for copy in layout.copies if gold(copy) in layout.names]
+    if not columns:
+        return rows, set()
+    rows = numbers.read(rows, columns)
+    extremes = rows.extremes(columns)
+    numbers.require_summable(extremes)
+    ends = {end for both in extremes.values() for end in both}
+    if numbers.reading.range is not None:
+        _require_within(rows, extremes, numbers.reading.range, "cells.outside_range", layout)
+    elif are_marks and ends == {-1, 1} and _has_only(rows, columns, -1, 1):
+        rows, ends = rows.with_columns({column: nw.col(column).clip(0, 1) for column in columns}), {0, 1}
+    return _as_floats(rows, columns), ends
 
 
 def _has_only(rows: Rows, columns: list[str], low: int, high: int) -> bool:
@@ -83,7 +100,7 @@ def _worst(ends: set[float], reading: Reading) -> float | None:
 
 def read_quantities(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
     rows, extremes = read_outputs(numbers.read(rows, [TRUTH]), layout, numbers)
-    numbers.require_finite({**extremes, **rows.extremes([TRUTH])})
+    numbers.require_summable({**extremes, **rows.extremes([TRUTH])})
     worst = None
     if numbers.reading.range is not None:
         low, high = map(float, numbers.reading.range)

@@ -32,7 +32,8 @@ def numbered(keys: pl.Series | Array) -> Array:
         numbers = series.to_numpy()
         least = numbers.min()
         if int(numbers.max()) - int(least) < _SPARE * len(numbers):
-            return np.asarray(numbers - least if least else numbers).astype(np.int64, copy=False)
+            wide = numbers.astype(np.int64, copy=False)  # a narrow type could not hold the distance from the least
+            return np.asarray(wide - least.astype(np.int64) if least else wide)
     return series.rank("dense").to_numpy().astype(np.int64) - 1
 
 
