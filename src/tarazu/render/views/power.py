@@ -56,7 +56,10 @@ def _given(result: Power, say: Words) -> Iterator[Text]:
 
 
 def _assumptions(result: Power, say: Words) -> Iterator[Text]:
-    yield say("power.method_from_pilot" if result.disagreement is None else "power.method")
+    if result.disagreement is None:
+        yield say("power.method_from_pilot")
+    else:
+        yield say("power.method_with_clusters" if result.cluster_count else "power.method")
     yield say("power.no_observed_power")
     if result.design_effect == 1 and not result.cluster_count:
         yield say("power.independent")
