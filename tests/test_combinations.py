@@ -161,3 +161,18 @@ def test_a_task_that_people_did_not_score():
     people[-2:] = np.nan
     result = tarazu.score(pred=judge, gold=[people], scored=True, task=np.arange(400) >= 398)
     assert result.scores[0].undefined.code == "no_gold"
+
+
+@pytest.mark.parametrize("score", [0.1, 0.3, 0.7])
+def test_rounding_is_no_spread(score):
+    """Where every score is the same, a cluster's rows count as copies."""
+    result = tarazu.score(pred=np.full(70, score), cluster=np.arange(70) // 7, scored=True)
+    assert result.clusters.design_effect == approx(7)
+
+
+def test_a_weighted_auc_stays_within_its_range():
+    for seed in range(20):
+        weight = np.random.default_rng(seed).random(12)
+        for scores in (np.arange(12), -np.arange(12)):
+            (auc,) = tarazu.score(truth=np.arange(12) < 5, pred=scores, weight=weight, metric="auc").scores
+            assert 0 <= auc.low <= auc.value <= auc.high <= 1

@@ -46,7 +46,9 @@ def summarize(
         if sample.is_clustered:
             own_clusters, pair_clusters, shared = Residuals(influence).sums(across)
             own, paired = replace(own, clusters=own_clusters), replace(paired, clusters=pair_clusters)
-    return Summary(own, _without_rounding(paired, own, pairs), totals.sums, totals.value, totals.scores, shared)
+    size = np.abs(own.value)
+    paired = _without_rounding(paired, np.maximum(size[:, pairs.first], size[:, pairs.second]))
+    return Summary(_without_rounding(own, size), paired, totals.sums, totals.value, totals.scores, shared)
 
 
 def _counts_say_it_all(scan: Scan) -> bool:
@@ -112,15 +114,16 @@ def _paired(scan: Scan, totals: Totals, own: Moments) -> Moments:
     )
 
 
-def _without_rounding(paired: Moments, own: Moments, pairs: Pairs) -> Moments:
-    noise = _ROUNDING * np.maximum(np.abs(own.value[:, pairs.first]), np.abs(own.value[:, pairs.second]))
-    is_noise = paired.variance * paired.rows <= noise**2
+def _without_rounding(moments: Moments, size: Array) -> Moments:
+    """Beside values of this size, what is only rounding becomes 0, so that the rules for no spread at all apply."""
+    noise = _ROUNDING * size
+    is_noise = moments.variance * moments.rows <= noise**2
     cleared = replace(
-        paired,
-        value=np.where(np.abs(paired.value) <= noise, 0.0, paired.value),
-        variance=np.where(is_noise, 0.0, paired.variance),
+        moments,
+        value=np.where(np.abs(moments.value) <= noise, 0.0, moments.value),
+        variance=np.where(is_noise, 0.0, moments.variance),
     )
-    if paired.clusters is None:
+    if moments.clusters is None:
         return cleared
-    cr3, cr2 = (np.where(is_noise, 0.0, each) for each in (paired.clusters.cr3, paired.clusters.cr2))
-    return replace(cleared, clusters=paired.clusters._replace(cr3=cr3, cr2=cr2))
+    cr3, cr2 = (np.where(is_noise, 0.0, each) for each in (moments.clusters.cr3, moments.clusters.cr2))
+    return replace(cleared, clusters=moments.clusters._replace(cr3=cr3, cr2=cr2))

@@ -140,7 +140,7 @@ def total(scan: Scan) -> Totals:
     if scan.sample.is_weighted:
         sums = {name: steady(each, 13) for name, each in sums.items()}
         rows, item_weight = gathered("_rows"), ratio(steady(gathered("_squared")), counted(sums), 1)
-    value = scan.measure.estimate(sums)
+    value = scan.measure.estimate(sums).clip(*scan.measure.range)  # which rounding could overstep
     mix = scan.strata.mix(sums[ITEMS], ~np.isnan(value)) if scan.strata.parts else np.ones_like(value)
     disagreeing = found["disagreeing"].reshape(*shape, -1) if "disagreeing" in found else None
     cubed = steady(gathered("_cubed")) if ("_cubed", 0) in found else None
