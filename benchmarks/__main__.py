@@ -63,10 +63,11 @@ def peers(names, folder):
     for name, script in SCRIPTS.items():
         if name in names:
             beside(script, *script.sides(folder))
-    header("Work without a peer", "tarazu")
-    for name, job in JOBS.items():
-        if name in names and not job.theirs:
-            row(job.work, cost(in_fresh_process(name, "ours")))
+    alone = [name for name, job in JOBS.items() if name in names and not job.theirs]
+    if alone:
+        header("Work without a peer", "tarazu")
+    for name in alone:
+        row(JOBS[name].work, cost(in_fresh_process(name, "ours")))
 
 
 def itself(folder):

@@ -362,3 +362,22 @@ def test_a_rare_spelling_in_a_long_column_is_not_missed():
     for rows, sizes in ((data, [1, 40_000, 39_998]), (data.filter(pl.col("g").ne_missing("east")), [40_000, 39_998])):
         (table,) = tarazu.audit(rows, pred="p", by="g", cluster="c").tables
         assert ([group.n for group in table.groups], table.missing_group) == (sizes, 1)
+
+
+@pytest.mark.parametrize("metric", ["auc", "average-precision"])
+def test_large_slices_are_ranked_apart_with_the_same_answer(metric, monkeypatch):
+    data = rows_for(metric, seed=2, n=900).with_columns(g=np.arange(900) % 3, w=1.0 + np.arange(900) % 7)
+    monkeypatch.setattr("tarazu.summarize.local.ranks._LARGE_SLOT", 10)
+    monkeypatch.setattr("tarazu.summarize.local.ranks._WORTH_THREADS", 10)
+    result = tarazu.compare(data, truth="y", a="a", b="b", metric=metric, by="g", weight="w")
+    for found, rows in zip(result.slices, data.partition_by("g"), strict=True):
+        assert found.b.value == approx(SKLEARN[metric](rows["y"], rows["b"], sample_weight=rows["w"]))
+
+
+def test_a_cluster_with_hundreds_of_like_rows_is_counted_whole():
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame({"c": rng.integers(0, 12, 40_000), **predictions(0, 40_000, classes=2)})
+    counted = table.group_by("c", "y", "a", "b").len()
+    options = {"truth": "y", "a": "a", "b": "b", "cluster": "c"}
+    got, want = tarazu.compare(table, **options), tarazu.compare(counted, frequency="len", **options)
+    assert (got.difference.low, got.p.value) == approx((want.difference.low, want.p.value))

@@ -1,14 +1,13 @@
 """Rows as blocks of NumPy arrays: few enough to stay in the processor's cache, and streamed if they are in a file."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from tarazu.items.clean import CLUSTER, COUNT, TRUTH, WEIGHT
+from tarazu.items.clean import CLUSTER, COUNT, WEIGHT
 from tarazu.measures.base import Array, Column, Terms
 from tarazu.summarize.local import answers, clusters, quantiles
 from tarazu.summarize.local.makeups import Makeups
@@ -17,7 +16,6 @@ from tarazu.summarize.local.ranks import rank_terms
 from tarazu.summarize.rows import Across, Block, Largest, Requests, Rows, Slots
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 1 << 16, 1 << 12, 1 << 22
-_WORTH_THREADS = 50_000
 
 
 class LocalRows:
@@ -66,22 +64,7 @@ class LocalRows:
     def with_rank_terms(
         self, scores: Sequence[str], slots: Callable[[Block], Slots], terms: Callable[[str, Column, Column], Terms]
     ) -> Rows:
-        rows = dict(self.whole)
-        slot, truth = slots(rows), rows[TRUTH]
-
-        @np.errstate(all="ignore")
-        def of_model(name: str) -> Block:
-            def in_order(truth: Column, ranks: Column) -> Terms:
-                return terms(name, truth, ranks)
-
-            return rank_terms(rows[name], truth, slot, rows.get(COUNT), rows.get(WEIGHT), in_order)
-
-        if len(truth) < _WORTH_THREADS:
-            found = list(map(of_model, scores))
-        else:
-            with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-                found = list(pool.map(of_model, scores))
-        return HeldRows(rows | {name: term for each in found for name, term in each.items()})
+        return HeldRows({**self.whole, **rank_terms(self.whole, scores, slots(self.whole), terms)})
 
     def distinct_scores(self, column: str, most: int) -> Array | None:
         found = np.empty(0)

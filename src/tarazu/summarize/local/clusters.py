@@ -106,9 +106,13 @@ class Members:
         clusters, kinds = int(self.cluster.max(initial=0)) + 1, int(self.kind.max(initial=0)) + 1
         if clusters * kinds > _SPARE * len(self.kind):
             return None
-        cell = self.cluster * kinds
-        cell += self.kind
-        return np.bincount(cell, self.count, clusters * kinds).reshape(clusters, kinds)
+        if self.count is None:  # a table of bytes is several times quicker, if no count overflows
+            table = np.zeros(clusters * kinds, np.uint8)
+            for rows in (slice(start, start + _BLOCK) for start in range(0, len(self.kind), _BLOCK)):
+                np.add.at(table, self.cluster[rows] * kinds + self.kind[rows], np.uint8(1))
+            if table.sum(dtype=np.int64) == len(self.kind):
+                return table.reshape(clusters, kinds)
+        return np.bincount(self.cluster * kinds + self.kind, self.count, clusters * kinds).reshape(clusters, kinds)
 
     def _table_for(self, slots: Slots) -> Array | None:
         table = self._table

@@ -80,4 +80,6 @@ def _distinct(numbers: Array, limit: int) -> tuple[Array, Array]:
         return found.to_numpy(), series.replace_strict(found, np.arange(len(found))).to_numpy()
     occurs = np.zeros(limit, bool)
     occurs[numbers] = True
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1).take(numbers)
+    present, places = np.flatnonzero(occurs), np.empty(limit, np.intp)  # only the pages that are written take memory
+    places[present] = np.arange(len(present))
+    return present, places.take(numbers)

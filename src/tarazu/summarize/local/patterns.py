@@ -36,7 +36,8 @@ def tallied(columns: Block) -> Tally | None:
     for column, low, span in zip(codes.values(), least, spans, strict=True):
         number *= span
         number += (column.astype(np.int64) - low if low else column).astype(number.dtype)
-    counts = np.bincount(number, columns.get(COUNT), int(combinations))
+    counts = np.zeros(int(combinations))
+    np.add.at(counts, number, np.asarray(columns.get(COUNT, 1), float))  # bincount would first widen every number
     places = np.unravel_index(np.flatnonzero(counts), spans)
     kinds = {name: place + low for name, place, low in zip(codes, places, least, strict=True)}
     return Tally(kinds | {COUNT: counts[counts > 0]}, number, counts > 0)

@@ -1,11 +1,18 @@
 """A column of RANKS. After one sort, every sum over lower or higher scores is a running sum."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
+from tarazu.items.clean import COUNT, TRUTH, WEIGHT
 from tarazu.measures.base import Array, Column, Terms
 from tarazu.summarize.rows import Block, Slots, times
+
+_WORTH_THREADS, _LARGE_SLOT = 50_000, 4096  # rows
 
 
 class Ranks:
@@ -46,24 +53,45 @@ class Ranks:
 
 
 def rank_terms(
-    scores: Array,
-    truth: Array,
-    slots: Slots,
-    count: Array | None,
-    weight: Array | None,
-    terms: Callable[[Column, Column], Terms],
+    rows: Block, scores: Sequence[str], slots: Slots, terms: Callable[[str, Column, Column], Terms]
 ) -> Block:
-    """The terms, in the rows' own order."""
-    order, slot = np.argsort(scores), None
-    if isinstance(slots.code, np.ndarray):
-        narrow = slots.code.astype(np.min_scalar_type(slots.size))  # which NumPy sorts by radix
-        order = order[np.argsort(narrow[order], kind="stable")]
-        slot = narrow[order].astype(np.intp)
-    count_in_order, weight_in_order = (1 if each is None else each[order] for each in (count, weight))
-    ranks = Ranks(scores[order], slot, count_in_order, weight_in_order)
-    found = {}
-    for name, term in terms(truth.astype(np.int8)[order], ranks).items():
-        in_order = np.asarray(term)
-        found[name] = np.empty_like(in_order)
-        found[name][order] = in_order
+    """The terms of each column of scores, in the rows' own order."""
+    length, truth = len(rows[TRUTH]), rows[TRUTH].astype(np.int8)
+
+    @np.errstate(all="ignore")
+    def of_part(job: tuple[str, "_Part"]) -> tuple[Array, Terms]:
+        name, (chosen, slot) = job
+        order = np.argsort(rows[name]) if chosen is None else chosen[np.argsort(rows[name][chosen])]
+        if slot is not None:
+            order = order[np.argsort(slot[order], kind="stable")]
+            slot = slot[order].astype(np.intp)
+        count, weight = (rows[each][order] if each in rows else 1 for each in (COUNT, WEIGHT))
+        return order, terms(name, truth[order], Ranks(rows[name][order], slot, count, weight))
+
+    found: dict[str, Array] = {}
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        each_of = map if length < _WORTH_THREADS else pool.map
+        for order, in_order in each_of(of_part, product(scores, _parts(slots, length))):
+            for name, term in in_order.items():
+                if name not in found:
+                    found[name] = np.empty(length, np.asarray(term).dtype)
+                found[name][order] = term
     return found
+
+
+class _Part(NamedTuple):
+    """Rows that are sorted together: all of them if none are chosen, and then perhaps within their slots."""
+
+    chosen: Array | None
+    slot: Array | None
+
+
+def _parts(slots: Slots, length: int) -> list[_Part]:
+    """Large slots are ranked one by one, which keeps the work in the processor's cache."""
+    if not isinstance(slots.code, np.ndarray):
+        return [_Part(None, None)]
+    narrow = slots.code.astype(np.min_scalar_type(slots.size))  # which NumPy sorts by radix
+    if length < _LARGE_SLOT * slots.size:
+        return [_Part(None, narrow)]
+    ends = np.cumsum(np.bincount(slots.code))
+    return [_Part(chosen, None) for chosen in np.split(np.argsort(narrow, kind="stable"), ends) if len(chosen)]
