@@ -136,5 +136,5 @@ def _handed_on(rows: Rows, groupings: list[str], answers: Answers, layout: Layou
         return rows.select(columns).frame
     arrays = {each.name: each.to_numpy() for each in series}
     if answers.is_binary:
-        arrays |= {column: arrays[column] != 0 for column in layout.outputs}
+        arrays |= {column: arrays[column] != 0 for column in layout.outputs if arrays[column].dtype.kind == "f"}
     return arrays

@@ -1,5 +1,6 @@
 """Sums over every pair of many columns at once: by counting bits, or from products of matrices."""
 
+from collections.abc import Sequence
 from math import comb
 
 import numpy as np
@@ -13,22 +14,26 @@ FEW_PAIRS = 10
 def many_pair_powers(request: PairPowers, length: int) -> Array:
     columns, pairs, powers, slots, weight = request
     sums = np.zeros((len(powers), slots.size, len(pairs.first)))
+    are_marks = not isinstance(weight, np.ndarray) and all(np.result_type(each) == bool for each in columns)
+    if are_marks and not isinstance(slots.code, np.ndarray):
+        sums[:, slots.code] = _disagreements(columns, length)[pairs]
+        return sums
     matrix = np.stack([np.broadcast_to(column, length) for column in columns])
     for slot in np.unique(slots.code).tolist():
         rows = slots.code == slot if isinstance(slots.code, np.ndarray) else slice(None)
-        if matrix.dtype == bool and not isinstance(weight, np.ndarray):
-            sums[:, slot] = _disagreements(matrix[:, rows])[pairs]
+        if are_marks:
+            sums[:, slot] = _disagreements(list(matrix[:, rows]), int(np.count_nonzero(rows)))[pairs]
         else:
             among = _powers_of_differences(matrix[:, rows], np.broadcast_to(weight, length)[rows], powers)
             sums[:, slot] = [each[pairs] for each in among]
     return sums
 
 
-def _disagreements(marks: Array) -> Array:
+def _disagreements(marks: Sequence[Array], length: int) -> Array:
     """[earlier column, later column], counted 64 items at a time."""
-    packed = np.packbits(marks, axis=1)
-    words = np.zeros((len(packed), -(-packed.shape[1] // 8)), np.uint64)
-    words.view(np.uint8)[:, : packed.shape[1]] = packed
+    words = np.zeros((len(marks), -(-length // 64)), np.uint64)
+    for row, column in zip(words.view(np.uint8), marks, strict=True):
+        row[: -(-length // 8)] = np.packbits(column)
     counts = np.zeros((len(words), len(words)))
     for first in range(len(words) - 1):
         counts[first, first + 1 :] = np.bitwise_count(words[first + 1 :] ^ words[first]).sum(axis=1, dtype=np.uint32)
