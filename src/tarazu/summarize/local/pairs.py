@@ -14,17 +14,18 @@ FEW_PAIRS = 10
 def many_pair_powers(request: PairPowers, length: int) -> Array:
     columns, pairs, powers, slots, weight = request
     sums = np.zeros((len(powers), slots.size, len(pairs.first)))
-    are_marks = not isinstance(weight, np.ndarray) and all(np.result_type(each) == bool for each in columns)
+    are_marks = not isinstance(weight, np.ndarray) and all(np.result_type(each).kind == "b" for each in columns)
     if are_marks and not isinstance(slots.code, np.ndarray):
         sums[:, slots.code] = _disagreements(columns, length)[pairs]
         return sums
     matrix = np.stack([np.broadcast_to(column, length) for column in columns])
     for slot in np.unique(slots.code).tolist():
         rows = slots.code == slot if isinstance(slots.code, np.ndarray) else slice(None)
+        in_slot = matrix[:, rows]
         if are_marks:
-            sums[:, slot] = _disagreements(list(matrix[:, rows]), int(np.count_nonzero(rows)))[pairs]
+            sums[:, slot] = _disagreements(list(in_slot), in_slot.shape[1])[pairs]
         else:
-            among = _powers_of_differences(matrix[:, rows], np.broadcast_to(weight, length)[rows], powers)
+            among = _powers_of_differences(in_slot, np.broadcast_to(weight, length)[rows], powers)
             sums[:, slot] = [each[pairs] for each in among]
     return sums
 
