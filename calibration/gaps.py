@@ -40,7 +40,7 @@ def of_rates() -> Iterator[Design]:
         return _design(what, audits.of_rates, kind, groups, lead, **more)
 
     yield design(Groups((1, 1), Layout(4000)), 0.13, tuned=True, draws=1000)
-    yield design(Groups((1, 1), Layout(30, 10, 0.3)), 0.9, tuned=True)
+    yield design(Groups((1, 1), Layout(30, 10, 0.3)), 0.9, tuned=True, **TIMID)
     yield design(Groups((1,) * 6, Layout(900)), 0.4, favoured=3)
     yield design(Groups((200, 100, 30, 10, 5, 2), Layout(347)), 0.7, favoured=5)
     yield design(Groups((1, 1, 1), Layout(40, 12, 0.3, 0.7), span=True), 0.5)
