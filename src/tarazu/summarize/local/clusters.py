@@ -11,7 +11,7 @@ import polars as pl
 from tarazu.items.clean import CLUSTER, COUNT
 from tarazu.measures.base import Array
 from tarazu.summarize.local.answers import total
-from tarazu.summarize.local.makeups import Makeups, makeups
+from tarazu.summarize.local.makeups import Makeups, distinct_below, makeups
 from tarazu.summarize.rows import SLOT, Block, Slots, times
 
 if TYPE_CHECKING:
@@ -53,9 +53,7 @@ def _numbered_units(cluster: Array, slots: Slots) -> tuple[Array, Array]:
     size = int(unit.max(initial=0)) + 1
     if size > _SPARE * len(unit):
         return np.unique(unit, return_inverse=True)
-    occurs = np.zeros(size, bool)
-    occurs[unit] = True
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1).take(unit)
+    return distinct_below(unit, size)
 
 
 def _in_blocks(units: Array, size: int, sums: Callable[[slice], Block]) -> Iterator[Block]:

@@ -78,6 +78,11 @@ def _distinct(numbers: Array, limit: int) -> tuple[Array, Array]:
         series = pl.Series(numbers)
         found = series.unique().sort()
         return found.to_numpy(), series.replace_strict(found, np.arange(len(found))).to_numpy()
+    return distinct_below(numbers, limit)
+
+
+def distinct_below(numbers: Array, limit: int) -> tuple[Array, Array]:
+    """The same without a sort or a hash, through a table with a place for each number below `limit`."""
     occurs = np.zeros(limit, bool)
     occurs[numbers] = True
     present, places = np.flatnonzero(occurs), np.empty(limit, np.intp)  # only the pages that are written take memory
