@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+from itertools import combinations
 
 import jedi
 import polars as pl
@@ -64,6 +65,21 @@ def test_an_error_spells_an_option_as_its_caller_does(run):
     assert "--min-size must be" in run("audit", "--counts", "A=1,1,1,1", "--min-size", "-1").err
 
 
+@pytest.fixture
+def parsed(tmp_path, monkeypatch):
+    """The length of each batch of rows that comes from a CSV file."""
+    monkeypatch.chdir(tmp_path)
+    lengths, scan_csv = [], pl.scan_csv
+
+    def counting_scan(*given, **options):
+        return scan_csv(*given, **options).map_batches(
+            lambda batch: lengths.append(len(batch)) or batch, slice_pushdown=True, streamable=True
+        )
+
+    monkeypatch.setattr(pl, "scan_csv", counting_scan)
+    return lengths
+
+
 @pytest.mark.parametrize(
     "words",
     [
@@ -78,18 +94,50 @@ def test_an_error_spells_an_option_as_its_caller_does(run):
     ],
 )
 @pytest.mark.parametrize("rows", [300, 30_000])
-def test_a_csv_is_parsed_at_most_twice(words, rows, run, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_csv_is_parsed_at_most_twice(words, rows, run, parsed):
     data = pl.DataFrame(predictions(0, rows, clusters=10))
     data.with_columns(s=pl.col("y") + pl.col("w").reverse()).write_csv("rows.csv")
-    parsed, scan_csv = [], pl.scan_csv
-
-    def counting_scan(*given, **options):
-        return scan_csv(*given, **options).map_batches(
-            lambda batch: parsed.append(len(batch)) or batch, slice_pushdown=True, streamable=True
-        )
-
-    monkeypatch.setattr(pl, "scan_csv", counting_scan)
     verb, *options = words.split()
     assert run(verb, "rows.csv", *options).status == 0
     assert rows <= sum(parsed) <= 2 * rows + 3 * min(rows, 4096)  # and a look at the first rows
+
+
+def _with_mixed_marks(data):
+    """Only in the middle, where a look at the ends misses it."""
+    is_middle = pl.int_range(pl.len()) == len(data) // 2
+    return data.with_columns(pl.when(is_middle).then(pl.lit("0,5")).otherwise(name).alias(name) for name in "sw")
+
+
+def _with_footer(data):
+    total = {"id": "Total", "s": str(data["s"].str.replace(",", ".").cast(float).sum())}
+    return pl.concat([data, pl.DataFrame([total])], how="diagonal")
+
+
+DOUBTS = {
+    "a column that may name models": lambda data: data.with_columns(model="g"),
+    "mixed decimal marks": _with_mixed_marks,
+    "columns that stand twice": lambda data: data.with_columns(Y="y", G="g").rename({"Y": "y ", "G": "g "}),
+    "a footer": _with_footer,
+}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "audit --truth y --pred s --threshold 0.5 --by g --weight w",
+        "compare --scored -a w -b s --by g",
+        "compare --truth y -a a -b b --metric f1 --weight w --each-class --flips flips.csv",
+        "compare --truth y -a a -b b --metric macro-f1 --lists set --weight w --flips flips.csv",
+    ],
+)
+@pytest.mark.parametrize("doubts", [*combinations(DOUBTS, 2), tuple(DOUBTS)], ids=", ".join)
+def test_doubts_about_a_csv_share_its_second_scan(words, doubts, run, parsed):
+    data = pl.DataFrame(predictions(0, 20_000)).select("y", "a", "b", "g", w=pl.col("w") / 100).with_row_index("id")
+    data = data.with_columns(s=pl.col("y") / 2 + pl.col("w").reverse()).cast(pl.String)
+    data = data.with_columns(prompt=pl.lit("word " * 100))  # so that a look at the first rows stops well before the end
+    for doubt in doubts:
+        data = DOUBTS[doubt](data)
+    data.write_csv("rows.csv", separator="\t")
+    verb, *options = words.split()
+    assert run(verb, "rows.csv", *options).status == 0
+    assert len(data) - 1 <= sum(parsed) < 3 * (len(data) - 1)

@@ -27,6 +27,7 @@ class Table:
     notes: tuple[Note, ...] = ()
     id_place: int | None = None  # the keys of an object keyed by id, which have no name of the user's
     nested_paths: Callable[[], Iterable[str]] = tuple  # such as response.text, which could be asked for as columns
+    keep: Callable[[], None] = lambda: None  # call it before a further scan: text is then parsed only once more
     _twins: dict[tuple[int, int], bool] = field(default_factory=dict, compare=False, repr=False)
 
     def find(self, name: str) -> int | None:
@@ -61,6 +62,7 @@ class Table:
 
     def _are_twins(self, first: int, second: int) -> bool:
         if (first, second) not in self._twins:
+            self.keep()
             one, other = (nw.col(alias).cast(nw.String).fill_null("").str.strip_chars() for alias in ("one", "other"))
             differing = self.scan({"one": first, "other": second}).filter(one != other).select(nw.len())
             self._twins[first, second] = differing.collect().item() == 0
@@ -73,3 +75,7 @@ class Inputs:
     side: Table | None = None  # --with
     names: list[str] | None = None  # the user's names for the tables' models
     scratch_file: Callable[[], Path] | None = None  # gives a new file, which lasts as long as the run
+
+    def keep(self) -> None:
+        for table in filter(None, (*self.tables, self.side)):
+            table.keep()

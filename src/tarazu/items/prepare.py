@@ -1,5 +1,7 @@
 """The stage's steps, in order."""
 
+from functools import cache
+
 import narwhals as nw
 import polars as pl
 
@@ -35,7 +37,15 @@ from tarazu.items.rows import HeldRows, Rows
 def prepare(inputs: Inputs, roles: Roles, reading: Reading) -> Items:
     """One clean row for each item, and the account of the rest."""
     frame, layout = assemble(inputs, roles, reading)
-    numbers = NumberReader(reading, layout.names, layout.decimal_commas, frame)
+
+    @cache
+    def unsplit() -> Frame:
+        if layout.keys:  # pairing has held the rows
+            return frame
+        inputs.keep()
+        return assemble(inputs, roles, reading)[0]
+
+    numbers = NumberReader(reading, layout.names, layout.decimal_commas, unsplit)
     rows = _wanted_rows(_load(frame, inputs, layout, roles, numbers), layout, numbers)
     by = [group(place) for place in range(len(roles.by))]
     suspects.require_one_model(rows, inputs.tables[0], [each for each in (TRUTH, *by) if each in rows], layout)

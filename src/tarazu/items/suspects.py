@@ -40,11 +40,14 @@ def _are_stacked_by_ids(table: Table, model: str) -> bool | None:
     ids = [name for name in dict.fromkeys(table.columns) if names.suggests_id(name) and name.strip() != model]
     if not ids:
         return None
+    table.keep()
     columns = {f"{ID}{place}": Column(name) for place, name in enumerate(ids)}
-    frame = hold(take(table, columns | {"model": Column(model)}).frame).frame
+    rows = hold(take(table, columns | {"model": Column(model)}).frame)
+    if any(_MODELS_FOR_EACH_ID * rows.variety(column) > rows.size() for column in columns):
+        return False
 
     def shape(column: str) -> dict[str, Any]:
-        pairs = Rows(frame.group_by(column, "model").agg(size=nw.len()))
+        pairs = Rows(rows.frame.group_by(column, "model").agg(size=nw.len()))
         size = nw.col("size")
         return pairs.aggregate(ids=nw.col(column).n_unique(), pairs=nw.len(), least=size.min(), most=size.max())
 

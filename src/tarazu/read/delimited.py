@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from tarazu.common.spelling import NO_NUMBER
 from tarazu.common.table import Table
+from tarazu.read.copies import copied, parsed_table
 from tarazu.read.dialect import Dialect, with_header, without_header
 from tarazu.read.footers import Row, without_footers
 from tarazu.read.header import require_names
@@ -51,9 +53,9 @@ def read_delimited(path: Path, name: str, head: str, request: Request) -> Table:
     ends = _ends(rows, skipped, separator, len(dialect.columns))
     if request.has_header:
         require_names(dialect.columns, ends, name)
-    frame, notes = without_footers(frame, ends, name)
+    frame, notes = without_footers(frame, ends, name, partial(copied, request=request))
     has_commas = _has_decimal_commas(ends) or (dialect.separator == ";" and _has_decimal_comma_anywhere(path))
-    return lazy_table(name, frame, dialect.columns, notes=notes, has_decimal_commas=has_commas)
+    return parsed_table(name, frame, dialect.columns, request, notes=notes, has_decimal_commas=has_commas)
 
 
 def _read_lines(path: Path, name: str) -> Table:

@@ -6,7 +6,7 @@ row's figures are the sums or means of the others.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
 from functools import cached_property
 
@@ -66,14 +66,23 @@ class _Column:
         return len(self.numbers) > 2 and self.numbers == {cell.value - 1 - back for back in range(len(self.numbers))}
 
 
-def without_footers(frame: pl.LazyFrame, ends: Sequence[Row], name: str) -> tuple[pl.LazyFrame, tuple[Note, ...]]:
-    """`frame` is all text. `ends` are its first and last rows, or all of them, without blank ones."""
+def without_footers(
+    frame: pl.LazyFrame,
+    ends: Sequence[Row],
+    name: str,
+    keep: Callable[[pl.LazyFrame], pl.LazyFrame] = pl.LazyFrame.lazy,
+) -> tuple[pl.LazyFrame, tuple[Note, ...]]:
+    """`frame` is all text. `ends` are its first and last rows, or all of them, without blank ones.
+
+    `keep` makes the frame cheap to scan again, if it has to be added up.
+    """
     signs = _labelled(ends)
     signs |= dict.fromkeys(_unlabelled([row for row in ends if row not in signs]), _Sign.NO_LABEL)
     columns = _columns(row for row in ends if row not in signs) if signs else []
     suspects = [row for row, sign in signs.items() if columns and _is_suspect(row, sign, columns, len(ends))]
     if not suspects:
         return frame, ()
+    frame = keep(frame)
     places = sorted({place for row in suspects for place in _figures(row, columns)})
     sums = summaries(frame.filter(~_is_any_of(signs)), places)
     flagged = {row for row in suspects if _may_sum_up(row, signs[row], columns, sums)}

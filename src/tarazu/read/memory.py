@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from functools import partial
 from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any
@@ -36,11 +37,12 @@ def is_spark(data: object) -> bool:
 
 def lazy_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = None, **details: Any) -> Table:
     """`columns` are the names that the user knows, which may be blank or repeated."""
+    names = tuple(frame.collect_schema() if columns is None else columns)
+    return Table(name, names, partial(columns_at, frame), **details)
 
-    def scan(places: Mapping[str, int]) -> Frame:
-        return nw.from_native(frame.select(pl.nth(place).alias(alias) for alias, place in places.items()))
 
-    return Table(name, tuple(frame.collect_schema() if columns is None else columns), scan, **details)
+def columns_at(frame: pl.LazyFrame, places: Mapping[str, int]) -> Frame:
+    return nw.from_native(frame.select(pl.nth(place).alias(alias) for alias, place in places.items()))
 
 
 def without_blank_rows(text: pl.LazyFrame) -> pl.LazyFrame:

@@ -36,6 +36,7 @@ def write(study: Study, inputs: Inputs, path: Path, paths: tuple[str, ...]) -> N
     if measure.reads in (Reads.CLASSES, Reads.DECISIONS):
         measure = Accuracy()
     if study.sample.rows.has(ITEMS):  # its rows are the labels of sets, and flips are of whole items
+        inputs.keep()
         roles = roles_for(inputs, study.options)
         items = items_for(Asked(measure, False, None), inputs, roles, study.options, for_flips=True)
     assert isinstance(items.rows, nw.LazyFrame)

@@ -172,6 +172,7 @@ def of_classes(study: Study, inputs: Inputs) -> tuple[Study, Partition]:
     options, sample = study.options, study.sample
     if not sample.items.classes:
         asked = Asked(Accuracy(), options.lower_is_better, None)
+        inputs.keep()
         sample = sample_of(items_for(asked, inputs, roles_for(inputs, options), options, reads=Reads.CLASSES))
     sample = sample.where(lambda block: block[TRUTH] >= 0)
     plain = replace(options, values={**options.values, "method": None})

@@ -1,7 +1,7 @@
 """Numbers. The engine parses the plain ones, and Python reads the distinct texts that are left."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -43,7 +43,7 @@ class NumberReader:
     reading: Reading
     names: Mapping[str, str]
     decimal_commas: Collection[str] = ()  # the columns from tables that have them
-    unsplit: Frame | None = None  # the rows as they were before `split`
+    unsplit: Callable[[], Frame] | None = None  # gives the rows as they were before `split`
 
     def split(self, frame: Frame, columns: Sequence[str]) -> Frame:
         """Each column as a number or null, and beside each text column its leftovers."""
@@ -130,7 +130,7 @@ class NumberReader:
         """A cell such as 1.200, whose mark the engine took for the decimal one."""
         if self.unsplit is None:
             return []
-        cells = Rows(self.unsplit.select(nw.col(column).cast(nw.String)))
+        cells = Rows(self.unsplit().select(nw.col(column).cast(nw.String)))
         return cells.first(column, nw.col(column).str.contains(f"^[+-]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}$"))
 
     def require_finite(self, extremes: Mapping[str, tuple[float, float]]) -> None:

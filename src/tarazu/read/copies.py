@@ -1,0 +1,30 @@
+"""Text is costly to parse. Where one scan of a file will not do, the next makes a copy that serves all the rest."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import polars as pl
+
+from tarazu.common.table import Frame, Table
+from tarazu.read.memory import columns_at
+from tarazu.read.request import Request
+
+
+def copied(frame: pl.LazyFrame, request: Request) -> pl.LazyFrame:
+    path = request.scratch_file()
+    frame.sink_ipc(path, compression="lz4")
+    return pl.scan_ipc(path, glob=False)
+
+
+def parsed_table(name: str, frame: pl.LazyFrame, columns: Iterable[str], request: Request, **details: Any) -> Table:
+    copy: pl.LazyFrame | None = None
+
+    def keep() -> None:
+        nonlocal copy
+        if copy is None:
+            copy = copied(frame, request)
+
+    def scan(places: Mapping[str, int]) -> Frame:
+        return columns_at(frame if copy is None else copy, places)
+
+    return Table(name, tuple(columns), scan, keep=keep, **details)
