@@ -11,7 +11,8 @@ import polars as pl
 from tarazu.common.table import Frame
 from tarazu.items import engine
 from tarazu.items.clean import COUNT
-from tarazu.items.recoding import Recoding, are_plain_integers, recoded_frame, recoded_series
+from tarazu.items.codes import Coded, coded
+from tarazu.items.recoding import Recoding, recoded_frame, recoded_series
 
 FEW_ROWS = 2048
 """Python gets through this many values sooner than the engine could start."""
@@ -133,16 +134,12 @@ class HeldRows(Rows):
 
     def __init__(self, table: pl.DataFrame) -> None:
         self.table = table
-        self._enums: dict[str, pl.Series | None] = {}
+        self._codes: dict[str, Coded | None] = {}
 
-    def _as_enum(self, column: str) -> pl.Series | None:
-        """A long column of text as codes, if a sample shows all its values. Its texts are then hashed only once."""
-        values = self.table.get_column(column)
-        if values.dtype != pl.String or len(values) <= _MANY_ROWS:
-            return None
-        if column not in self._enums:
-            self._enums[column] = _coded(values)
-        return self._enums[column]
+    def _coded(self, column: str) -> Coded | None:
+        if column not in self._codes:
+            self._codes[column] = coded(self.table.get_column(column))
+        return self._codes[column]
 
     @cached_property
     def frame(self) -> Frame:
@@ -177,14 +174,13 @@ class HeldRows(Rows):
         values = self.table.get_column(column)
         if len(values) <= FEW_ROWS:
             return [value for value in dict.fromkeys(values.to_list()) if value is not None]
-        if (coded := self._as_enum(column)) is not None:
-            return _categories(coded)
-        return _dense_codes(values) or values.unique().drop_nulls().to_list()
+        codes = self._coded(column)
+        return list(codes.values) if codes else values.unique().drop_nulls().to_list()
 
     def starting_with(self, column: str, prefix: str) -> list[str]:
         if self.table.get_column(column).dtype != pl.String:
             return []
-        if len(self.table) > FEW_ROWS and self._as_enum(column) is None:
+        if len(self.table) > FEW_ROWS and not self._coded(column):
             return super().starting_with(column, prefix)
         return [text for text in self.distinct(column) if text.lstrip().startswith(prefix)]
 
@@ -195,10 +191,10 @@ class HeldRows(Rows):
         values = self.table.get_column(column)
         if len(values) <= than or values.dtype == pl.Boolean:
             return False
+        if codes := self._coded(column):
+            return len(codes.values) + values.has_nulls() > than
         if values.dtype.is_integer() and values.head(FEW_ROWS).n_unique() < FEW_ROWS // 4:
             return False  # almost surely; and if not, reading them all is only slower
-        if (coded := self._as_enum(column)) is not None:
-            return len(_categories(coded)) + coded.has_nulls() > than
         return values.head(4 * than).n_unique() > than or values.n_unique() > than
 
     def combinations(self, columns: Sequence[str]) -> dict[tuple[Any, ...], int]:
@@ -218,7 +214,7 @@ class HeldRows(Rows):
 
     def recode(self, recodings: Mapping[str, Recoding]) -> "HeldRows":
         columns = {column.name: column for column in self.table.get_columns()}
-        sources = columns | {name: coded for name, coded in self._enums.items() if coded is not None}
+        sources = columns | {name: codes.column for name, codes in self._codes.items() if codes}
         recoded = {
             target: recoded_series(sources[each.source], each, len(self.table) <= FEW_ROWS).alias(target)
             for target, each in recodings.items()
@@ -231,31 +227,3 @@ def hold(frame: Frame) -> Rows:
     if engine.is_local(frame):
         return HeldRows(engine.collect(frame))
     return Rows(engine.from_native(frame.to_native().localCheckpoint()))
-
-
-def _coded(texts: pl.Series) -> pl.Series | None:
-    seen = texts.gather_every(len(texts) // (4 * FEW_ROWS)).drop_nulls().unique()
-    if len(seen) > FEW_ROWS // 2:
-        return None
-    cast = pl.first().cast(pl.Enum(seen), strict=False)
-    coded = texts.to_frame().lazy().select(cast).collect(engine="streaming").to_series()
-    return coded if coded.null_count() == texts.null_count() else None
-
-
-def _categories(coded: pl.Series) -> list[str]:
-    assert isinstance(coded.dtype, pl.Enum)
-    return coded.dtype.categories.to_list()
-
-
-def _dense_codes(values: pl.Series) -> list[int] | None:
-    """Class codes soon fill their range, whose ends are cheaper to find than a hash table is to fill."""
-    if not are_plain_integers(values):
-        return None
-    codes = values.to_numpy()
-    seen = set(codes[:FEW_ROWS].tolist())
-    least, most = min(seen), max(seen)
-    if len(seen) <= most - least:
-        return None
-    if least == 0:  # without its sign, a negative code is a huge one
-        return list(seen) if codes.view(f"u{codes.itemsize}").max() == most else None
-    return list(seen) if (codes.min(), codes.max()) == (least, most) else None

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
+from typing import NamedTuple
 
 from tarazu.render import marks
 from tarazu.render.view import (
@@ -81,7 +82,8 @@ def _span(span: Span) -> str:
 
 def _content(span: Span) -> str:
     if span.kind in ("number", "aside"):
-        return _POWER.sub(r"<sup>\1</sup>", escape(span.text.replace("-", "−")))
+        figures = escape(span.text.replace("-", "−"))
+        return _POWER.sub(r"<sup>\1</sup>", figures) if "^" in figures else figures
     return escape(inert(span.text))
 
 
@@ -128,12 +130,12 @@ def _opening(opening: Opening) -> str:
 
 
 def _table(table: Table) -> str:
-    columns = table.columns
+    columns, frames = table.columns, list(map(_frame, table.columns))
     titles = "".join(f'<th scope="col" class="{_kind(each)}">{_inline(each.title)}</th>' for each in columns)
     parts = [
         f"<caption>{_inline(table.legend)}</caption>" if table.legend else "",
         f'<thead><tr><th scope="col">{_inline(table.corner)}</th>{titles}</tr></thead><tbody>',
-        *(_row(row, columns) for row in table.rows),
+        *(_row(row, frames) for row in table.rows),
         "</tbody>",
     ]
     if any(column.scale for column in columns):
@@ -158,20 +160,33 @@ def _kind(column: Column) -> str:
     return "text" if column.is_text else "figure"
 
 
-def _row(row: Row, columns: Sequence[Column]) -> str:
-    cells = "".join(map(_cell, row.cells, columns))
+class _Frame(NamedTuple):
+    """What all the cells of a column share."""
+
+    attributes: str
+    scale: Scale | None
+    backdrop: str
+
+
+def _frame(column: Column) -> _Frame:
+    attributes = f'class="{_kind(column)}" data-title="{_plain(column.title)}"'
+    return _Frame(attributes, column.scale, marks.backdrop(column.scale) if column.scale else "")
+
+
+def _row(row: Row, frames: Sequence[_Frame]) -> str:
+    cells = "".join(map(_cell, row.cells, frames))
     return f'<tr class="{row.style}"><th scope="row">{_inline(row.name)}</th>{cells}</tr>'
 
 
-def _cell(cell: Cell, column: Column) -> str:
+def _cell(cell: Cell, frame: _Frame) -> str:
     content = _inline(cell.text)
-    if column.scale and cell.drawn:
+    if frame.scale and cell.drawn:
         # Its numbers stand beside it, so a screen reader may skip it. An undefined value has a hatched track.
-        drawing = marks.dot_and_interval(cell.drawn, column.scale)
-        track = f'class="track">{marks.backdrop(column.scale)}{drawing}' if drawing else 'class="track void">'
+        drawing = marks.dot_and_interval(cell.drawn, frame.scale)
+        track = f'class="track">{frame.backdrop}{drawing}' if drawing else 'class="track void">'
         content = f'<div><span>{content}</span><svg aria-hidden="true" {track}</svg></div>'
     shade = f' style="--shade:{cell.shade:.2f}"' if cell.shade else ""
-    return f'<td class="{_kind(column)}" data-title="{_plain(column.title)}"{shade}>{content}</td>'
+    return f'<td {frame.attributes}{shade}>{content}</td>'
 
 
 def _foot(column: Column) -> str:

@@ -144,7 +144,9 @@ class Words:
         """One number, with the digits that the estimate it belongs to deserves."""
         if value is None:
             return self.undefined()
-        digits = _digits(of, unit) if of else _digits_alone(value, unit)
+        return self._rounded(value, unit, _digits(of, unit) if of else _digits_alone(value, unit))
+
+    def _rounded(self, value: float, unit: Unit, digits: int) -> Text:
         figures = _fixed(value, unit, digits)
         return self.figures(f"{figures}%" if unit == "share" else figures)
 
@@ -166,10 +168,10 @@ class Words:
 
     def estimate(self, estimate: Estimate, unit: Unit, like: Estimate | None = None) -> Text:
         """A value and its interval. `like` sets the digits, so that a column's agree."""
-        value = self.amount(estimate.value, unit, like or estimate)
+        digits = _digits(like or estimate, unit)
+        value = self.undefined() if estimate.value is None else self._rounded(estimate.value, unit, digits)
         if estimate.low == estimate.high:
             return value
-        digits = _digits(like or estimate, unit)
         low = "-∞" if estimate.low is None else _fixed(estimate.low, unit, digits)
         high = "∞" if estimate.high is None else _fixed(estimate.high, unit, digits)
         return Text.of(value, " ", self.figures(f"[{low}; {high}]", "aside"))
@@ -204,6 +206,7 @@ def _fixed(value: float, unit: Unit, digits: int) -> str:
     landmarks = _LANDMARKS.get(unit, (0,))
     if unit in IN_HUNDREDTHS:
         value *= 100
-    digits = next((more for more in range(digits, digits + 4) if round(value, more) not in landmarks), digits)
+    if round(value, digits) in landmarks:
+        digits = next((more for more in range(digits, digits + 4) if round(value, more) not in landmarks), digits)
     sign = "+" if value and unit in _SIGNED else ""
     return f"{value + 0.0:{sign},.{digits}f}"

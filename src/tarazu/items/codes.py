@@ -1,0 +1,55 @@
+"""Long columns with few distinct values, as small codes. The checks and every later pass then read far fewer bytes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tarazu.items.recoding import are_plain_integers
+
+_LEAST_TEXTS = 50_000  # fewer are hashed again sooner than they are coded
+_SAMPLE = 2048
+_CACHED_ROWS = 1 << 16
+
+
+class Coded(NamedTuple):
+    column: pl.Series
+    values: list[Any]  # each once, apart from null
+
+
+def coded(column: pl.Series) -> Coded | None:
+    """None unless a sample shows all the values."""
+    if column.dtype == pl.String and len(column) > _LEAST_TEXTS:
+        return _of_texts(column)
+    return _of_integers(column) if are_plain_integers(column) and len(column) > _SAMPLE else None
+
+
+def _of_texts(texts: pl.Series) -> Coded | None:
+    seen = texts.gather_every(len(texts) // (4 * _SAMPLE)).drop_nulls().unique()
+    if len(seen) > _SAMPLE // 2:
+        return None
+    cast = pl.first().cast(pl.Enum(seen), strict=False)
+    codes = texts.to_frame().lazy().select(cast).collect(engine="streaming").to_series()
+    return Coded(codes, seen.to_list()) if codes.null_count() == texts.null_count() else None
+
+
+def _of_integers(integers: pl.Series) -> Coded | None:
+    """Class codes soon fill their range, whose ends are cheaper to check than a hash table is to fill."""
+    wide = integers.to_numpy()
+    least, most = int(wide[:_SAMPLE].min()), int(wide[:_SAMPLE].max())
+    if max(-least, most) > _SAMPLE or not np.bincount(wide[:_SAMPLE].astype(int) - least).all():
+        return None
+    narrow = np.empty(len(wide), np.int8 if max(-least, most) < 128 else np.int16)
+    for start in range(0, len(wide), _CACHED_ROWS):
+        block = wide[start : start + _CACHED_ROWS]
+        if not _lie_within(block, least, most):
+            return None
+        narrow[start : start + _CACHED_ROWS] = block
+    return Coded(pl.Series(integers.name, narrow), list(range(least, most + 1)))
+
+
+def _lie_within(codes: NDArray[Any], least: int, most: int) -> bool:
+    if least == 0:  # without its sign, a negative code is a huge one
+        return bool(codes.view(f"u{codes.itemsize}").max() <= most)
+    return bool(least <= codes.min() and codes.max() <= most)
