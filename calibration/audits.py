@@ -66,27 +66,53 @@ def _spread(values: np.ndarray) -> np.ndarray:
     return np.fmax.reduce(values) - np.fmin.reduce(values)
 
 
-def _wald(values: np.ndarray, resampled: np.ndarray, searched: int) -> Answer:
-    """Each pair's difference with its bootstrap standard error, and Bonferroni's correction."""
+def _wald(values: np.ndarray, resampled: np.ndarray, searched: int, clusters: np.ndarray | None) -> Answer:
+    """Each pair's difference with its bootstrap standard error, and Bonferroni's correction.
+
+    Given each group's number of `clusters`, it is Welch's t.
+    """
     first, second = np.triu_indices(len(values), 1)
     apart, error = np.abs(values[first] - values[second]), np.nanstd(resampled[first] - resampled[second], axis=1)
+    df = np.inf
+    if clusters is not None:
+        variance = np.nanvar(resampled, axis=1) * clusters / (clusters - 1)
+        error, of_df = np.sqrt(variance[first] + variance[second]), variance**2 / (clusters - 1)
+        df = error**4 / (of_df[first] + of_df[second])
 
     def lowest(tests: int) -> float:
-        return np.fmax.reduce(apart + special.ndtri(ALPHA / 2 / tests) * error, initial=0)
+        return np.fmax.reduce(apart + special.stdtrit(df, ALPHA / 2 / tests) * error, initial=0)
 
-    highest = np.fmax.reduce(apart - special.ndtri(ALPHA / 2) * error, initial=0)
+    highest = np.fmax.reduce(apart - special.stdtrit(df, ALPHA / 2) * error, initial=0)
     return Answer(lowest(len(first) * searched) > 0, lowest(len(first)), highest)
 
 
-def _of_a_gap(measures: list[Reference], sample: Pool, times: np.ndarray) -> dict[str, Answer]:
+def _permuted(measure: Reference, sample: Pool, orders: np.ndarray) -> float:
+    """The p of the furthest pair, when whole clusters are dealt out to the groups anew."""
+    group, of = sample.columns["group"][sample.starts], measure.resampled(sample, "a")
+    sizes = np.bincount(group)
+    values = np.array([of((group[orders] == each).astype(float)) for each in range(len(sizes))])
+    first, second = np.triu_indices(len(sizes), 1)
+    furthest = np.fmax.reduce(
+        np.abs(values[first] - values[second]) / np.sqrt(1 / sizes[first] + 1 / sizes[second])[:, None]
+    )
+    return np.mean(~(furthest < furthest[0] - 1e-12))
+
+
+def _of_a_gap(measures: list[Reference], sample: Pool, resamples: rivals.Resamples, span: bool) -> dict[str, Answer]:
     """The groups differ if they do in any of the measures. The limits are those of the gap in the first."""
     values = [by_group(measure, sample, "a")[:, 0] for measure in measures]
-    resampled = [by_group(measure, sample, "a", times) for measure in measures]
-    pairs = [_wald(*each, len(measures)) for each in zip(values, resampled, strict=True)]
-    return {
-        "bootstrap": rivals.percentile(_spread(resampled[0])),
-        "bootstrap of pairs": pairs[0]._replace(sign=any(each.sign for each in pairs)),
-    }
+    resampled = [by_group(measure, sample, "a", resamples.times) for measure in measures]
+
+    def of_pairs(clusters: np.ndarray | None) -> Answer:
+        pairs = [_wald(*each, len(measures), clusters) for each in zip(values, resampled, strict=True)]
+        return pairs[0]._replace(sign=any(each.sign for each in pairs))
+
+    answers = {"bootstrap": rivals.percentile(_spread(resampled[0])), "bootstrap of pairs": of_pairs(None)}
+    if not span:
+        answers["Welch"] = of_pairs(np.bincount(sample.columns["group"][sample.starts]))
+        least_p = min(_permuted(measure, sample, resamples.orders) for measure in measures)
+        answers["permutation"] = Answer(least_p <= ALPHA / len(measures))
+    return answers
 
 
 def audit(sample: Pool, shown: Callable = dict, **options):
@@ -106,14 +132,14 @@ def true_rates(pool: Pool, model: str) -> dict[str, np.ndarray]:
     return {name: by_group(rate, pool, model)[:, 0] for name, rate in RATES.items()}
 
 
-def _samples(groups: Groups, pool: Pool, rng: np.random.Generator, draws: int) -> tuple[list[Pool], np.ndarray]:
+def _samples(groups: Groups, pool: Pool, rng: np.random.Generator, draws: int) -> tuple[list[Pool], rivals.Resamples]:
     samples = groups.draw(pool, rng, draws)
-    return samples, rivals.Resamples(rng, len(samples[0].sizes)).times
+    return samples, rivals.Resamples(rng, len(samples[0].sizes))
 
 
 def of_rates(groups: Groups, pool: Callable[[], Pool], rng: np.random.Generator, draws: int) -> Trial:
     """The claim is `groups_differ`, and the interval is that of the gap in selection rates."""
-    rates, (samples, times) = true_rates(pool(), "a"), _samples(groups, pool(), rng, draws)
+    rates, (samples, resamples) = true_rates(pool(), "a"), _samples(groups, pool(), rng, draws)
     gaps = true_gaps(rates)
     ratios = {gap: min(rates[name].min() / rates[name].max() for name in names) for gap, names in GAPS.items()}
     ours, others = [], []
@@ -127,22 +153,23 @@ def of_rates(groups: Groups, pool: Callable[[], Pool], rng: np.random.Generator,
             checks += [(own, true[-1]), (against.difference, true[-1] - true[0]), (against.ratio, true[-1] / true[0])]
         others.append([covers(*check) for check in checks])
     headline = [RATES[name] for name in ("selection_rate", "tpr", "fpr")]
-    return Trial(gaps["demographic_parity"], ours, [_of_a_gap(headline, each, times) for each in samples], others)
+    of_rivals = [_of_a_gap(headline, each, resamples, groups.span) for each in samples]
+    return Trial(gaps["demographic_parity"], ours, of_rivals, others)
 
 
 def of_a_measure(measure: Reference, groups: Groups, pool: Callable[[], Pool], rng, draws: int) -> Trial:
-    true, (samples, times) = by_group(measure, pool(), "a")[:, 0], _samples(groups, pool(), rng, draws)
+    true, (samples, resamples) = by_group(measure, pool(), "a")[:, 0], _samples(groups, pool(), rng, draws)
     ours, others = [], []
     for result in (audit(sample, measure.shown, pred="a", **measure.options) for sample in samples):
         table = result.tables[0]
         ours.append(from_estimate(table.gaps.score, result.groups_differ))
         others.append([covers(last(table.groups).score, true[-1]), covers(table.ratios.score, true.min() / true.max())])
-    return Trial(np.ptp(true), ours, [_of_a_gap([measure], each, times) for each in samples], others)
+    return Trial(np.ptp(true), ours, [_of_a_gap([measure], each, resamples, groups.span) for each in samples], others)
 
 
 def of_a_change(measure: Reference | None, groups: Groups, pool: Callable[[], Pool], rng, draws: int) -> Trial:
     """Without a measure, the change is in the gap in selection rates, and the other gaps' changes are checked too."""
-    (samples, times), gap = _samples(groups, pool(), rng, draws), "score" if measure else "demographic_parity"
+    (samples, resamples), gap = _samples(groups, pool(), rng, draws), "score" if measure else "demographic_parity"
     if measure:
         before, after = ({gap: np.ptp(by_group(measure, pool(), model))} for model in "ab")
     else:
@@ -153,6 +180,6 @@ def of_a_change(measure: Reference | None, groups: Groups, pool: Callable[[], Po
         changes = audit(sample, measure.shown, a="a", b="b", **measure.options).changes[0].gaps
         ours.append(from_estimate(getattr(changes, gap), not covers(getattr(changes, gap), 0)))
         others.append([covers(getattr(changes, name), after[name] - before[name]) for name in before])
-        a, b = (_spread(by_group(measure, sample, model, times)) for model in "ab")
+        a, b = (_spread(by_group(measure, sample, model, resamples.times)) for model in "ab")
         of_rivals.append({"bootstrap": rivals.percentile(b - a)})
     return Trial(after[gap] - before[gap], ours, of_rivals, others)

@@ -1,6 +1,6 @@
 """Every family of designs, under its heading."""
 
-from calibration import gaps, measures, planning, public, ranks, suites
+from calibration import controls, gaps, measures, planning, public, ranks, suites
 
 FAMILIES = {
     "accuracy": ("Right or wrong", measures.accuracy),
@@ -18,7 +18,7 @@ FAMILIES = {
     "ranks": ("Rank ranges", ranks.ranges),
     "gaps": ("Gaps in rates", gaps.of_rates),
     "measure-gaps": ("Gaps in other measures", gaps.of_measures),
-    "controls": ("Controlled gaps", gaps.controlled),
+    "controls": ("Controlled gaps", controls.designs),
     "changes": ("Changes in a gap", gaps.changes),
     "power": ("Promised and achieved power", planning.promises),
 }

@@ -1,5 +1,7 @@
 """What the usual methods conclude from the same draws. They resample, or sum over, whole clusters."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import special
 
@@ -19,6 +21,12 @@ class Resamples:
         swaps = rng.integers(2, size=(RESAMPLES + 1, count)).astype(float)
         swaps[0] = 0
         self.as_a, self.as_b = np.hstack([1 - swaps, swaps]), np.hstack([swaps, 1 - swaps])
+
+    @cached_property
+    def orders(self) -> np.ndarray:
+        """The clusters as they are, and then shuffled."""
+        in_order = np.tile(np.arange(self.times.shape[1]), (RESAMPLES, 1))
+        return np.vstack([in_order[0], np.random.default_rng(0).permuted(in_order, axis=1)])
 
 
 def percentile(resampled: np.ndarray) -> Answer:

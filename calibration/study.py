@@ -88,12 +88,14 @@ class Performance(NamedTuple):
     width: float | None  # the median
 
     @classmethod
-    def of(cls, equal: Sequence[Answer], apart: Sequence[Answer], truth: float) -> "Performance":
+    def of(cls, equal: Sequence[Sequence[Answer]], apart: Sequence[Answer], truth: float) -> "Performance":
+        """`equal` has the answers from each population with no difference."""
+        wrongly = (Share.of([answer.sign != 0 for answer in answers], among=len(equal)) for answers in equal)
         sign, low, high = np.array(apart, float).reshape(-1, 3).T
         has_limits = ~np.isnan(low + 0 * sign)
         low, high = low[has_limits], high[has_limits]
         return cls(
-            Share.of([answer.sign != 0 for answer in equal]),
+            max(filter(None, wrongly), key=lambda share: share.value, default=None),
             Share.of((low - 1e-9 <= truth) & (truth <= high + 1e-9)),
             Share.of(sign == np.sign(truth)),
             float(np.median(high - low)) if has_limits.any() else None,
@@ -116,19 +118,21 @@ class Design:
     tuned: bool = False  # it was looked at while the methods and their constants were chosen
     beyond_reach: tuple[str, ...] = ()  # "level", "power" or "promise": limits that docs/calibration.md states
     promise: Callable[[], float] | None = None  # the power that `power` gives for it
+    unlike: Callable[[np.random.Generator, int], Trial] | None = None  # no difference either, but unlike in shape
 
     def run(self, seed: int, draws: int) -> "Finding":
         # Seeded by name, so that adding or skipping a design changes no other.
         rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
         equal, apart = (trial(rng, draws) if trial else Trial(0, ()) for trial in (self.equal, self.apart))
+        nulls = [equal, self.unlike(rng, draws)] if self.unlike else [equal]
 
         def of_rival(name: str) -> Performance:
-            answers = ([draw[name] for draw in trial.rivals] for trial in (equal, apart))
-            return Performance.of(*answers, apart.truth)
+            *if_equal, if_apart = ([draw[name] for draw in trial.rivals] for trial in (*nulls, apart))
+            return Performance.of(if_equal, if_apart, apart.truth)
 
         names = next((trial.rivals[0] for trial in (equal, apart) if trial.rivals), {})
-        ours = Performance.of(equal.ours, apart.ours, apart.truth)
-        others = _worst([each for trial in (equal, apart) for each in np.array(trial.others, float).T])
+        ours = Performance.of([trial.ours for trial in nulls], apart.ours, apart.truth)
+        others = _worst([each for trial in (*nulls, apart) for each in np.array(trial.others, float).T])
         return Finding(self, draws, ours, others, {name: of_rival(name) for name in names})
 
 

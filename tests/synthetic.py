@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 CELLS = ("both_right", "only_a_right", "only_b_right", "both_wrong")
 
@@ -42,6 +43,12 @@ def predictions(seed, n=400, classes=2, groups=3, clusters=40):
     a, b = (np.where(rng.random(n) < skill, y, rng.integers(0, classes, n)) for skill in (0.5, 0.65))
     g = np.array([f"g{number}" for number in rng.integers(0, groups, n)])
     return {"y": y, "a": a, "b": b, "g": g, "c": rng.integers(0, clusters, n), "w": rng.lognormal(size=n)}
+
+
+def applicants(seed, n=900, digits=6):
+    rng, data = np.random.default_rng(seed), predictions(seed, n)
+    score = (0.25 * data["y"] + 0.75 * rng.random(n)).round(digits)
+    return pl.DataFrame(data | {"s": score, "dept": rng.integers(0, 5, n)})
 
 
 def limits(estimate):

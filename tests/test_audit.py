@@ -11,7 +11,7 @@ from statsmodels.stats.proportion import proportions_ztest
 from synthetic import audit_rows, limits, predictions, reference
 
 import tarazu
-from tarazu.stats.rates import Limits, difference_limits, ratio_limits
+from tarazu.stats.rates import Limits, difference_limits, ratio_lower
 
 EQUAL_ODDS = {"A": (40, 20, 10, 30), "B": (16, 32, 4, 48)}
 
@@ -68,7 +68,8 @@ def test_against_r(case):
     a, b = (Limits(*np.array([[case[f"right_{x}"] / case[f"n_{x}"], *case[f"wilson_{x}"]]]).T) for x in "ab")
     assert np.ravel(difference_limits(b, a)[1:]) == approx(case["newcombe_ci"], abs=1e-9)
     if case["right_a"] and case["right_b"]:
-        assert np.ravel(ratio_limits(b, a)[1:]) == approx(case["ratio_mover_r_ci_ratesci"], rel=1e-5)
+        ratio_limits = np.ravel([ratio_lower(b, a), 1 / ratio_lower(a, b)])
+        assert ratio_limits == approx(case["ratio_mover_r_ci_ratesci"], rel=1e-5)
 
 
 def test_a_gaps_limits_against_a_loop_over_pairs():

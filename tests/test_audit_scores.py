@@ -1,4 +1,4 @@
-"""Audits by a measure, within a control's strata, over thresholds and by calibration."""
+"""Audits by a measure, over thresholds and by calibration."""
 
 from fractions import Fraction
 
@@ -8,16 +8,9 @@ import pytest
 from fairlearn.metrics import MetricFrame
 from pytest import approx
 from sklearn import metrics
-from statsmodels.stats.contingency_tables import StratifiedTable
-from synthetic import limits, predictions
+from synthetic import applicants, limits
 
 import tarazu
-
-
-def applicants(seed, n=900, digits=6):
-    rng, data = np.random.default_rng(seed), predictions(seed, n)
-    score = (0.25 * data["y"] + 0.75 * rng.random(n)).round(digits)
-    return pl.DataFrame(data | {"s": score, "dept": rng.integers(0, 5, n)})
 
 
 @pytest.mark.parametrize(
@@ -48,46 +41,6 @@ def test_the_finding_is_about_the_measure():
 def test_rows_without_a_reference_count_for_selection_and_not_for_the_measure():
     result = tarazu.audit(truth=[1, 0, 1, None], pred=[1, 1, 0, 1], by=["x"] * 4, metric="f1")
     assert (result.overall.score.exact, result.overall.rates.selection_rate.exact) == (Fraction(1, 2), Fraction(3, 4))
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_controlled_figures_against_a_group_by_and_statsmodels(seed):
-    data = applicants(seed)
-    controlled = tarazu.audit(data, truth="y", pred="a", by="g", control="dept", baseline="g0").tables[0].controlled
-    mix = data["dept"].value_counts(normalize=True)
-    rates = data.filter(y=1).group_by("g", "dept").agg(pl.col("a").mean()).join(mix, on="dept")
-    want = rates.group_by("g").agg((pl.col("a") * pl.col("proportion")).sum()).sort("g")["a"]
-    assert [group.rates.tpr.value for group in controlled.groups] == approx(want.to_list())
-    assert controlled.gaps.equal_opportunity.value == approx(want.max() - want.min())
-    for odds in controlled.common_odds:
-        tables = [
-            [[len(rows.filter(g=group, a=decision)) for decision in (1, 0)] for group in (odds.key[0], "g0")]
-            for rows in data.partition_by("dept")
-        ]
-        peer = StratifiedTable(tables)
-        assert (odds.value, *limits(odds)) == approx((peer.oddsratio_pooled, *peer.oddsratio_pooled_confint()))
-
-
-def test_a_stratum_that_lacks_a_group_is_left_out_and_listed():
-    rows = {"p": [1, 0, 1, 1, 0, 0, 1], "g": list("AABBAAA"), "dept": ["x"] * 4 + ["y", "y", None]}
-    controlled = tarazu.audit(rows, pred="p", by="g", control="dept").tables[0].controlled
-    assert controlled.gaps.demographic_parity.exact == Fraction(1, 2)
-    assert [(each.key, each.n, each.left_out) for each in controlled.strata] == [
-        (("x",), 4, False),
-        (("y",), 2, True),
-        (("",), 1, True),
-    ]
-    apart = tarazu.audit(rows, pred="p", by="g", control="g").tables[0].controlled
-    assert apart.gaps.demographic_parity.undefined.code == "no_common_strata"
-
-
-def test_berkeley(public_data):
-    given = {"pred": "Admit", "positive": "Admitted", "by": "Gender", "frequency": "Freq", "control": "Dept"}
-    table = tarazu.audit(public_data / "ucb_admissions.csv", **given, baseline="Female").tables[0]
-    (men,) = table.controlled.common_odds
-    # R's mantelhaen.test(UCBAdmissions)
-    assert (men.value, *limits(men)) == approx((0.9046968, 0.7719074, 1.0603298), rel=1e-6)
-    assert (round(table.gaps.demographic_parity.value, 3), men.strata_disagree) == (0.142, True)
 
 
 @pytest.mark.parametrize(

@@ -146,6 +146,9 @@ CALLS = {
     "median": lambda t: tarazu.audit(
         t("wide"), pred="nan_score", threshold="median", by="g", control="part", impact=True, missing="drop"
     ),
+    "controlled f1": lambda t: tarazu.audit(
+        t("wide"), truth="right", pred="lucky", by="g", control="part", metric="f1", weight="w", cluster="c"
+    ),
     "two models": lambda t: tarazu.audit(
         t("wide"), truth="right", a="lucky", b="also_right", by="g", weight="w", cluster="c"
     ),

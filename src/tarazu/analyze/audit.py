@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tarazu.analyze.estimates import Number, estimate, is_defined, undefined
-from tarazu.analyze.gaps import ByGroup, Key, Places, gaps_and_ratios
+from tarazu.analyze.gaps import gaps_and_ratios
+from tarazu.analyze.groups import ByGroup, Key, Places
 from tarazu.analyze.rates import NO, UNLABELLED, YES, series_of
 from tarazu.common.notes import note
 from tarazu.measures.base import Array
@@ -24,7 +25,6 @@ from tarazu.results.audit import (
     GroupRates,
 )
 from tarazu.results.base import Estimate
-from tarazu.stats.rates import difference_limits, ratio_limits
 from tarazu.summarize.summary import Moments
 
 _NO_DECISIONS = note("no_decisions")
@@ -98,11 +98,7 @@ def _counts(cells: list[list[int]], left_out: int) -> Counts:
 
 def _contrasts(rates: ByGroup, model: int, baseline: int) -> list[ByRate[Contrast]]:
     series = [series_of(rate, model) for rate in RATES]
-    limits = rates.limits.at(np.s_[:, series])
-    correlation = np.transpose(rates.correlation(series, np.arange(len(rates.keys)), baseline))
-    difference = difference_limits(limits, limits.at(baseline), correlation)
-    ratio = ratio_limits(limits, limits.at(baseline), correlation)
-    bounds = np.stack([difference.low, difference.high, ratio.low, ratio.high], axis=-1)
+    bounds = np.transpose(rates.against(series, baseline))  # [group, series, limit]
     bounds[baseline] = 0, 0, 1, 1
 
     def contrast(group: int, rate: int, bounds: list[float]) -> Contrast:

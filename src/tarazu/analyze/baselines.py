@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tarazu.analyze.gaps import Key, Places
+from tarazu.analyze.groups import Key, Places
 from tarazu.common.spelling import column_key, fold, tidy
 from tarazu.errors import InputError, OptionError
 from tarazu.measures.base import Array

@@ -7,7 +7,7 @@ import numpy as np
 
 from tarazu.analyze.audit import Measured
 from tarazu.analyze.estimates import Number, estimate, is_defined, numbers, undefined
-from tarazu.analyze.gaps import ByGroup
+from tarazu.analyze.groups import ByGroup
 from tarazu.analyze.paired import Evidence, Level
 from tarazu.analyze.rates import series_of
 from tarazu.analyze.spread import spread_of

@@ -1,76 +1,23 @@
 """The gap between the highest and the lowest of several groups, and their ratio, for any measure."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tarazu.analyze.estimates import Number, estimate, finite, is_defined, numbers, undefined
-from tarazu.analyze.one import Own
+from tarazu.analyze.estimates import Number, finite, is_defined
+from tarazu.analyze.groups import ByGroup, Key
 from tarazu.common.notes import Note, note
 from tarazu.results.audit import Apart, Gap
-from tarazu.results.base import Estimate
 from tarazu.stats import Floats
 from tarazu.stats.gaps import Pairwise, lower_limits, pairwise, ratio_range, simultaneous_tail
-from tarazu.stats.rates import Limits
-
-Key = tuple[str, ...]
-Places = NDArray[np.intp]
+from tarazu.stats.two_groups import Way
 
 _MOST_APART = 2000
 _TINY = 50
 _MOST_PAIRS_AT_ONCE = 1 << 20
-
-
-@dataclass(frozen=True)
-class ByGroup:
-    """Estimates over [group, series]."""
-
-    keys: Sequence[Key]
-    own: Own
-    names: Sequence[str]  # of each series: a rate's, or "score"
-    reason: Callable[[int, int], Note]  # why a group's series is undefined
-    across: Mapping[tuple[int, int], Floats]  # for two series: their covariance over [group, group]
-    included: Places  # the groups that count toward gaps
-    alpha: float
-
-    @cached_property
-    def values(self) -> list[list[Number]]:
-        flat, count = numbers(self.own.moments), len(self.names)
-        return [flat[start : start + count] for start in range(0, len(flat), count)]
-
-    @cached_property
-    def limits(self) -> Limits:
-        return self.own.limits(self.alpha / 2)
-
-    @cached_property
-    def estimates(self) -> list[list[Estimate]]:
-        lows, highs = self.limits.low.tolist(), self.limits.high.tolist()
-        return [
-            [
-                estimate(value, lows[group][series], highs[group][series])
-                if is_defined(value)
-                else undefined(self.reason(group, series))
-                for series, value in enumerate(row)
-            ]
-            for group, row in enumerate(self.values)
-        ]
-
-    def correlation(self, series: Sequence[int], first: Any, second: Any) -> Floats | float:
-        """[series, first groups, second groups]. Only a negative one is used, since that alone widens an interval."""
-        if not self.across:
-            return 0.0
-
-        def of(one: int) -> Floats:
-            covariance = self.across[one, one]
-            scale = np.sqrt(covariance.diagonal()[first] * covariance.diagonal()[second])
-            return np.where(scale > 0, covariance[first, second] / scale, 0).clip(-1, 0)
-
-        return np.array([of(one) for one in series])
 
 
 class Question(NamedTuple):
@@ -83,28 +30,30 @@ class Question(NamedTuple):
 class Bounds(NamedTuple):
     """For some questions: the limits of every pair of included groups, and what those rest on."""
 
+    values: Floats  # [question, group]
     pairwise: Pairwise
-    single: Limits
-    simultaneous: Limits
-    correlation: Floats | float
+    single: list[Way]
+    simultaneous: list[Way]
 
 
-def _simultaneous(groups: ByGroup, questions: Sequence[Question], searched: int) -> Limits:
+def _values(groups: ByGroup, questions: Sequence[Question]) -> Floats:
+    values: Floats = groups.own.moments.value[groups.included, np.array(questions)[:, :1]]
+    return values
+
+
+def _simultaneous(groups: ByGroup, questions: Sequence[Question], searched: int) -> list[Way]:
     series, among = np.array(questions).T
-    own = groups.own.at((groups.included, series[:, None]))
-    defined = (~np.isnan(own.moments.value)).sum(axis=1)
-    return own.limits((simultaneous_tail(groups.alpha / searched, defined) / among)[:, None])
+    defined = (~np.isnan(_values(groups, questions))).sum(axis=1)
+    return groups.ways(series.tolist(), (simultaneous_tail(groups.alpha / searched, defined) / among)[:, None])
 
 
 def bounds_of(groups: ByGroup, questions: Sequence[Question]) -> Iterator[tuple[Sequence[Question], Bounds]]:
     """As many questions at a time as keep the tables of pairs small."""
-    included, step = groups.included, max(1, _MOST_PAIRS_AT_ONCE // len(groups.included) ** 2)
+    step = max(1, _MOST_PAIRS_AT_ONCE // len(groups.included) ** 2)
     for start in range(0, len(questions), step):
         some = questions[start : start + step]
-        series = [question.series for question in some]
-        single, simultaneous = groups.limits.at((included, np.array(series)[:, None])), _simultaneous(groups, some, 1)
-        correlation = groups.correlation(series, included[:, None], included)
-        yield some, Bounds(pairwise(single, simultaneous, correlation), single, simultaneous, correlation)
+        single, simultaneous = groups.ways([question.series for question in some]), _simultaneous(groups, some, 1)
+        yield some, Bounds(_values(groups, some), pairwise(single, simultaneous), single, simultaneous)
 
 
 def gaps_and_ratios(groups: ByGroup, asked: Sequence[Sequence[int]], searched: int) -> list[tuple[Gap, Gap]]:
@@ -123,13 +72,13 @@ def _answers(
 ) -> Iterator[tuple[Gap, Gap]]:
     low, high = bounds.pairwise.gap()
     high = np.minimum(high, groups.own.treatment.widest_difference)
-    least_ratio, most_ratio = ratio_range(bounds.single, bounds.simultaneous, bounds.correlation)
+    least_ratio, most_ratio = ratio_range(bounds.single, bounds.simultaneous)
     established = low > 0
     if searched > 1 and established.any():
-        established = lower_limits(_simultaneous(groups, questions, searched), bounds.correlation).max(axis=(1, 2)) > 0
+        established = lower_limits(_simultaneous(groups, questions, searched)).max(axis=(1, 2)) > 0
     keys = [groups.keys[group] for group in groups.included.tolist()]
     for place, (series, _) in enumerate(questions):
-        values = bounds.single.value[place]
+        values = bounds.values[place]
         top, bottom = int(np.nanargmax(values)), len(values) - 1 - int(np.nanargmin(values[::-1]))
         highest, lowest = (groups.values[groups.included[each]][series] for each in (top, bottom))
         tiny = _widening(bounds.pairwise, place, np.where(np.isnan(values), np.nan, _sizes(groups, series)))

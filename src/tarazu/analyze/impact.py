@@ -7,12 +7,11 @@ import numpy as np
 
 from tarazu.analyze.audit import Measured
 from tarazu.analyze.estimates import estimate, is_defined, p_value, undefined
-from tarazu.analyze.gaps import ByGroup
+from tarazu.analyze.groups import ByGroup
 from tarazu.analyze.rates import series_of
 from tarazu.common.notes import Note, note
 from tarazu.results.audit import Impact
 from tarazu.stats.impact import log_fisher, pooled_z
-from tarazu.stats.rates import ratio_limits
 
 _FOUR_FIFTHS = Fraction(4, 5)
 _ROUNDING = 1e-11  # weighted rates are floats
@@ -34,13 +33,12 @@ def impacts(table: Measured, rates: ByGroup, model: int, are_independent: bool) 
     if reason := _why_not(comparisons, values[top] if values else 0, table.is_baseline_named):
         return [Impact(undefined(reason)) if group in groups else each for group, each in enumerate(found)]
 
-    limits = rates.own.at(np.s_[:, series]).limits(rates.alpha / 2 / comparisons)
-    correlation = np.ravel(rates.correlation([series], np.arange(len(values)), top))
-    ratios = ratio_limits(limits, limits.at(top), correlation)
+    limits = rates.against([series], top, np.array(rates.alpha / 2 / comparisons))
+    (lows,), (highs,) = limits.least_ratio.tolist(), limits.most_ratio.tolist()
     selected = table.counts[model][:, :, 1].sum(axis=1).tolist()
     for group in groups:
         ratio = values[group] / values[top]
-        low, high = (1, 1) if group == top else (float(ratios.low[group]), float(ratios.high[group]))
+        low, high = (1, 1) if group == top else (lows[group], highs[group])
         below = ratio < _FOUR_FIFTHS if isinstance(ratio, Fraction) else ratio < 0.8 - _ROUNDING
         counts = selected[group], int(table.sizes[group]), selected[top], int(table.sizes[top])
         shortfall = _shortfall(*counts) if isinstance(ratio, Fraction) else None

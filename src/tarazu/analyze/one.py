@@ -13,6 +13,7 @@ from tarazu.results.base import Estimate, Metric
 from tarazu.stats import Floats, score_interval
 from tarazu.stats.design import Design, rate_design
 from tarazu.stats.rates import Limits, clopper_pearson
+from tarazu.stats.score_interval import Spread
 from tarazu.summarize.summary import Moments
 
 
@@ -44,16 +45,30 @@ class Own:
         return replace(self, moments=self.moments.at(index))
 
     @cached_property
+    def spread(self) -> Spread:
+        return spread_of(self.moments, self.treatment.method)
+
+    @cached_property
     def design(self) -> Design:
         if self.treatment.is_share:
-            return rate_design(self.moments.value, sampling_of(self.moments))
-        return design_of(self.moments, spread_of(self.moments, self.treatment.method))
+            return rate_design(self.moments.value, sampling_of(self.moments), self.moments.unexplained)
+        return design_of(self.moments, self.spread)
+
+    @cached_property
+    def variance(self) -> Floats:
+        """The one that its interval rests on."""
+        value: Floats = self.moments.value
+        return value * (1 - value) / self.design.size if self.treatment.is_share else self.spread.variance
+
+    @property
+    def has_exact_limits(self) -> bool:
+        return self.treatment.is_share and self.moments.unexplained is None
 
     def limits(self, tail: Floats | float) -> Limits:
         value = self.moments.value
         if self.treatment.is_share:
             return clopper_pearson(value, self.design.size, tail, self.design.df)
-        limits = score_interval.limits(value, spread_of(self.moments, self.treatment.method), tail)
+        limits = score_interval.limits(value, self.spread, tail)
         return Limits(limits.value, *(np.clip(each, *self.treatment.range) for each in (limits.low, limits.high)))
 
     def estimates(self, alpha: float) -> list[Estimate]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from tarazu.analyze.gaps import ByGroup, Key, Places
+from tarazu.analyze.groups import ByGroup, Key, Places
 from tarazu.analyze.one import Own, Treatment
 from tarazu.common.notes import Note, note
-from tarazu.measures.base import Array
+from tarazu.measures.base import ITEMS, Array
 from tarazu.measures.decisions import RATES
 from tarazu.results.base import ACCURACY
 from tarazu.summarize.summary import Summary
@@ -55,12 +55,14 @@ def _unseen_sides(counts: Array) -> Array:
 
 
 def scores_by_group(
-    summary: Summary, keys: Sequence[Key], treatment: Treatment, included: Places, alpha: float
+    summary: Summary, keys: Sequence[Key], treatment: Treatment, included: Places, alpha: float, is_controlled: bool
 ) -> ByGroup:
     """The series are each model's score."""
 
     def reason(group: int, series: int) -> Note:
-        return note("no_common_strata" if summary.by_part.shape[1] > 1 else treatment.why_undefined)
+        has_rows = summary.sums[ITEMS][group].any()
+        lacks_strata = summary.by_part.shape[1] > 1 or (is_controlled and not has_rows)
+        return note("no_common_strata" if lacks_strata else treatment.why_undefined)
 
     names = ["score"] * summary.own.value.shape[1]
     return ByGroup(keys, Own(summary.own, treatment), names, reason, summary.across, included, alpha)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tarazu.analyze.estimates import Number, estimate, is_defined, undefined
-from tarazu.analyze.gaps import ByGroup, Question, bounds_of
+from tarazu.analyze.gaps import Question, bounds_of
+from tarazu.analyze.groups import ByGroup
 from tarazu.common.notes import note
 from tarazu.results.audit import SweepGaps, SweepGroup, SweepRates, Threshold
 from tarazu.results.base import Estimate
@@ -45,7 +46,7 @@ def _gaps(rates: ByGroup, questions: Sequence[Question]) -> dict[int, Estimate]:
     found = {}
     for some, bounds in bounds_of(rates, questions):
         low, high = bounds.pairwise.gap()
-        tops, bottoms = bounds.single.value.argmax(axis=1), bounds.single.value.argmin(axis=1)  # or where one is NaN
+        tops, bottoms = bounds.values.argmax(axis=1), bounds.values.argmin(axis=1)  # or where one is NaN
         for place, (series, _) in enumerate(some):
             top, bottom = included[tops[place]], included[bottoms[place]]
             gap: Number = rates.values[top][series] - rates.values[bottom][series]

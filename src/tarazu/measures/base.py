@@ -73,6 +73,11 @@ class Measure(ABC):
     is_offered = True  # by --metric
     takes_label_sets = False
 
+    @property
+    def is_unbiased(self) -> bool:
+        """However few the items, as a mean is. Only then can the values of thin strata be averaged."""
+        return False
+
     @abstractmethod
     def terms(self, item: Item) -> Terms: ...
 

@@ -31,6 +31,10 @@ class Mean(Measure):
     unit: Unit = "number"
     scores: tuple[float, float] = UNBOUNDED  # what an item's score can be
 
+    @property
+    def is_unbiased(self) -> bool:
+        return type(self).value is Mean.value
+
     def value(self, sums: Sums) -> Array:
         return ratio(sums[SCORE], counted(sums))
 

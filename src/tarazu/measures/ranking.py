@@ -41,6 +41,7 @@ class AreaUnderCurve(OfRanks):
     name = "auc"
     unseen_apart = 1 / UNSEEN  # an item is seldom first for one model and last for the other
     why_undefined = "one_class_only"
+    is_unbiased = True
 
     def terms(self, item: Item) -> Terms:
         ranks, positive, negative = item.output, item.truth, 1 - item.truth

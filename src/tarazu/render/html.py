@@ -186,7 +186,7 @@ def _cell(cell: Cell, frame: _Frame) -> str:
         track = f'class="track">{frame.backdrop}{drawing}' if drawing else 'class="track void">'
         content = f'<div><span>{content}</span><svg aria-hidden="true" {track}</svg></div>'
     shade = f' style="--shade:{cell.shade:.2f}"' if cell.shade else ""
-    return f'<td {frame.attributes}{shade}>{content}</td>'
+    return f"<td {frame.attributes}{shade}>{content}</td>"
 
 
 def _foot(column: Column) -> str:

@@ -136,6 +136,7 @@ class CommonOdds(Estimate):
 
     key: tuple[str, ...] = ()
     strata_disagree: bool = False  # their odds ratios differ beyond chance, and lie on both sides of 1
+    established: bool = False  # other than 1, with a fifth of alpha shared among the groups and tables
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,6 +26,10 @@ class Sampling(NamedTuple):
     variance: Floats  # of the estimate, if the rows were independent
     clusters: Clustering | None
 
+    def in_units_of(self, span: float) -> "Sampling":
+        clusters = self.clusters and self.clusters._replace(variance=self.clusters.variance / span**2)
+        return self._replace(variance=self.variance / span**2, clusters=clusters)
+
 
 class Design(NamedTuple):
     """An effective sample size, and the degrees of freedom of the level shift (infinite for none)."""
@@ -46,25 +50,40 @@ def inflation(variance: Floats, plain: Floats) -> Floats:
     return np.where((plain > 0) & (times > 1 + _ROUNDING), times, 1.0)
 
 
-def rate_design(rate: Floats, sampling: Sampling) -> Design:
-    """The effective size of a rate. Half a row of the worst case steadies it where the rate is near 0 or 1."""
-    _, kish, _, clusters = sampling
+def rate_design(rate: Floats, sampling: Sampling, least_effect: Floats | None = None) -> Design:
+    """The effective size of a rate.
+
+    Rows are worth no more than their number, unless a `least_effect` under 1 is given: a standardised rate, for one,
+    varies only within its strata.
+    """
+    _, kish, variance, clusters = sampling
     row_variance = rate * (1 - rate)
+
+    def steadied(variance: Floats, copies: Floats | float) -> Floats:
+        """The design effect. Half a row of the worst case steadies it where the rate is near 0 or 1."""
+        return (kish * kish * variance + copies / 2) / (kish * row_variance + 0.5)
+
+    least: Floats | float = 1
+    if least_effect is None:
+        alone = _unclustered(row_variance, sampling)
+    else:
+        least = np.maximum(least_effect, steadied(variance, 1))
+        alone = Design(kish / least, np.full_like(kish, np.inf))
     if clusters is None:
-        return _unclustered(row_variance, sampling)
-    copies = kish * clusters.concentration
-    effect = (kish * kish * clusters.variance + copies / 2) / (kish * row_variance + 0.5)
-    return _clustered(row_variance, sampling, clusters, np.maximum(effect, 1), clusters.number >= FEW_CLUSTERS)
+        return alone
+    effect = np.maximum(steadied(clusters.variance, kish * clusters.concentration), least)
+    return _clustered(alone, sampling, clusters, effect, clusters.number >= FEW_CLUSTERS)
 
 
 def paired_design(lead: Floats, disagreement: Floats, sampling: Sampling) -> Design:
     """The effective size of a difference of two shares. Without a disagreement, it is what a single one would give."""
     row_variance, clusters = np.maximum(disagreement - lead * lead, 0), sampling.clusters
+    alone = _unclustered(row_variance, sampling)
     if clusters is None:
-        return _unclustered(row_variance, sampling)
+        return alone
     effect = inflation(clusters.variance, row_variance / sampling.kish)
     differ_alike = (row_variance <= _ROUNDING) & (disagreement > 0.5)  # on every item
-    return _clustered(row_variance, sampling, clusters, effect, (clusters.number >= FEW_CLUSTERS) & ~differ_alike)
+    return _clustered(alone, sampling, clusters, effect, (clusters.number >= FEW_CLUSTERS) & ~differ_alike)
 
 
 def _unclustered(row_variance: Floats, sampling: Sampling) -> Design:
@@ -73,13 +92,11 @@ def _unclustered(row_variance: Floats, sampling: Sampling) -> Design:
     return Design(size, np.full_like(size, np.inf))
 
 
-def _clustered(
-    row_variance: Floats, sampling: Sampling, clusters: Clustering, effect: Floats, is_estimable: Bools
-) -> Design:
+def _clustered(alone: Design, sampling: Sampling, clusters: Clustering, effect: Floats, is_estimable: Bools) -> Design:
     are_alone = clusters.number == sampling.rows
     as_copies = np.minimum(sampling.kish, 1 / clusters.concentration)
     size = np.where(is_estimable, sampling.kish / effect, as_copies)
     return Design(
-        np.where(are_alone, _unclustered(row_variance, sampling).size, size),
+        np.where(are_alone, alone.size, size),
         np.where(is_estimable & ~are_alone, clusters.df, np.inf),
     )

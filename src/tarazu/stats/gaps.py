@@ -4,15 +4,15 @@ Arrays run over [question, group], so that one call serves many measures or thre
 a question has NaN for its value.
 """
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tarazu.stats import Bools, Floats
-from tarazu.stats.rates import Limits, difference_lower, ratio_lower
-
-_FIRST, _SECOND = np.s_[..., :, None], np.s_[..., None, :]
+from tarazu.stats import Floats
+from tarazu.stats.rates import difference_lower, ratio_lower
+from tarazu.stats.two_groups import Way, least
 
 
 class Pairwise(NamedTuple):
@@ -37,26 +37,23 @@ def simultaneous_tail(alpha: Floats | float, groups: Floats | int) -> Floats:
     return np.asarray(alpha / np.maximum(groups * (groups - 1), 2))
 
 
-def lower_limits(limits: Limits, correlation: Floats | float) -> Floats:
+def lower_limits(ways: Sequence[Way]) -> Floats:
     """Of first − second, for every pair."""
-    return np.where(_are_pairs(limits), difference_lower(limits.at(_FIRST), limits.at(_SECOND), correlation), -np.inf)
+    return _of_pairs(difference_lower, ways, -np.inf)
 
 
-def pairwise(single: Limits, simultaneous: Limits, correlation: Floats | float) -> Pairwise:
-    lower = lower_limits(single, correlation)
-    return Pairwise(lower_limits(simultaneous, correlation), np.where(np.isneginf(lower), lower, -lower))
+def pairwise(single: Sequence[Way], simultaneous: Sequence[Way]) -> Pairwise:
+    lower = lower_limits(single)
+    return Pairwise(lower_limits(simultaneous), np.where(np.isneginf(lower), lower, -lower))
 
 
-def ratio_range(single: Limits, simultaneous: Limits, correlation: Floats | float) -> tuple[Floats, Floats]:
+def ratio_range(single: Sequence[Way], simultaneous: Sequence[Way]) -> tuple[Floats, Floats]:
     """The limits of lowest ÷ highest, which mirror those of a gap."""
-    are_pairs = _are_pairs(single)
-    least, sure = (
-        np.where(are_pairs, ratio_lower(each.at(_FIRST), each.at(_SECOND), correlation), 1)
-        for each in (single, simultaneous)
-    )
-    return least.min(axis=(-2, -1)), 1 / sure.max(axis=(-2, -1))
+    lowest, sure = (_of_pairs(ratio_lower, ways, 1) for ways in (single, simultaneous))
+    return lowest.min(axis=(-2, -1)), 1 / sure.max(axis=(-2, -1))
 
 
-def _are_pairs(limits: Limits) -> Bools:
-    takes_part = ~np.isnan(limits.value)
-    return takes_part[_FIRST] & takes_part[_SECOND] & ~np.eye(takes_part.shape[-1], dtype=bool)
+def _of_pairs(limit: Callable[..., Floats], ways: Sequence[Way], if_no_pair: float) -> Floats:
+    first, second = ways[0].first.value, ways[0].second.value
+    are_pairs = ~np.isnan(first) & ~np.isnan(second) & ~np.eye(second.shape[-1], dtype=bool)
+    return np.where(are_pairs, least(limit, ways), if_no_pair)

@@ -22,11 +22,23 @@ class Limits(NamedTuple):
 
 def clopper_pearson(rate: Floats, size: Floats, tail: Floats | float, df: Floats) -> Limits:
     """Exact binomial limits on the counts (rate × size, size), which may be fractional."""
+    return _beta_limits(rate, size, tail, df, inward=0)
+
+
+def smooth_limits(rate: Floats, size: Floats, tail: Floats | float, df: Floats) -> Limits:
+    """For a rate that does not move in whole items, and so needs less than the exact limits' allowance for that.
+
+    Half an item inward would be Jeffreys' limits, which cover too seldom where the size is itself an estimate.
+    """
+    return _beta_limits(rate, size, tail, df, inward=0.25)
+
+
+def _beta_limits(rate: Floats, size: Floats, tail: Floats | float, df: Floats, inward: float) -> Limits:
     level, shrink = shift_level(tail, df)
     hits, misses = rate * size / shrink, (1 - rate) * size / shrink
-    low = np.where(rate == 0, 0.0, _lower_limit(hits, misses, level))
-    high = np.where(rate == 1, 1.0, 1 - _lower_limit(misses, hits, level))
-    return Limits(rate, low, high)
+    low = np.where(rate == 0, 0.0, _lower_limit(hits + inward, misses - inward, level))
+    high = np.where(rate == 1, 1.0, 1 - _lower_limit(misses + inward, hits - inward, level))
+    return Limits(rate, np.minimum(low, rate), np.maximum(high, rate))
 
 
 def _lower_limit(hits: Floats, misses: Floats, level: Floats) -> Floats:
@@ -57,12 +69,3 @@ def difference_limits(first: Limits, second: Limits, correlation: Floats | float
         np.maximum(difference_lower(first, second, correlation), -bound),
         np.minimum(-difference_lower(second, first, correlation), bound),
     )
-
-
-def ratio_limits(first: Limits, second: Limits, correlation: Floats | float = 0.0) -> Limits:
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return Limits(
-            first.value / second.value,
-            ratio_lower(first, second, correlation),
-            1 / ratio_lower(second, first, correlation),
-        )

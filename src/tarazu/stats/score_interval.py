@@ -29,6 +29,10 @@ class Spread(NamedTuple):
     step_up: Floats
     df: Floats
 
+    @property
+    def is_known(self) -> Bools:
+        return self.variance + self.step_down + self.step_up > 0
+
     def toward(self, upward: bool) -> tuple[Floats, Floats]:
         """The growth and the step on one side. Skew is used only where it widens."""
         if upward:
@@ -41,7 +45,7 @@ def reach(spread: Spread, tail: Floats | float, upward: bool) -> Floats:
     t_squared, (growth, step) = deviate(tail, spread.df) ** 2, spread.toward(upward)
     half = t_squared * growth / 2
     distance = np.maximum(half + np.sqrt(half * half + t_squared * spread.variance), deviate(tail) ** 2 * step)
-    return np.where(_is_known(spread), distance, np.nan)
+    return np.where(spread.is_known, distance, np.nan)
 
 
 def limits(estimate: Floats, spread: Spread, tail: Floats | float) -> Limits:
@@ -55,7 +59,7 @@ def log_tail(estimate: Floats, spread: Spread, upward: bool) -> Floats:
     growth, step = (
         np.where(estimate < 0, *sides) for sides in zip(spread.toward(True), spread.toward(False), strict=True)
     )
-    is_known = _is_known(spread) & ~np.isnan(estimate)
+    is_known = spread.is_known & ~np.isnan(estimate)
 
     def deviates(variance: Floats) -> Floats:
         found = np.where(is_known & (distance > 0), estimate / np.sqrt(variance), 0).clip(-_FAR, _FAR)
@@ -67,7 +71,3 @@ def log_tail(estimate: Floats, spread: Spread, upward: bool) -> Floats:
     return np.where(
         is_known, np.where(is_toward, np.maximum(by_variance, by_step), np.minimum(by_variance, by_step)), 0.0
     )
-
-
-def _is_known(spread: Spread) -> Bools:
-    return spread.variance + spread.step_down + spread.step_up > 0

@@ -21,11 +21,12 @@ from tarazu.summarize.rows import (
     Rows,
     Slots,
     Total,
+    steady,
     take,
     times,
 )
 from tarazu.summarize.summary import ClusterSums
-from tarazu.summarize.totals import Scan, Totals, steady
+from tarazu.summarize.totals import Scan, Totals
 
 _LEAST_REST = 1e-6  # of 1 − h. With less, one cluster or item is everything
 
@@ -87,7 +88,8 @@ def _by_series(found: dict[Hashable, Array], name: str, scan: Scan) -> Array:
 
 
 def _mixed_slopes(scan: Scan, totals: Totals) -> Sums:
-    scale, needs_allowance = np.nan_to_num(totals.shares), scan.strata.parts and not scan.are_shares
+    scale = np.nan_to_num(totals.shares)
+    needs_allowance = scan.strata.are_controls or (scan.strata.parts and not scan.are_shares)
     is_lone = totals.spread_seen < _LEAST_REST  # one item is all of its part
     if needs_allowance:
         scale = scale / np.sqrt(np.where(is_lone, 1, totals.spread_seen))

@@ -77,6 +77,9 @@ class Rows(Protocol):
 
     def where(self, condition: Callable[[Block], Column]) -> "Rows": ...
 
+    def weighted(self, weight: Callable[[Block], Column]) -> "Rows":
+        """The same rows with these weights, in place of any that they have."""
+
     def selected(self, columns: Callable[[Block], Block]) -> "Rows":
         """The same rows with these columns, beside their clusters, counts and weights."""
 
@@ -120,3 +123,10 @@ def as_place(codes: Column) -> Column:
 def times(values: Column, factor: Column) -> Column:
     """The product, which is free where the factor is a plain 1, as a weight mostly is."""
     return values if isinstance(factor, int) and factor == 1 else values * factor
+
+
+def steady(sums: Array, digits: int = 10) -> Array:
+    """Engines add floats in an order that changes from run to run. Dropping the last digits makes results repeat."""
+    scale = 10 ** (digits - 1 - np.floor(np.log10(np.abs(sums))))
+    rounded = np.round(sums * scale) / scale
+    return np.where(np.isfinite(rounded) & (sums != np.floor(sums)), rounded, sums)

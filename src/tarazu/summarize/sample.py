@@ -7,10 +7,10 @@ from typing import NamedTuple
 from tarazu.common.reads import Reads
 from tarazu.items import clean
 from tarazu.items.clean import Grouping, Items
-from tarazu.measures.base import Column, Item, Measure, Terms
+from tarazu.measures.base import Column, Item, Measure, Terms, ratio
 from tarazu.summarize.local import local_rows
-from tarazu.summarize.rows import Block, Largest, Rows, Slots, Total, as_place
-from tarazu.summarize.strata import Partition, partition, whole
+from tarazu.summarize.rows import Block, Largest, Rows, Slots, Total, as_place, steady, take, times
+from tarazu.summarize.strata import Partition, Strata, partition, whole
 
 
 class Series(NamedTuple):
@@ -63,6 +63,19 @@ class Sample:
 
     def where(self, condition: Callable[[Block], Column]) -> "Sample":
         return replace(self, rows=self.rows.where(condition))
+
+    def reweighted(self, strata: Strata) -> "Sample":
+        """The rows, weighted so that each slice has the strata's mix of parts. A slice that cannot has no rows."""
+        found = self.rows.sums(lambda block: {"weight": Total(block.get(clean.WEIGHT, 1), strata.cells(block))})
+        weight = steady(found["weight"]).reshape(*strata.shape, 1)
+        mix = strata.mix(weight, weight > 0)
+        has_every_part = ((weight > 0) | (mix == 0)).all(axis=1, keepdims=True)
+        factors = (ratio(mix, weight, 0) * has_every_part).ravel()
+
+        def new_weight(block: Block) -> Column:
+            return times(take(factors, strata.cells(block).code), block.get(clean.WEIGHT, 1))
+
+        return replace(self, rows=self.rows.weighted(new_weight)).where(lambda block: block[clean.WEIGHT] > 0)
 
     def terms(self, block: Block, measure: Measure, copy: int) -> Terms:
         if self.stored:

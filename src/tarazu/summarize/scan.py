@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tarazu.measures.base import Array, ratio
-from tarazu.measures.means import Share, counted
+from tarazu.measures.means import SCORE, Share, counted
 from tarazu.summarize.influence import Influence, Powers, Residuals
 from tarazu.summarize.rows import Pairs
 from tarazu.summarize.sample import Sample, Series
@@ -84,7 +84,16 @@ def _own(scan: Scan, totals: Totals) -> Moments:
         down=in_the_worst_part(down),
         up=in_the_worst_part(up),
         exact=fractions(scan, totals),
+        unexplained=_unexplained(totals) if scan.are_shares and scan.strata.are_controls else None,
     )
+
+
+def _unexplained(totals: Totals) -> Array:
+    """Of a share's variance among the rows of all slices together, the part that lies within the parts."""
+    hits, weight, rows = (each.sum(axis=0) for each in (totals.sums[SCORE], counted(totals.sums), totals.rows))
+    rate = ratio(hits, weight)
+    within, overall = totals.mixed(rate * (1 - rate) * ratio(rows, rows - 1, 1)), totals.mixed(rate)
+    return np.minimum(ratio(within, overall * (1 - overall), 1), 1)
 
 
 def _whole_if_near(sizes: Array) -> Array:

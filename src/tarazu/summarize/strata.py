@@ -128,6 +128,7 @@ class Strata(NamedTuple):
     slices: Partition
     parts: Partition | None = None
     mix: Mix = equally
+    are_controls: bool = False  # the parts are there to make the slices comparable
 
     @property
     def shape(self) -> tuple[int, int]:

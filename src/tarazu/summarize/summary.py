@@ -36,6 +36,7 @@ class Moments:
     up: Array  # or raise it
     exact: Array | None = None  # fractions, where the sums are counts
     disagreement: Array | None = None  # for two shares of the same items: the share on which they differ
+    unexplained: Array | None = None  # for a standardised share: how much of an item's variance lies within strata
     clusters: ClusterSums | None = None
     between_runs: Array | None = None  # further variance, from retraining
     runs_df: Array | None = None

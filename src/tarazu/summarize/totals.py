@@ -22,6 +22,7 @@ from tarazu.summarize.rows import (
     Slots,
     Total,
     as_place,
+    steady,
     times,
 )
 from tarazu.summarize.sample import Sample, Series
@@ -191,10 +192,3 @@ def fractions(scan: Scan, totals: Totals) -> Array | None:
         return scan.blended(by_part[:, 0])
     mix = totals.mix.astype(np.int64).astype(object)
     return scan.blended(ratio(totals.mixed(by_part, mix), mix.sum(axis=1)))
-
-
-def steady(sums: Array, digits: int = 10) -> Array:
-    """Engines add floats in an order that changes from run to run. Dropping the last digits makes results repeat."""
-    scale = 10 ** (digits - 1 - np.floor(np.log10(np.abs(sums))))
-    rounded = np.round(sums * scale) / scale
-    return np.where(np.isfinite(rounded) & (sums != np.floor(sums)), rounded, sums)

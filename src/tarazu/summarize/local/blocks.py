@@ -47,6 +47,9 @@ class LocalRows:
 
         return LocalRows(self._columns, blocks)
 
+    def weighted(self, weight: Callable[[Block], Column]) -> Rows:
+        return LocalRows([*self._columns, WEIGHT], lambda: ({**each, WEIGHT: weight(each)} for each in self.blocks()))
+
     def selected(self, columns: Callable[[Block], Block]) -> Rows:
         return local_rows(joined(_with_carried(block, columns(block)) for block in self.blocks()))
 
@@ -106,6 +109,9 @@ class TalliedRows(HeldRows):
     def where(self, condition: Callable[[Block], Column]) -> Rows:
         kept = condition(self.whole)
         return TalliedRows({name: column[kept] for name, column in self.whole.items()}, self._members.of_kinds(kept))
+
+    def weighted(self, weight: Callable[[Block], Column]) -> Rows:
+        return TalliedRows({**self.whole, WEIGHT: weight(self.whole)}, self._members)
 
     def selected(self, columns: Callable[[Block], Block]) -> Rows:
         return TalliedRows(_with_carried(self.whole, columns(self.whole)), self._members)

@@ -85,6 +85,10 @@ class SparkRows:
         marked = _selected(self._frame, self._columns, {"is_kept": condition(self._block)})
         return SparkRows(marked.filter("is_kept != 0").drop("is_kept"), self._columns)
 
+    def weighted(self, weight: Callable[[Block], Column]) -> Rows:
+        kept = [name for name in self._columns if name != WEIGHT]
+        return SparkRows(_selected(self._frame, kept, {WEIGHT: weight(self._block)}), [*kept, WEIGHT])
+
     def selected(self, columns: Callable[[Block], Block]) -> Rows:
         carried = [name for name in (CLUSTER, WEIGHT) if self.has(name)]
         chosen = columns(self._block)

@@ -7,9 +7,11 @@ import numpy as np
 
 from tarazu.analyze import audit, controls
 from tarazu.analyze.audit import Figures, Measured
+from tarazu.analyze.controls import Cells
 from tarazu.analyze.one import Own
 from tarazu.analyze.rates import OF_RATES
-from tarazu.results.audit import Controlled
+from tarazu.measures.base import ITEMS, Array, Measure
+from tarazu.results.audit import CommonOdds, Controlled
 from tarazu.summarize.scan import summarize
 from tarazu.summarize.strata import Partition, Strata, crossed, standardised
 from tarazu.verbs.audit.tables import Auditor
@@ -29,43 +31,48 @@ class Control:
     @cached_property
     def _standardised(self) -> Figures:
         auditor, table, kept = self.auditor, self.table, self.groups.complete
-        strata = Strata(self.groups, self.strata, standardised(kept[table.included], self.strata.complete))
+        mix = standardised(kept[table.included], self.strata.complete)
+        strata = Strata(self.groups, self.strata, mix, are_controls=True)
         rates = auditor.rate_summary(strata).of_slices(kept) if auditor.has_decisions else None
         scores = auditor.scoring.summary(strata).of_slices(kept) if auditor.scoring else None
-        return auditor.figures(rates, scores, table.keys, table.counts, table.included)
+        return auditor.figures(rates, scores, table.keys, table.counts, table.included, is_controlled=True)
 
-    def _by_cell(self, of_rates: bool) -> Own:
-        """[group, stratum, model]: the selection rate, or the score."""
+    def _by_cell(self, of_rates: bool) -> Cells:
+        """The selection rate, or the score."""
         auditor, scoring = self.auditor, self.auditor.scoring
-        sample, measure, treatment = auditor.sample, auditor.rate("selection_rate"), OF_RATES
+        measure: Measure = auditor.rate("selection_rate")
+        sample, treatment = auditor.sample, OF_RATES
         if scoring and not of_rates:
-            series, sample, treatment = scoring.sample.series(scoring.measure), scoring.sample, scoring.treatment
-        else:
-            series = sample.series(measure)
-        moments = summarize(sample, series, Strata(self._cells), scores=auditor.options.range).own
-        shape = len(self.groups.keys), len(self.strata.keys), len(series)
-        return Own(moments.map(lambda array: array.reshape(shape)[self.groups.complete]), treatment)
+            sample, measure, treatment = scoring.sample, scoring.measure, scoring.treatment
+        summary = summarize(sample, sample.series(measure), Strata(self._cells), scores=auditor.options.range)
+
+        def by_group(array: Array) -> Array:
+            return array.reshape(len(self.groups.keys), len(self.strata.keys), -1)[self.groups.complete]
+
+        can_count = ~np.isnan(summary.own.value) if measure.is_unbiased else summary.sums[ITEMS] > 0
+        return Cells(Own(summary.own.map(by_group), treatment), by_group(can_count))
 
     @cached_property
-    def _selection(self) -> Own:
+    def _selection(self) -> Cells:
         return self._by_cell(of_rates=True)
 
     @cached_property
-    def _shown(self) -> Own:
+    def _shown(self) -> Cells:
         return self._by_cell(of_rates=False) if self.auditor.scoring else self._selection
 
     def of(self, model: int, tables: int) -> Controlled:
         table, figures, strata = self.table, self._standardised, self.strata
-        with_a_stratum = np.s_[:, strata.complete, model]
-        odds = (
-            controls.common_odds(table, figures.rates, self._selection.at(with_a_stratum), model)
-            if figures.rates
-            else ()
-        )
+        odds: tuple[CommonOdds, ...] = ()
+        if figures.rates:
+            cells, is_weighted = (
+                self._selection.own.at(np.s_[:, strata.complete, model]),
+                self.auditor.sample.is_weighted,
+            )
+            odds = controls.common_odds(table, figures.rates, cells, model, tables, is_weighted)
         return Controlled(
             strata.by,
             audit.group_rates(table, figures, model),
             *audit.gaps(figures, model, tables, self.auditor.has_truth),
             common_odds=odds,
-            strata=controls.strata(strata.keys, strata.sizes, self._shown.at(np.s_[:, :, model]), table),
+            strata=controls.strata(strata.keys, strata.sizes, self._shown, model, table),
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from tarazu.analyze.audit import Measured
 from tarazu.analyze.estimates import finite
-from tarazu.analyze.gaps import ByGroup
+from tarazu.analyze.groups import ByGroup
 from tarazu.analyze.one import Own
 from tarazu.analyze.rates import OF_RATES
 from tarazu.analyze.sweep import SWEPT_RATES, thresholds
@@ -18,11 +18,10 @@ from tarazu.items.clean import TRUTH, WEIGHT, output
 from tarazu.measures.base import Array, Column, Item
 from tarazu.measures.decisions import RATES
 from tarazu.results.audit import ScoreBin, Threshold
-from tarazu.summarize.rows import Block, Requests, Total, passed, times
+from tarazu.summarize.rows import Block, Requests, Total, passed, steady, times
 from tarazu.summarize.sample import Sample, Series
 from tarazu.summarize.scan import summarize
 from tarazu.summarize.strata import Partition, Strata, crossed
-from tarazu.summarize.totals import steady
 from tarazu.verbs.audit.tables import Auditor
 
 _MOST_THRESHOLDS, _MOST_DISTINCT_BINS, _BINS = 50, 20, 10

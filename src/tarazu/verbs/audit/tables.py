@@ -10,7 +10,7 @@ import numpy as np
 from tarazu.analyze import baselines
 from tarazu.analyze.audit import Figures, Measured
 from tarazu.analyze.changes import PAIRED_RATES
-from tarazu.analyze.gaps import Places
+from tarazu.analyze.groups import Places
 from tarazu.analyze.one import Treatment
 from tarazu.analyze.rates import rates_by_group, scores_by_group, series_of
 from tarazu.common.reads import Reads
@@ -38,9 +38,11 @@ class Scoring:
     options: Options
 
     def summary(self, strata: Strata) -> Summary:
-        series = self.sample.series(self.measure)
+        sample, series = self.sample, self.sample.series(self.measure)
         across = _all_with_all(range(len(series))) if strata.slices.by else []
-        return summarize(self.sample, series, strata, Pairs.among(len(series)), self.options.range, across)
+        if strata.are_controls and not self.measure.is_unbiased:  # a small group's thinner strata would bias it more
+            sample, strata = sample.reweighted(strata), Strata(strata.slices)
+        return summarize(sample, series, strata, Pairs.among(len(series)), self.options.range, across)
 
     @cached_property
     def overall(self) -> Summary:
@@ -133,11 +135,13 @@ class Auditor:
         keys: Sequence[tuple[str, ...]],
         counts: Sequence[Array],
         included: Places,
+        is_controlled: bool = False,
     ) -> Figures:
-        alpha = self.options.alpha
+        alpha, of_scores = self.options.alpha, None
+        if scores and self.scoring:
+            of_scores = scores_by_group(scores, keys, self.scoring.treatment, included, alpha, is_controlled)
         return Figures(
-            rates_by_group(rates, keys, counts, self.has_truth, included, alpha) if rates else None,
-            scores_by_group(scores, keys, self.scoring.treatment, included, alpha) if scores and self.scoring else None,
+            rates_by_group(rates, keys, counts, self.has_truth, included, alpha) if rates else None, of_scores
         )
 
     def _left_out(self, groups: Partition) -> Array:

@@ -1,5 +1,6 @@
 """Groups compared within strata, beside the plain comparison."""
 
+import math
 from collections.abc import Iterator
 
 from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph
@@ -47,6 +48,11 @@ def _finding(
         key = "control.reverses" if is_reversed else "control.shown"
         return Text.of(say(key, contrast=figures, **about), " ", backing(first))
     limits = ruled_out(terms, controlled.gaps, terms.headline_gaps)
+    in_odds = [odds for odds in controlled.common_odds if odds.established]
+    if in_odds and limits and found.baseline and "selection_rate" in terms.main_rates:
+        odds = max(in_odds, key=lambda each: abs(math.log(each.value or 1)))
+        groups_named = {"group": say.name(*odds.key), "baseline": say.name(*found.baseline)}
+        return say("control.in_odds", odds=say.estimate(odds, "ratio"), limits=limits, **groups_named, **about)
     if not limits:
         reason = gap_of(controlled.gaps, terms.headline_gaps[0]).undefined
         return say("control.undefined", why=reason, **about) if reason else say("audit.no_limits")

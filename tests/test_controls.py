@@ -1,0 +1,118 @@
+"""Groups compared within the strata of a control."""
+
+from fractions import Fraction
+
+import numpy as np
+import polars as pl
+import pytest
+from pytest import approx
+from sklearn import metrics
+from statsmodels.stats.contingency_tables import StratifiedTable
+from synthetic import applicants, limits
+
+import tarazu
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_controlled_figures_against_a_group_by_and_statsmodels(seed):
+    data = applicants(seed)
+    controlled = tarazu.audit(data, truth="y", pred="a", by="g", control="dept", baseline="g0").tables[0].controlled
+    mix = data["dept"].value_counts(normalize=True)
+    rates = data.filter(y=1).group_by("g", "dept").agg(pl.col("a").mean()).join(mix, on="dept")
+    want = rates.group_by("g").agg((pl.col("a") * pl.col("proportion")).sum()).sort("g")["a"]
+    assert [group.rates.tpr.value for group in controlled.groups] == approx(want.to_list())
+    assert controlled.gaps.equal_opportunity.value == approx(want.max() - want.min())
+    for odds in controlled.common_odds:
+        tables = [
+            [[len(rows.filter(g=group, a=decision)) for decision in (1, 0)] for group in (odds.key[0], "g0")]
+            for rows in data.partition_by("dept")
+        ]
+        peer = StratifiedTable(tables)
+        assert (odds.value, *limits(odds)) == approx((peer.oddsratio_pooled, *peer.oddsratio_pooled_confint()))
+
+
+def test_a_stratum_that_lacks_a_group_is_left_out_and_listed():
+    rows = {"p": [1, 0, 1, 1, 0, 0, 1], "g": list("AABBAAA"), "dept": ["x"] * 4 + ["y", "y", None]}
+    controlled = tarazu.audit(rows, pred="p", by="g", control="dept").tables[0].controlled
+    assert controlled.gaps.demographic_parity.exact == Fraction(1, 2)
+    assert [(each.key, each.n, each.left_out) for each in controlled.strata] == [
+        (("x",), 4, False),
+        (("y",), 2, True),
+        (("",), 1, True),
+    ]
+    apart = tarazu.audit(rows, pred="p", by="g", control="g").tables[0].controlled
+    assert apart.gaps.demographic_parity.undefined.code == "no_common_strata"
+
+
+def test_berkeley(public_data):
+    given = {"pred": "Admit", "positive": "Admitted", "by": "Gender", "frequency": "Freq", "control": "Dept"}
+    table = tarazu.audit(public_data / "ucb_admissions.csv", **given, baseline="Female").tables[0]
+    (men,) = table.controlled.common_odds
+    # R's mantelhaen.test(UCBAdmissions)
+    assert (men.value, *limits(men)) == approx((0.9046968, 0.7719074, 1.0603298), rel=1e-6)
+    assert (round(table.gaps.demographic_parity.value, 3), men.strata_disagree) == (0.142, True)
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+@pytest.mark.parametrize(
+    ("metric", "peer", "column"),
+    [
+        ("f1", metrics.f1_score, "a"),
+        ("mcc", metrics.matthews_corrcoef, "a"),
+        ("average-precision", metrics.average_precision_score, "s"),
+        ("rmse", metrics.root_mean_squared_error, "s"),
+        ("mae", metrics.mean_absolute_error, "s"),
+    ],
+)
+def test_a_controlled_measure_is_scikit_learns_on_reweighted_rows(metric, peer, column, weight):
+    data = applicants(5)
+    result = tarazu.audit(data, truth="y", pred=column, by="g", control="dept", metric=metric, weight=weight)
+    own = pl.col(weight) if weight else pl.col("w") * 0 + 1
+    data = data.with_columns(standard=own * own.sum().over("dept") / own.sum().over("g", "dept"))
+    for group in result.tables[0].controlled.groups:
+        rows = data.filter(g=group.key[0])
+        assert group.score.value == approx(peer(rows["y"], rows[column], sample_weight=rows["standard"]))
+
+
+def test_thin_strata_make_no_gap_in_f1_between_equal_groups():
+    """Averaging each stratum's own F1 would: that is biased, and more so with fewer rows."""
+    rng, n = np.random.default_rng(0), 40_000
+    truth = rng.random(n) < 0.4
+    table = {"y": truth, "p": truth ^ (rng.random(n) < 0.25), "g": rng.random(n) < 0.1, "s": rng.integers(800, size=n)}
+    gap = tarazu.audit(table, truth="y", pred="p", by="g", control="s", metric="f1").tables[0].controlled.gaps.score
+    assert gap.low == 0
+    assert gap.value < 0.015
+
+
+@pytest.mark.parametrize("cluster", [None, "c"])
+def test_a_controlled_measure_is_the_same_from_rows_and_from_their_counts(cluster):
+    rows = applicants(6, 30_000).select("y", "a", "g", "dept", "c")
+    given = {"truth": "y", "pred": "a", "by": "g", "control": "dept", "metric": "f1", "cluster": cluster}
+    whole, counted = tarazu.audit(rows, **given), tarazu.audit(rows.group_by(pl.all()).len(), frequency="len", **given)
+    first, second = (each.tables[0].controlled.gaps.score for each in (whole, counted))
+    assert (first.value, *limits(first)) == approx((second.value, *limits(second)))
+
+
+def test_a_strong_control_narrows_the_gap():
+    """Rows vary only within their strata, so the interval is near the stratified Wald interval."""
+    cells = {("m", "easy"): 460, ("m", "hard"): 45, ("f", "easy"): 435, ("f", "hard"): 25}
+    rows = [(*key, row < chosen) for key, chosen in cells.items() for row in range(500)]
+    table = pl.DataFrame(rows, schema=["sex", "dept", "admitted"], orient="row")
+    found = tarazu.audit(table, pred="admitted", by="sex", control="dept").tables[0]
+    gap, rates = found.controlled.gaps.demographic_parity, np.array(list(cells.values())) / 500
+    reach = 1.96 * np.sqrt(np.sum(rates * (1 - rates) / 500) / 4)
+    assert limits(gap) == approx((0.045 - reach, 0.045 + reach), abs=0.002)
+    assert gap.high - gap.low < 0.7 * np.ptp(limits(found.gaps.demographic_parity))
+
+
+def test_a_difference_that_only_the_odds_ratio_shows_is_in_the_opening(monkeypatch):
+    """A large stratum has three women, which leaves their standardised rate all but unknown."""
+    monkeypatch.setenv("COLUMNS", "1000")
+    cells = {("m", "x"): (120, 200), ("f", "x"): (70, 200), ("m", "y"): (300, 1000), ("f", "y"): (1, 3)}
+    rows = [(*key, int(row < chosen)) for key, (chosen, size) in cells.items() for row in range(size)]
+    table = pl.DataFrame(rows, schema=["sex", "dept", "admitted"], orient="row")
+    result = tarazu.audit(table, pred="admitted", by="sex", control="dept")
+    controlled = result.tables[0].controlled
+    assert not controlled.gaps.demographic_parity.established
+    assert controlled.common_odds[0].established
+    assert "a difference by sex is shown: the odds of being selected for f are 0.37" in str(result)
