@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import re
 from itertools import combinations
 
 import jedi
@@ -66,18 +67,21 @@ def test_an_error_spells_an_option_as_its_caller_does(run):
 
 
 @pytest.fixture
-def parsed(tmp_path, monkeypatch):
-    """The length of each batch of rows that comes from a CSV file."""
+def scans(tmp_path, monkeypatch):
+    """For each query that is run, how often it reads a CSV file past its first rows."""
     monkeypatch.chdir(tmp_path)
-    lengths, scan_csv = [], pl.scan_csv
+    counts = []
 
-    def counting_scan(*given, **options):
-        return scan_csv(*given, **options).map_batches(
-            lambda batch: lengths.append(len(batch)) or batch, slice_pushdown=True, streamable=True
-        )
+    def counted(execute):
+        def count_and_execute(query, *given, **options):
+            counts.append(len(re.findall(r"Csv SCAN .*\n.* COLUMNS(?!\s*SLICE)", query.explain())))
+            return execute(query, *given, **options)
 
-    monkeypatch.setattr(pl, "scan_csv", counting_scan)
-    return lengths
+        return count_and_execute
+
+    for name in ("collect", "collect_batches", "sink_ipc"):
+        monkeypatch.setattr(pl.LazyFrame, name, counted(getattr(pl.LazyFrame, name)))
+    return counts
 
 
 @pytest.mark.parametrize(
@@ -94,12 +98,12 @@ def parsed(tmp_path, monkeypatch):
     ],
 )
 @pytest.mark.parametrize("rows", [300, 30_000])
-def test_a_csv_is_parsed_at_most_twice(words, rows, run, parsed):
+def test_a_csv_is_parsed_at_most_twice(words, rows, run, scans):
     data = pl.DataFrame(predictions(0, rows, clusters=10))
     data.with_columns(s=pl.col("y") + pl.col("w").reverse()).write_csv("rows.csv")
     verb, *options = words.split()
     assert run(verb, "rows.csv", *options).status == 0
-    assert rows <= sum(parsed) <= 2 * rows + 3 * min(rows, 4096)  # and a look at the first rows
+    assert (rows > 300) <= sum(scans) <= 2  # a look at the first rows is all that a short file needs
 
 
 def _with_mixed_marks(data):
@@ -131,13 +135,12 @@ DOUBTS = {
     ],
 )
 @pytest.mark.parametrize("doubts", [*combinations(DOUBTS, 2), tuple(DOUBTS)], ids=", ".join)
-def test_doubts_about_a_csv_share_its_second_scan(words, doubts, run, parsed):
+def test_doubts_about_a_csv_share_its_second_scan(words, doubts, run, scans):
     data = pl.DataFrame(predictions(0, 20_000)).select("y", "a", "b", "g", w=pl.col("w") / 100).with_row_index("id")
     data = data.with_columns(s=pl.col("y") / 2 + pl.col("w").reverse()).cast(pl.String)
-    data = data.with_columns(prompt=pl.lit("word " * 100))  # so that a look at the first rows stops well before the end
     for doubt in doubts:
         data = DOUBTS[doubt](data)
     data.write_csv("rows.csv", separator="\t")
     verb, *options = words.split()
     assert run(verb, "rows.csv", *options).status == 0
-    assert len(data) - 1 <= sum(parsed) < 3 * (len(data) - 1)
+    assert 1 <= sum(scans) <= 2

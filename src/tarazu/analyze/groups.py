@@ -110,9 +110,8 @@ class ByGroup:
             shared, shown = self.across[one, one][first, second], self.across[one, one].diagonal()
             used, step = np.maximum(self.own.variance[:, one], shown), steps[:, one]
             negative = shared / np.sqrt(shown[first] * shown[second])
-            positive = (shared - _UNSEEN_PARTINGS / 2 * step[first] * step[second]) / np.sqrt(
-                used[first] * used[second]
-            )
+            if_some_parted = shared - _UNSEEN_PARTINGS / 2 * step[first] * step[second]
+            positive = if_some_parted / np.sqrt(used[first] * used[second])
             return np.nan_to_num(np.where(shared < 0, negative, np.maximum(positive, 0))).clip(-1, 1)
 
         return np.array([of(one) for one in series])
