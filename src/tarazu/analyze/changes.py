@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from tarazu.analyze.audit import Measured
-from tarazu.analyze.estimates import Number, estimate, is_defined, numbers, undefined
+from tarazu.analyze.estimates import Number, estimate, estimates, numbers, undefined
 from tarazu.analyze.groups import ByGroup
 from tarazu.analyze.paired import Evidence, Level
 from tarazu.analyze.rates import series_of
 from tarazu.analyze.spread import spread_of
 from tarazu.common.notes import note
-from tarazu.measures.base import UNSEEN
+from tarazu.measures.base import UNSEEN, Array
 from tarazu.results.audit import GAP_RATES, ByGap, ChangeTable, Gap, GroupChange, RateChanges
 from tarazu.results.base import Estimate
 from tarazu.stats import Floats
@@ -95,21 +95,14 @@ def _rate_changes(rates: ByGroup, changes: Moments, baseline: int) -> tuple[list
     relative.low[baseline] = relative.high[baseline] = 0
     values = np.array(numbers(moments), object).reshape(-1, _SAME_ROWS)
 
-    def change(group: int, rate: int, against: Number, limits: Limits) -> Estimate:
-        for series in (in_a[rate], in_b[rate]):
-            if not is_defined(rates.values[group][series]):
-                return rates.estimates[group][series]
-        if not is_defined(against):
-            return undefined(note("baseline_undefined"))
-        return estimate(values[group, rate] - against, float(limits.low[group, rate]), float(limits.high[group, rate]))
+    def of_groups(values: Array, limits: Limits) -> list[RateChanges]:
+        found = estimates(values.ravel().tolist(), limits, note("baseline_undefined"))
+        for group, rate in np.argwhere(np.isnan(moments.value)).tolist():
+            lacking = in_a[rate] if np.isnan(levels[group, in_a[rate]]) else in_b[rate]
+            found[group * _SAME_ROWS + rate] = rates.estimates[group][lacking]
+        return [RateChanges(*found[start : start + _SAME_ROWS]) for start in range(0, len(found), _SAME_ROWS)]
 
-    def of_groups(against: Sequence[Number], limits: Limits) -> list[RateChanges]:
-        return [
-            RateChanges(*(change(group, rate, against[rate], limits) for rate in range(_SAME_ROWS)))
-            for group in range(len(values))
-        ]
-
-    return of_groups([0] * _SAME_ROWS, own), of_groups(values[baseline].tolist(), relative)
+    return of_groups(values, own), of_groups(values - values[baseline], relative)
 
 
 def _correlation(rates: ByGroup, in_a: list[int], in_b: list[int], baseline: int) -> Floats | float:

@@ -43,8 +43,9 @@ def gap_change_limits(
         """The lower limit of this model's gap less the other's."""
         mine, theirs = candidates[model], candidates[1 - model]
         t = deviate((1 - _FOR_SCREENING) * alpha / 2 / len(mine.difference), df)
+        promise, count = mine.difference - t * np.sqrt(mine.variance), min(_MOST_TRIED, len(mine.difference))
         limits = []
-        for tried in np.argsort(-mine.difference + t * np.sqrt(mine.variance), kind="stable")[:_MOST_TRIED]:
+        for tried in np.argpartition(-promise, count - 1)[:count]:
             one = mine.only(np.array([tried]))
             shared = _of_differences(covariance, model, one, 1 - model, theirs)
             error = np.sqrt(np.maximum(one.variance + theirs.variance - 2 * shared, 0))
