@@ -115,6 +115,8 @@ def of_measures() -> Iterator[Design]:
     yield design("auc", kinds.probabilities(0.5), Groups((12, 1), Layout(260)), 2.2, wrong)
     yield design("average-precision", kinds.probabilities(0.3), Groups((2, 1), Layout(600)), 0.7)
     yield design("f1", kinds.decisions(0.4), Groups((1, 1), Layout(50, 10, 0.2), span=True), 1)
+    yield design("f1", kinds.decisions(0.5, 1), Groups((12, 1), Layout(390)), 2, wrong)
+    yield design("f1", kinds.decisions(0.15, 2), Groups((8, 1), Layout(540)), -1.6, right)
     yield design("mcc", kinds.decisions(0.4, 2), Groups((10, 1), Layout(330)), -1.5, right)
     yield design("weighted-f1", kinds.weighted(kinds.classes(5, 1), 0.5), Groups((3, 2), Layout(500)), 0.5)
     yield design("brier", kinds.probabilities(0.4, 2), Groups((12, 1), Layout(260)), -1.5, right)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tarazu.analyze.estimates import Number, estimate, is_defined, numbers, undefined
-from tarazu.analyze.one import Own
+from tarazu.analyze.one import Own, Treatment
 from tarazu.analyze.spread import sampling_of
 from tarazu.common.notes import Note
 from tarazu.measures.base import UNSEEN
@@ -122,19 +122,25 @@ def _as_seen(own: Own, tail: Floats | float, sides: Sides, correlation: Floats |
     treatment = own.treatment
     if treatment.method == "bounded" or np.isinf(treatment.widest_difference):
         return two_groups.by_variance(own.moments.value, own.spread, tail, sides, correlation)
-    return two_groups.by_own_limits(_like_a_share(own.moments, treatment.range, tail), sides, correlation)
+    return two_groups.by_own_limits(_like_a_share(own.moments, treatment, tail), sides, correlation)
 
 
-def _like_a_share(moments: Moments, ends: tuple[float, float], tail: Floats | float) -> Limits:
+def _like_a_share(moments: Moments, treatment: Treatment, tail: Floats | float) -> Limits:
     """The limits of a share that lies as far along its range, and has as large a variance.
 
     The more uneven the weights, the less can a few heavy rows be trusted to show that variance.
     """
-    lowest, span = ends[0], ends[1] - ends[0]
-    share = (moments.value - lowest) / span
+    (lowest, highest), hit_weight = treatment.range, treatment.hit_weight
+    share = _with_odds_times((moments.value - lowest) / (highest - lowest), 1 / hit_weight)
+    slope = (highest - lowest) * hit_weight / (1 + (hit_weight - 1) * share) ** 2  # of the value in the share
     least_effect = 1 - moments.kish / moments.rows if moments.unexplained is None else moments.unexplained
-    size, df = rate_design(share, sampling_of(moments).in_units_of(span), least_effect)
-    return Limits(*(lowest + span * each for each in smooth_limits(share, size, tail, df)))
+    size, df = rate_design(share, sampling_of(moments).in_units_of(slope), least_effect)
+    limits = smooth_limits(share, size, tail, df)
+    return Limits(*(lowest + (highest - lowest) * _with_odds_times(each, hit_weight) for each in limits))
+
+
+def _with_odds_times(share: Floats, times: float) -> Floats:
+    return times * share / (1 + (times - 1) * share)
 
 
 def _unseen(own: Own, tail: Floats | float, sides: Sides) -> tuple[Way, Way]:

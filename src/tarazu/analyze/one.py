@@ -26,6 +26,7 @@ class Treatment:
     is_share: bool  # of the same rows in every run, so that its own interval can be exact
     range: tuple[float, float]
     why_undefined: str
+    hit_weight: float = 1.0
 
     @property
     def is_exact(self) -> bool:

@@ -70,6 +70,7 @@ class OfDecisions(OfCounts):
 
 class F1(OfDecisions):
     name = "f1"
+    hit_weight = 2.0
     why_undefined = "no_positives_at_all"
 
     def terms(self, item: Item) -> Terms:

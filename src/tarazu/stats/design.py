@@ -26,7 +26,7 @@ class Sampling(NamedTuple):
     variance: Floats  # of the estimate, if the rows were independent
     clusters: Clustering | None
 
-    def in_units_of(self, span: float) -> "Sampling":
+    def in_units_of(self, span: Floats) -> "Sampling":
         clusters = self.clusters and self.clusters._replace(variance=self.clusters.variance / span**2)
         return self._replace(variance=self.variance / span**2, clusters=clusters)
 

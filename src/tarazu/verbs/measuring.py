@@ -124,7 +124,8 @@ def treatment_of(
         raise OptionError("options.delong_needs_plain_rows")
     is_known = isinstance(measure, MeanScore) and not is_observed(measure, options, scores)
     is_share = isinstance(measure, Share) and not has_reruns
-    return Treatment(metric, method, is_share, scores if is_known else measure.range, measure.why_undefined)
+    ends = scores if is_known else measure.range
+    return Treatment(metric, method, is_share, ends, measure.why_undefined, measure.hit_weight)
 
 
 def is_observed(measure: Measure, options: Options, scores: tuple[float, float]) -> bool:
