@@ -133,7 +133,8 @@ def _like_a_share(moments: Moments, treatment: Treatment, tail: Floats | float) 
     (lowest, highest), hit_weight = treatment.range, treatment.hit_weight
     share = _with_odds_times((moments.value - lowest) / (highest - lowest), 1 / hit_weight)
     slope = (highest - lowest) * hit_weight / (1 + (hit_weight - 1) * share) ** 2  # of the value in the share
-    least_effect = 1 - moments.kish / moments.rows if moments.unexplained is None else moments.unexplained
+    unevenness = 1 - (moments.kish / moments.rows) ** 4  # near 1 once the weights cost half of the rows
+    least_effect = unevenness if moments.unexplained is None else moments.unexplained
     size, df = rate_design(share, sampling_of(moments).in_units_of(slope), least_effect)
     limits = smooth_limits(share, size, tail, df)
     return Limits(*(lowest + (highest - lowest) * _with_odds_times(each, hit_weight) for each in limits))
