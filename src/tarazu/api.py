@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
+from tarazu import results
 from tarazu.common.files import PathLike
 from tarazu.errors import OptionError
 from tarazu.options.declared import Options
-from tarazu.results import Audit, AuditByClass, AuditComparison, Comparison, Power, Ranking, Score
 from tarazu.wording.catalogue import entries
 from tarazu.wording.messages import Verbatim, filled, nearest
 
@@ -99,7 +99,7 @@ def score(
     alpha: float = 0.05,
     method: Method | None = None,
     lang: Language = "en",
-) -> Score:
+) -> "results.Score":
     """How good is this model, give or take?
 
     >>> import tarazu
@@ -162,7 +162,7 @@ def compare(
     explain: bool = False,
     flips: PathLike | None = None,
     lang: Language = "en",
-) -> Comparison:
+) -> "results.Comparison":
     """Is model B better than model A on the same items?
 
     `data` is a path, a table, or a list of them with one for each model. Without it, pass the columns as arrays.
@@ -221,7 +221,7 @@ def rank(
     method: Method | None = None,
     correction: Literal["holm", "bh", "none"] = "holm",
     lang: Language = "en",
-) -> Ranking:
+) -> "results.Ranking":
     """Of many models, which can be told apart, and which are tied for first?
 
     >>> import tarazu
@@ -280,7 +280,7 @@ def audit(
     alpha: float = 0.05,
     explain: bool = False,
     lang: Language = "en",
-) -> Audit | AuditComparison | AuditByClass:
+) -> "results.Audit | results.AuditComparison | results.AuditByClass":
     """Does the model treat groups differently? With `a` and `b`: is B's gap smaller?
 
     >>> import tarazu
@@ -301,13 +301,13 @@ def power(
     disagreement: float | None = None,
     n: int | None = None,
     power: float | None = None,
-    pilot: Comparison | Mapping[str, Any] | PathLike | None = None,
+    pilot: "results.Comparison | Mapping[str, Any] | PathLike | None" = None,
     design_effect: float | None = None,
     cluster_size: float | None = None,
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
     lang: Language = "en",
-) -> Power:
+) -> "results.Power":
     """How many items do I need, and what could my test set detect? Give two of difference, n and power.
 
     >>> import tarazu
@@ -333,7 +333,7 @@ def compare_counts(
     method: Method | None = None,
     explain: bool = False,
     lang: Language = "en",
-) -> Comparison:
+) -> "results.Comparison":
     """Compare two models from their paired table.
 
     >>> import tarazu
@@ -358,7 +358,7 @@ def audit_counts(
     alpha: float = 0.05,
     explain: bool = False,
     lang: Language = "en",
-) -> Audit:
+) -> "results.Audit":
     """Audit a model from each group's tp, fp, fn and tn.
 
     >>> import tarazu

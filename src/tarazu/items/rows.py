@@ -103,6 +103,10 @@ class Rows:
         """How many distinct values a column has, null among them."""
         return int(self.aggregate(n=nw.col(column).n_unique())["n"])
 
+    def may_repeat(self, columns: Sequence[str]) -> bool:
+        """False only if a quick look shows that no two rows have the same values."""
+        return True
+
     def has_more_values(self, column: str, than: int) -> bool:
         def among(frame: Frame) -> bool:
             return bool(engine.collect(frame.unique().select(nw.len())).item() > than)
@@ -186,6 +190,11 @@ class HeldRows(Rows):
 
     def variety(self, column: str) -> int:
         return self.table.get_column(column).hash().n_unique()  # 64 bits tell texts apart, and sort faster
+
+    def may_repeat(self, columns: Sequence[str]) -> bool:
+        keys = self.table.select(columns)
+        is_number = keys.width == 1 and keys.dtypes[0].is_integer()  # those are often in order already
+        return (keys.to_series() if is_number else keys.hash_rows()).n_unique() < len(keys)
 
     def has_more_values(self, column: str, than: int) -> bool:
         values = self.table.get_column(column)

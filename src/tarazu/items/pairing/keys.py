@@ -64,6 +64,8 @@ def of_one_type(tables: Sequence[Rows], column: str) -> list[Rows]:
 
 def repeated_keys(rows: Rows, keys: Sequence[str]) -> list[str]:
     """The first few items that have more than one row."""
+    if not rows.may_repeat(keys):
+        return []
     twice = rows.frame.group_by(*keys).agg(nw.len().alias("rows")).filter(nw.col("rows") > 1)
     return first_keys(Rows(twice), keys, 6)
 
