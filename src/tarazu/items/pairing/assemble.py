@@ -39,10 +39,7 @@ def assemble(inputs: Inputs, roles: Roles, reading: Reading) -> tuple[Frame, Lay
         if all(table.has_decimal_commas for table in tables):
             layout.decimal_commas |= columns.keys()
     if not wanted.is_wide:
-        sources = every_model(inputs, wanted.main, roles, reading)
-        for source in reversed(sources):
-            layout.names |= source.names
-        frame = _paired(sources, inputs, wanted, layout, roles, reading).frame
+        frame = _paired(every_model(inputs, wanted.main, roles, reading), inputs, wanted, layout, roles, reading).frame
     else:
         table = inputs.tables[0]
         frame, names, layout.shown = take(table, wanted.main, "other" if reading.for_flips else None)
@@ -68,8 +65,9 @@ def _wide_models(layout: Layout, count: int, roles: Roles) -> tuple[Model, ...]:
 def _paired(
     sources: list[Source], inputs: Inputs, wanted: Wanted, layout: Layout, roles: Roles, reading: Reading
 ) -> Rows:
-    marked = filters.marked([source.rows for source in sources], layout, reading)
-    sources = [source._replace(rows=rows) for source, rows in zip(sources, marked, strict=True)]
+    """Each step's sources replace the last's, so that ids read as text are freed before the join."""
+    layout.names |= {alias: name for source in reversed(sources) for alias, name in source.names.items()}
+    sources = _with_rows(sources, filters.marked([source.rows for source in sources], layout, reading))
     if not wanted.is_wide:
         sources = wanted_models([each for each in sources if filters.keeps_any(each.rows)] or sources, inputs, roles)
     by_run = roles.run is not None and roles.fold is None
@@ -79,7 +77,7 @@ def _paired(
     layout.keys = _keys(tables, roles)
     length = tables[0].size() if roles.by_position else 0
     kept = filters.apply_marks(tables, layout, reading, are_runs=by_run or _may_repeat(inputs, reading))
-    sources = [source._replace(rows=rows) for source, rows in zip(sources, kept, strict=True)]
+    sources = _with_rows(sources, kept)
 
     parts = wide_parts(sources[0], by_run, layout) if wanted.is_wide else separate_parts(sources, by_run, layout)
     parts = _without_false_candidates(parts, layout)
@@ -91,6 +89,10 @@ def _paired(
     if inputs.side is None:
         return rows
     return _with_side(rows, inputs.side, wanted, layout, reading, length if roles.by_position else None)
+
+
+def _with_rows(sources: Sequence[Source], tables: Sequence[Rows]) -> list[Source]:
+    return [source._replace(rows=rows) for source, rows in zip(sources, tables, strict=True)]
 
 
 def _with_keys(rows: Rows, layout: Layout, roles: Roles, reading: Reading) -> Rows:
