@@ -171,3 +171,11 @@ def test_a_random_subset_on_which_the_judge_happens_never_to_vary_runs():
 def test_a_winner_gets_the_sign_test():
     result = tarazu.compare(winner=["new"] * 30 + ["old"] * 14 + ["tie"] * 6, a="old", b="new")
     assert (result.p.value, result.difference.exact) == (approx(stats.binomtest(30, 44).pvalue), Fraction(16, 50))
+
+
+def test_the_odds_ratio_of_a_suite_weights_its_tasks_and_is_no_fraction_of_counts():
+    rng = np.random.default_rng(0)
+    a, b, task = rng.random(101) < 0.5, rng.random(101) < 0.6, np.arange(101) % 7 // 3
+    odds = tarazu.compare(a=a, b=b, task=task, scored=True).odds_ratio
+    only_b, only_a = (sum(alone[task == each].mean() for each in range(3)) for alone in (b & ~a, a & ~b))
+    assert (odds.value, odds.exact) == (approx(only_b / only_a, rel=1e-9), None)

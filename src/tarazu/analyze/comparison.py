@@ -8,7 +8,7 @@ import numpy as np
 
 from tarazu.analyze.estimates import estimate, finite, p_value, undefined
 from tarazu.analyze.one import Own, Treatment
-from tarazu.analyze.paired import Discordant, Evidence, Level, Smooth
+from tarazu.analyze.paired import Discordant, Evidence, Level, Smooth, is_whole
 from tarazu.analyze.spread import described, spread_of
 from tarazu.common.notes import Note, Record, note
 from tarazu.errors import OptionError
@@ -107,9 +107,10 @@ def _odds_ratio(evidence: Evidence) -> Estimate | None:
     high = np.inf if evidence.level.alternative == "b-better" else high
     if not only_a[0]:
         return Estimate(None, None, finite(low), None, note("a_never_alone_right"))
-    if evidence.moments.exact is None:
+    counts = np.concatenate([only_b, only_a]) * (evidence.moments.rows / tests.design.size)
+    if evidence.moments.exact is None or not is_whole(counts).all():  # tasks of unlike sizes weight their items
         return estimate(ratio, low, high)
-    return estimate(Fraction(float(only_b[0] / only_a[0])).limit_denominator(int(evidence.moments.rows[0])), low, high)
+    return estimate(Fraction(*map(round, counts.tolist())), low, high)
 
 
 def _margin(difference: Estimate, margin: float, metric: Metric) -> Margin:

@@ -51,7 +51,7 @@ class Discordant:
         size, df = paired_design(lead, self.disagreement, sampling_of(moments))
         self.design = Design(np.where(self._is_defined, size, 1), np.where(self._is_defined, df, np.inf))
         up, down = (np.maximum(self.disagreement + sign * lead, 0) / 2 * self.design.size for sign in (1, -1))
-        self.are_counts = (size == moments.rows) & np.isinf(df) & _is_whole(up) & _is_whole(down)
+        self.are_counts = (size == moments.rows) & np.isinf(df) & is_whole(up) & is_whole(down)
         self.up, self.down = (np.where(self.are_counts | (each < 1e-9), np.round(each), each) for each in (up, down))
 
     def log_tail(self, upward: bool) -> Floats:
@@ -81,7 +81,7 @@ class Discordant:
         return detectable_difference(items, disagreement, float(tail[0]), level.sides == 2, USUAL_POWER)
 
 
-def _is_whole(counts: Floats) -> Bools:
+def is_whole(counts: Floats) -> Bools:
     return np.abs(counts - np.round(counts)) < 1e-9 + 1e-14 * counts
 
 

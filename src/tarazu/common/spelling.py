@@ -50,6 +50,7 @@ def tidy(text: str) -> str:
     return _PERSIAN_SPACE.sub("", unicodedata.normalize("NFC", text).translate(_TRANSLATION)).strip()
 
 
+@lru_cache(1024)  # each column of labels has much the same few
 def fold(text: str) -> str:
     """Fold tidy text further, over letter case and the ways to write a number."""
     text = text.casefold()

@@ -1,4 +1,4 @@
-"""Long columns with few distinct values, as small codes. The checks and every later pass then read far fewer bytes."""
+"""Long columns with few distinct values, as codes, so that the checks and the recoding share one reading of them."""
 
 from typing import Any, NamedTuple
 
@@ -10,7 +10,6 @@ from tarazu.items.recoding import are_plain_integers
 
 _LEAST_TEXTS = 50_000  # fewer are hashed again sooner than they are coded
 _SAMPLE = 2048
-_CACHED_ROWS = 1 << 16
 
 
 class Coded(NamedTuple):
@@ -36,17 +35,10 @@ def _of_texts(texts: pl.Series) -> Coded | None:
 
 def _of_integers(integers: pl.Series) -> Coded | None:
     """Class codes soon fill their range, whose ends are cheaper to check than a hash table is to fill."""
-    wide = integers.to_numpy()
-    least, most = int(wide[:_SAMPLE].min()), int(wide[:_SAMPLE].max())
-    if max(-least, most) > _SAMPLE or not np.bincount(wide[:_SAMPLE].astype(int) - least).all():
-        return None
-    narrow = np.empty(len(wide), np.int8 if max(-least, most) < 128 else np.int16)
-    for start in range(0, len(wide), _CACHED_ROWS):
-        block = wide[start : start + _CACHED_ROWS]
-        if not _lie_within(block, least, most):
-            return None
-        narrow[start : start + _CACHED_ROWS] = block
-    return Coded(pl.Series(integers.name, narrow), list(range(least, most + 1)))
+    codes = integers.to_numpy()
+    least, most = int(codes[:_SAMPLE].min()), int(codes[:_SAMPLE].max())
+    are_dense = max(-least, most) <= _SAMPLE and np.bincount(codes[:_SAMPLE].astype(int) - least).all()
+    return Coded(integers, list(range(least, most + 1))) if are_dense and _lie_within(codes, least, most) else None
 
 
 def _lie_within(codes: NDArray[Any], least: int, most: int) -> bool:

@@ -38,9 +38,10 @@ def refuse(condition: object, code: str, /, **details: Any) -> None:
 
 
 def require_compatible(options: Options) -> None:
-    given = options.given()
+    given = options.given
     for first, second in _APART:
-        refuse(first in given and second in given, "options.apart", first=Option(first), second=Option(second))
+        if first in given and second in given:
+            raise OptionError("options.apart", first=Option(first), second=Option(second))
     refuse(len(options.metric) > 1 and options.verb != "score", "options.one_metric")
     refuse(len(set(options.metric)) < len(options.metric), "options.metric_twice")
     for name in options.metric:
@@ -81,7 +82,7 @@ def _of_measure(options: Options, measure: Measure) -> None:
         "calibration": reads in _OF_SCORES,
         "impact": reads is Reads.DECISIONS or options.threshold is not None,
     }
-    for option in options.given().keys() & takes.keys():
+    for option in options.given.keys() & takes.keys():
         refuse(not takes[option], "options.not_for_metric", option=Option(option), metric=name)
     refuse(options.lists == "set" and not measure.takes_label_sets, "options.no_label_sets", metric=name)
     if options.method and reads not in (Reads.LABELS, Reads.SCORES):  # for those, the data has a say

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from tarazu.common.notes import Record
@@ -121,7 +122,8 @@ class Options:
             raise AttributeError(name)
         return self.values.get(name, _DEFAULTS[name])
 
-    def given(self) -> dict[str, Any]:
+    @cached_property
+    def given(self) -> Mapping[str, Any]:
         """Those that differ from their defaults, in the order in which help lists them."""
         changed = (name for name, default in _DEFAULTS.items() if self.values.get(name, default) is not default)
         return {name: self.values[name] for name in changed if not _is_default(name, self.values[name])}

@@ -46,9 +46,10 @@ def summarize(
         if sample.is_clustered:
             own_clusters, pair_clusters, shared = Residuals(influence).sums(across)
             own, paired = replace(own, clusters=own_clusters), replace(paired, clusters=pair_clusters)
-    size = np.abs(own.value)
-    paired = _without_rounding(paired, np.maximum(size[:, pairs.first], size[:, pairs.second]))
-    return Summary(_without_rounding(own, size), paired, totals.sums, totals.value, totals.scores, shared)
+        size = np.abs(own.value)
+        paired = _without_rounding(paired, np.maximum(size[:, pairs.first], size[:, pairs.second]))
+        own = _without_rounding(own, size)
+    return Summary(own, paired, totals.sums, totals.value, totals.scores, shared)
 
 
 def _counts_say_it_all(scan: Scan) -> bool:

@@ -5,7 +5,7 @@ weight is h, and its residual e is the sum of its items' wz, over 1 − h.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tarazu.measures.base import Array, Sums
@@ -42,9 +42,9 @@ class Moments:
     runs_df: Array | None = None
 
     def map(self, change: Callable[[Array], Array]) -> "Moments":
-        found = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "clusters"}
-        changed: dict[str, Any] = {name: change(array) for name, array in found.items() if array is not None}
-        return replace(self, **changed, clusters=self.clusters and ClusterSums(*map(change, self.clusters)))
+        arrays = {name: array for name, array in vars(self).items() if array is not None and name != "clusters"}
+        changed: dict[str, Any] = {name: change(array) for name, array in arrays.items()}
+        return Moments(**changed, clusters=self.clusters and ClusterSums(*map(change, self.clusters)))
 
     def at(self, index: Any) -> "Moments":
         return self.map(lambda array: array[index])

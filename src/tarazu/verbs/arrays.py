@@ -21,7 +21,7 @@ _SEVERAL = {"by": "group", "control": "control", "gold": "gold"}  # with a name 
 
 def with_arrays_as_columns(options: Options) -> Options:
     """The arrays join the data as columns, and the options name those."""
-    given = options.given()
+    given = options.given
     several = {name: _grouped(given[name], options.data is not None) for name in _SEVERAL if name in given}
     single = {name: given[name] for name in _SINGLE if _is_array(given.get(name))}
     holding = [*single, *(name for name, each in several.items() if any(map(_is_array, each)))]

@@ -64,7 +64,7 @@ def _source(options: Options) -> Source:
 
 
 def _request(options: Options) -> Request:
-    given = options.given()
+    given = options.given
     wanted = [*_conditions(options)]
     for value in (given[name] for name in _NAMING if name in given):
         wanted += map(str, value) if isinstance(value, tuple) else [value]

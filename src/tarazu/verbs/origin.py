@@ -16,7 +16,7 @@ _LONGEST_LIST = 100
 
 def origin_of(options: Options, tables: Sequence[Any] = (), counts: Sequence[str] = ()) -> Origin:
     """`tables` are the paths and tables in the data."""
-    given = options.given()
+    given = options.given
     sources = [*tables, *(given[name] for name in ("with_", "pilot") if name in given)]
     paths = tuple(os.fspath(each) for each in sources if isinstance(each, str | os.PathLike))
     if len(paths) < len(sources) or isinstance(options.data, Mapping):
@@ -36,7 +36,7 @@ def _words(name: str, value: Any) -> Iterator[str]:
         yield from [f"{flag(name)}={each}"] if str(each).startswith("-") else [flag(name), str(each)]
 
 
-def _call(verb: str, given: dict[str, Any], has_table: bool) -> str:
+def _call(verb: str, given: Mapping[str, Any], has_table: bool) -> str:
     """Tables and arrays exist only in Python, so the call has dots in their place."""
 
     def shown(name: str, value: Any) -> str:

@@ -16,7 +16,7 @@ from tarazu.summarize.local.ranks import rank_terms
 from tarazu.summarize.rows import Across, Block, Largest, Requests, Rows, Slots
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 1 << 16, 1 << 12, 1 << 22
-_MORE_OF_BYTES = 4  # times as many rows fit, if every column is of bytes
+_MORE_OF_CODES = 4  # times as many rows fit if every column is of codes, whose terms are mostly bytes
 
 
 class LocalRows:
@@ -85,8 +85,8 @@ class LocalRows:
 class HeldRows(LocalRows):
     def __init__(self, columns: Block) -> None:
         length, step = len(next(iter(columns.values()))), _block_rows(len(columns))
-        if all(isinstance(column, np.ndarray) and column.itemsize == 1 for column in columns.values()):
-            step *= _MORE_OF_BYTES
+        if all(isinstance(column, np.ndarray) and column.dtype.kind in "bi" for column in columns.values()):
+            step *= _MORE_OF_CODES
 
         def blocks() -> Iterator[Block]:
             for start in range(0, max(length, 1), step):
