@@ -8,7 +8,7 @@ from synthetic import limits, predictions
 
 import tarazu
 from tarazu import InputError, OptionError
-from tarazu.items import loading, rows
+from tarazu.items import codes, loading, rows
 from tarazu.stats.rates import clopper_pearson
 from tarazu.summarize.local import blocks, clusters, makeups, patterns
 
@@ -67,7 +67,7 @@ def test_rows_spilt_and_read_in_blocks(call, cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(loading, "_FIRST_ROWS", 2)
     monkeypatch.setattr(loading, "MOST_HELD_CELLS", 0)
     monkeypatch.setattr(blocks, "_LEAST_ROWS", 97)
-    monkeypatch.setattr(blocks, "_MOST_ROWS", 97)
+    monkeypatch.setattr(blocks, "_MOST_CELLS", 1)
     monkeypatch.setattr(clusters, "_BLOCK", 16)
     assert leaves(verb(path, cluster=cluster, **given).to_dict()) == want
 
@@ -80,7 +80,8 @@ def test_text_held_as_codes_keeps_a_value_that_the_sample_missed(odd, monkeypatc
     given = TWO | {"by": "g", "cluster": "c", "metric": "macro-f1"}
     want = figures(tarazu.compare(data, **given))
     monkeypatch.setattr(rows, "FEW_ROWS", 16)
-    monkeypatch.setattr(rows, "_MANY_ROWS", 100)
+    monkeypatch.setattr(codes, "_SAMPLE", 16)
+    monkeypatch.setattr(codes, "_LEAST_TEXTS", 100)
     assert leaves(tarazu.compare(data, **given).to_dict()) == want
 
 

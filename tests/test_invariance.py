@@ -4,11 +4,12 @@ import random
 from collections import Counter
 from itertools import permutations
 
+import numpy as np
 import polars as pl
 import pytest
 from prepared import MESSY_CALLS, messy_table, outcome, prepared
 
-from tarazu import InputError
+from tarazu import InputError, compare
 from tarazu.items import loading, recoding, rows
 
 every_call = pytest.mark.parametrize("call", MESSY_CALLS)
@@ -72,3 +73,12 @@ def test_a_frequency_is_that_many_rows(call):
     data = messy_table(2).with_columns(n=pl.int_range(pl.len()) % 4)
     spelt_out = data.filter(pl.col("n") > 0).with_columns(n=pl.int_ranges("n")).explode("n")
     assert outcome(data, frequency="n", **MESSY_CALLS[call]) == outcome(spelt_out, **MESSY_CALLS[call])
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_number_of_cores_changes_no_digit(threads, monkeypatch):
+    rng = np.random.default_rng(0)
+    columns = {name: rng.lognormal(size=300_000) for name in ("truth", "a", "b", "weight")}
+    usual = compare(**columns, metric="rmse").to_dict()
+    monkeypatch.setattr(pl, "thread_pool_size", lambda: threads)
+    assert compare(**columns, metric="rmse").to_dict() == usual

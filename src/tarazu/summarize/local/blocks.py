@@ -9,14 +9,14 @@ import polars as pl
 
 from tarazu.items.clean import CLUSTER, COUNT, WEIGHT
 from tarazu.measures.base import Array, Column, Terms
-from tarazu.summarize.local import answers, clusters, quantiles
+from tarazu.summarize.local import answers, clusters, quantiles, threads
 from tarazu.summarize.local.makeups import Makeups
 from tarazu.summarize.local.patterns import tallied
 from tarazu.summarize.local.ranks import rank_terms
 from tarazu.summarize.rows import Across, Block, Largest, Requests, Rows, Slots
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 1 << 16, 1 << 12, 1 << 22
-_MORE_OF_CODES = 4  # times as many rows fit if every column is of codes, whose terms are mostly bytes
+_MOST_ROWS_OF_CODES = 1 << 19  # their terms are mostly bytes
 
 
 class LocalRows:
@@ -31,11 +31,15 @@ class LocalRows:
         return joined(self.blocks())
 
     def sums(self, ask: Callable[[Block], Requests]) -> dict[Hashable, Array]:
+        def answered(block: Block) -> list[tuple[Hashable, Array, np.ufunc]]:
+            return [
+                (key, answers.answer(request, block), np.maximum if isinstance(request, Largest) else np.add)
+                for key, request in ask(block).items()
+            ]
+
         found: dict[Hashable, Array] = {}
-        for block in self.blocks():
-            for key, request in ask(block).items():
-                answer = answers.answer(request, block)
-                combine = np.maximum if isinstance(request, Largest) else np.add
+        for of_block in threads.of_each(answered, self.blocks()):
+            for key, answer, combine in of_block:
                 found[key] = combine(found[key], answer) if key in found else answer
         return found
 
@@ -84,9 +88,9 @@ class LocalRows:
 
 class HeldRows(LocalRows):
     def __init__(self, columns: Block) -> None:
-        length, step = len(next(iter(columns.values()))), _block_rows(len(columns))
-        if all(isinstance(column, np.ndarray) and column.dtype.kind in "bi" for column in columns.values()):
-            step *= _MORE_OF_CODES
+        are_codes = all(isinstance(column, np.ndarray) and column.dtype.kind in "bi" for column in columns.values())
+        step = _block_rows(len(columns), _MOST_ROWS_OF_CODES if are_codes else _MOST_ROWS)
+        length = len(next(iter(columns.values())))
 
         def blocks() -> Iterator[Block]:
             for start in range(0, max(length, 1), step):
@@ -155,8 +159,8 @@ def _with_carried(block: Block, columns: Block) -> Block:
     return {**columns, **{name: block[name] for name in (CLUSTER, COUNT, WEIGHT) if name in block}}
 
 
-def _block_rows(columns: int) -> int:
-    return min(max(_MOST_CELLS // columns, _LEAST_ROWS), _MOST_ROWS)
+def _block_rows(columns: int, most: int = _MOST_ROWS) -> int:
+    return min(max(_MOST_CELLS // columns, _LEAST_ROWS), most)
 
 
 def joined(blocks: Iterable[Block]) -> Block:
