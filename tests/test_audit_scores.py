@@ -63,6 +63,19 @@ def test_each_point_of_a_sweep_is_the_audit_at_that_threshold(design, digits):
             assert (got.value, *limits(got)) == approx((want.value, *limits(want)), abs=1e-7)
 
 
+@pytest.mark.parametrize("design", [{}, {"lower_is_better": True, "positive": 0}, {"weight": "w"}], ids=str)
+@pytest.mark.parametrize("metric", ["f1", "precision"])
+def test_a_measure_of_decisions_stands_beside_a_sweep_and_calibration(metric, design):
+    data = applicants(2).with_columns(y=pl.when(pl.col("c") > 2).then("y"))
+    given = {"truth": "y", "pred": "s", "by": "g", "threshold": 0.55, **design}
+    of_measure, of_scores = {"metric": metric}, {"sweep": True, "calibration": True}
+    both, measured, swept = (
+        tarazu.audit(data, **given, **more).tables[0] for more in (of_measure | of_scores, of_measure, of_scores)
+    )
+    assert (both.gaps, both.sweep) == (measured.gaps, swept.sweep)
+    assert [group.calibration for group in both.groups] == [group.calibration for group in swept.groups]
+
+
 @pytest.mark.parametrize("digits", [1, 6])
 def test_calibration_against_a_group_by(digits):
     data = applicants(3, digits=digits)

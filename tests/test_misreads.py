@@ -52,6 +52,21 @@ def test_a_cluster_is_found_by_its_name_and_its_repeats(columns, cluster):
     assert prepared(MARKS | columns, reads="SCORES", find_cluster=False).cluster is None
 
 
+@pytest.mark.parametrize(
+    ("columns", "reads", "cluster"),
+    [
+        ({"speaker_id": list("ppqr")}, "TEXTS", "speaker_id"),
+        ({"شناسهٔ گوینده": list("ppqr")}, "TEXTS", "شناسهٔ گوینده"),
+        ({"speaker_id": list("ppqr")}, "LABELS", None),
+        ({"speaker": ["agent", "caller"] * 2}, "TEXTS", None),
+        ({"speaker": list("pqpr"), "session": [1, 1, 2, 2]}, "TEXTS", "session"),
+    ],
+)
+def test_transcripts_are_clustered_by_their_speaker(columns, reads, cluster):
+    texts = {"said": ["one two", "three", "four", "five"], "a": ["one", "three", "for", "five"]}
+    assert prepared(texts | {"b": texts["said"]} | columns, truth="said", reads=reads).cluster == cluster
+
+
 def test_a_cluster_with_another_role_or_a_rival():
     data = MARKS | {"session": [1, 1, 2, 2], "user": [3, 4, 3, 4]}
     with pytest.raises(InputError, match="neither lies within the other"):

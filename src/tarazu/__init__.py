@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tarazu import metrics
     from tarazu.plans.checking import check
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "InputError",
     "LimitError",

@@ -44,6 +44,8 @@ def _clusters_in(rows: Rows, column: str, name: str) -> int:
     found = Rows(sizes).aggregate(values=nw.len(), largest=nw.col("size").max())
     if found["values"] < 2 or found["largest"] < 2:
         return 0
+    if found["values"] == 2 and names.suggests_speaker(name):  # the two sides of every call
+        return 0
     may_be_a_flag = found["values"] == 2 and not names.is_cluster_id(name)  # "is a patient", rather than which
     if may_be_a_flag and is_yes_no({fold(tidy(as_text(raw))) for raw in rows.distinct(column)}):
         return 0

@@ -14,6 +14,7 @@ _AFTER = "[.-]?(?:id|uuid|key|no|num|number)"
 # On its own, "chat" is more often a model.
 _CLUSTER_ID = re.compile(rf"{_PATH}(?:{_BEFORE}(?:{_UNIT}|chat)|(?:{_UNIT}|chat){_AFTER})")
 _CLUSTER_WORD = re.compile(rf"{_PATH}(?:{_UNIT})")
+_SPEAKER = re.compile(rf"{_PATH}(?:{_BEFORE})?(?:speaker|spk|گوینده)(?:{_AFTER}|name)?")
 _MODEL = re.compile(
     rf"{_PATH}(?:model|system|classifier|estimator|algorithm|method|variant|version|checkpoint|llm|predictor|learner|policy|experiment|مدل)(?:name|id|version)?"
     "|ناممدل"
@@ -32,6 +33,10 @@ def is_cluster_id(name: str) -> bool:
 
 def suggests_cluster(name: str) -> bool:
     return is_cluster_id(name) or _CLUSTER_WORD.fullmatch(column_key(name)) is not None
+
+
+def suggests_speaker(name: str) -> bool:
+    return _SPEAKER.fullmatch(column_key(name)) is not None
 
 
 def suggests_model(name: str) -> bool:

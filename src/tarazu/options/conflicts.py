@@ -69,6 +69,7 @@ def _of_measure(options: Options, measure: Measure) -> None:
     reads, name, has_truth = measure.reads, measure.name, options.truth is not None
     refuse(reads in _WITHOUT_TRUTH and has_truth, "options.metric_of_scores", metric=name)
     refuse(reads not in (*_WITHOUT_TRUTH, Reads.LABELS) and not has_truth, "options.metric_needs_truth", metric=name)
+    has_scores = reads in _OF_SCORES or (reads is Reads.DECISIONS and options.threshold is not None)
     takes = {
         "positive": reads in (*_OF_LABELS, *_OF_SCORES),
         "threshold": reads in (*_OF_LABELS, Reads.SCORES) or (reads in _OF_SCORES and options.verb == "audit"),
@@ -78,8 +79,8 @@ def _of_measure(options: Options, measure: Measure) -> None:
         "range": isinstance(measure, Mean) and reads is Reads.SCORES,
         "lower_is_better": measure.lower_is_better or not has_truth or reads is Reads.RANKS or _reads_scores(options),
         "flips": reads is not Reads.RANKS,
-        "sweep": reads in _OF_SCORES,
-        "calibration": reads in _OF_SCORES,
+        "sweep": has_scores,
+        "calibration": has_scores,
         "impact": reads is Reads.DECISIONS or options.threshold is not None,
     }
     for option in options.given.keys() & takes.keys():

@@ -1,6 +1,6 @@
 """Which of the user's columns play which role, and taking them from a table under the roles' names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import narwhals as nw
@@ -66,10 +66,14 @@ def unclaimed(tables: Iterable[Table], columns: Iterable[Column]) -> list[str]:
     return [by_key[key] for key in sorted(by_key) if key not in claimed]
 
 
-def cluster_candidates(free: Iterable[str], roles: Roles) -> dict[str, Column]:
+def cluster_candidates(free: Sequence[str], roles: Roles, of_transcripts: bool) -> dict[str, Column]:
+    """Outside transcripts, a speaker is more often a part in a conversation than a person."""
     if roles.cluster is not None or not roles.find_cluster:
         return {}
-    return {candidate(place): Column(name) for place, name in enumerate(filter(names.suggests_cluster, free))}
+    found = list(filter(names.suggests_cluster, free))
+    if of_transcripts and not found:
+        found = list(filter(names.suggests_speaker, free))
+    return {candidate(place): Column(name) for place, name in enumerate(found)}
 
 
 def locate(table: Table, column: Column) -> int:

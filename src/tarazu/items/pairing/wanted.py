@@ -46,7 +46,8 @@ def wanted_columns(inputs: Inputs, roles: Roles, reading: Reading) -> Wanted:
     else:
         outputs = []
     claimed = [*columns.values(), *outputs, Column(roles.model_column or "")]
-    candidates = cluster_candidates(unclaimed(filter(None, (*inputs.tables, inputs.side)), claimed), roles)
+    free = unclaimed(filter(None, (*inputs.tables, inputs.side)), claimed)
+    candidates = cluster_candidates(free, roles, of_transcripts=reading.reads is Reads.TEXTS)
     columns |= candidates
     if is_wide:
         columns |= {output(place): column for place, column in enumerate(outputs)}

@@ -81,7 +81,9 @@ def _auditor(inputs: Inputs, options: Options) -> Auditor:
 
     asked, *others = asked_for(name, options, inputs)
     refuse(others, "options.mixed_measures")
-    items = items_for(asked, inputs, roles_for(inputs, options), options)
+    with_scores = reads_scores and asked.measure.reads is Reads.DECISIONS  # ranks have their decisions beside them
+    reads = Reads.RANKS if with_scores else asked.measure.reads
+    items = items_for(asked, inputs, roles_for(inputs, options), options, reads=reads)
     measure, metric = fitted(asked, items, options)
     sample = labelled = sample_for(items, measure)
     if measure.reads in _CODED_TRUTH and sample.has_unlabelled():

@@ -40,7 +40,7 @@ class Scores:
     def _sign(self) -> int:
         """Where lower is better, the ranks hold the scores with their signs turned."""
         scoring = self.auditor.scoring
-        are_ranks = scoring is None or scoring.measure.reads is Reads.RANKS
+        are_ranks = scoring is None or scoring.measure.reads is not Reads.PROBABILITIES
         return -1 if self.auditor.options.lower_is_better and are_ranks else 1
 
     def _cuts(self, most_distinct: int, shares: Array) -> Array:
