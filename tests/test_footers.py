@@ -35,6 +35,8 @@ DOUBTFUL = {
     "no label": MARKS + ",0.33,0.67\n",
     "means with no label": SCORES + ",0.62,0.43\n",
     "an unknown label": MARKS + MARKS[7:].replace("q", "r") * 3 + "Summe,4,8\n",
+    "means under an unknown label": SCORES + "Mittelwert,0.62,0.43\n",
+    "a sign under numbers": "id,a\n7,0.91\n3,0.35\n9,0.6\nΣ,1.86\n",
     "formulas without values": MARKS + "Total,,\n",
     "at the top": "id,a,b\nTotal,1,2\nq1,1,1\nq2,0,1\nq3,0,0\n",
     "subtotals": MARKS + "Total,1,2\nq4,1,1\nq5,1,1\nq6,1,0\nTotal,3,2\n",
@@ -45,6 +47,7 @@ DOUBTFUL = {
 ORDINARY = {
     "an id": MARKS + "total,1,0\n",
     "an id among scores": SCORES + "mean,0.15,0.88\n",
+    "a word under numbered ids": SCORES + "extra,0.15,0.88\n",
     "a numbered id": MARKS + "sum_12,0.5,0\n",
     "a class": "id,y,a\n1,date,date\n2,tax,date\n3,total,total\n",
     "a class with a far id": "id,y,a,b\n1,date,date,date\n2,tax,date,tax\n900,total,total,tax\n",

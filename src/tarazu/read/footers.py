@@ -29,6 +29,7 @@ _POSSIBLE = frozenset(
     | {"کل", "تعداد", "درست", "صحیح", "غلط", "نتیجه", "میانه", "انحراف", "کمینه", "بیشینه"}
 )
 _WORD = re.compile(r"[^\W_]+|%")
+_DIGIT = re.compile(r"\d")
 _ASIDE = re.compile(r"\(.*\)")
 _LONGEST_LABEL, _MOST_WORDS = 40, 4
 _LAST_ROWS, _MOST_UNLABELLED, _MOST_LABELLED = 10, 3, 30
@@ -40,7 +41,7 @@ class _Sign(Enum):
 
     SURE_LABEL = auto()  # such as Total
     POSSIBLE_LABEL = auto()  # such as Max or correct, near the end
-    NO_LABEL = auto()  # at the end, a blank or a figure unlike anything above it
+    NO_LABEL = auto()  # at the end, a blank, a word or a figure unlike anything above it
 
 
 class _Column:
@@ -52,6 +53,12 @@ class _Column:
     @cached_property
     def numbers(self) -> set[float]:
         return {each.value for each in map(figure, self.cells) if each}
+
+    def lacks_the_like_of(self, label: str) -> bool:
+        """A blank where there are none, or a word in any language under numbers or ids such as q17."""
+        if not label:
+            return "" not in self.cells
+        return label not in NO_NUMBER and not _DIGIT.search(label) and all(map(_DIGIT.search, self.cells))
 
     def is_odd(self, cell: Figure) -> bool:
         """Whether the number could hardly be one more of them."""
@@ -157,7 +164,8 @@ def _unlabelled(rows: Sequence[Row]) -> Sequence[Row]:
 
 def _stands_out(row: Row, columns: list[_Column], rows_above: int) -> bool:
     cells = list(zip(row, columns, strict=True))
-    if any(not cell and "" not in column.cells for cell, column in cells) and all(map(figure, filter(None, row))):
+    is_new = [column.lacks_the_like_of(cell) for cell, column in cells]
+    if any(is_new) and all(new or not cell or figure(cell) for cell, new in zip(row, is_new, strict=True)):
         return True
     if rows_above < _ENOUGH_ROWS:
         return False
