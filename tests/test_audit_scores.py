@@ -84,13 +84,14 @@ def test_calibration_against_a_group_by(digits):
         [90] * 10 if digits > 1 else data["s"].value_counts().sort("s")["count"].to_list()
     )
     for group in result.tables[0].groups:
-        rows, below = data.filter(g=group.key[0]), -1
+        rows = data.filter(g=group.key[0])
+        assert sum(each.n for each in group.calibration) == len(rows)
         for each in group.calibration:
-            inside = rows.filter(pl.col("s").is_between(below, each.highest_score, "right"))
+            assert {each.lowest_score, each.highest_score} <= set(data["s"])
+            inside = rows.filter(pl.col("s").is_between(each.lowest_score, each.highest_score))
             assert (each.n, each.mean_score, each.outcome_rate.value) == approx(
                 (len(inside), inside["s"].mean(), inside["y"].mean())
             )
-            below = each.highest_score
 
 
 def test_impact_is_against_a_named_baseline():

@@ -196,6 +196,17 @@ def test_score_rules(plan, limits, outcome):
         tarazu.check(plan(rule + "min = { accuracy = 90 }"))
 
 
+@pytest.mark.parametrize(("hidden", "outcome"), [(50, "pass"), (1000, "inconclusive")])
+def test_a_controlled_limit_does_not_pass_on_some_of_the_rows(plan, write, hidden, outcome):
+    """Only A is selected in the stratum that lacks C."""
+    alike = "".join(f"{group},y,{decision},1000\n" for group in "ABC" for decision in (0, 1))
+    write("strata.csv", f"g,s,p,n\n{alike}A,x,1,{hidden}\nB,x,0,{hidden}\n")
+    rule = '[[audit]]\ndata = "strata.csv"\npred = "p"\nby = "g"\ncontrol = "s"\nfrequency = "n"\n'
+    result = tarazu.check(plan(rule + "max_gap = { demographic_parity = 0.1 }"))
+    assert result.outcome == outcome
+    assert ("leaves out 25% of the rows" in result.rules[0].reason) == (outcome == "inconclusive")
+
+
 def test_limits_on_a_measure_and_on_controlled_figures(plan, write):
     assert tarazu.check(plan(AUDIT + 'metric = "f1"\nmax_gap = { score = 0.1 }')).outcome == "fail"
     by_need = {"A": (900, 100), "B": (100, 900)}  # every row in need is selected, and no other

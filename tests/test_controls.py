@@ -44,6 +44,16 @@ def test_a_stratum_that_lacks_a_group_is_left_out_and_listed():
     assert apart.gaps.demographic_parity.undefined.code == "no_common_strata"
 
 
+def test_the_rows_that_each_gap_leaves_out_are_counted(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "1000")
+    data = applicants(8).filter((pl.col("g") != "g1") | (pl.col("dept") != 3) | (pl.col("y") == 0))
+    result = tarazu.audit(data, truth="y", pred="a", by="g", control="dept")
+    left_out, rows = result.tables[0].controlled.left_out, len(data.filter(dept=3))
+    assert (left_out.demographic_parity, left_out.predictive_equality) == (0, 0)
+    assert (left_out.equal_opportunity, left_out.equalized_odds) == (rows, rows)
+    assert f"false positive rate leaves out {rows} rows" in str(result)
+
+
 def test_berkeley(public_data):
     given = {"pred": "Admit", "positive": "Admitted", "by": "Gender", "frequency": "Freq", "control": "Dept"}
     table = tarazu.audit(public_data / "ucb_admissions.csv", **given, baseline="Female").tables[0]

@@ -13,6 +13,7 @@ from sklearn import metrics
 from synthetic import limits, predictions
 
 import tarazu
+from tarazu import measures
 
 OF_TWO_CLASSES = {"precision": metrics.precision_score, "recall": metrics.recall_score, "f1": metrics.f1_score}
 OF_CLASSES = {
@@ -353,6 +354,13 @@ def test_each_way_of_summing_clusters_gives_the_same_answer(options, route, monk
     for name, value in ROUTES_OF_CLUSTERS[route].items():
         monkeypatch.setattr(f"tarazu.summarize.local.{name}", value)
     np.testing.assert_allclose(figures(), plain, rtol=1e-7, atol=1e-12)
+
+
+def test_an_infinite_term_leaves_the_value_undefined(monkeypatch):
+    mae = type(measures.named("mae"))
+    monkeypatch.setattr(mae, "terms", lambda self, item: {"score": np.abs(item.output / item.truth - 1)})
+    result = tarazu.score(truth=[0, 2, 4, 5], pred=[1, 3, 4, 4], metric="mae", by=list("xxyy"))
+    assert [each.scores[0].value for each in (result, *result.slices)] == [None, None, approx(0.1)]
 
 
 def test_a_rare_spelling_in_a_long_column_is_not_missed():

@@ -242,6 +242,14 @@ def test_a_control_shows_both_figures_and_judges_nothing():
     assert "legitimate" not in str(result)
 
 
+def test_a_gap_that_turns_round_is_not_passed_off_as_unchanged():
+    group, luck = np.arange(1000) % 2, np.arange(1000) // 2 % 10
+    a, b = luck < 7 - 4 * group, luck < 3 + 4 * group
+    said = opening(tarazu.audit(a=a, b=b, by=np.array(["north", "south"])[group]))
+    assert "turns round: the selection rate is higher for north than for south with a, and lower with b" in said
+    assert "turns round" not in opening(tarazu.audit(a=a, b=a, by=group))
+
+
 def test_a_sweep_asks_for_new_data_and_shows_no_rates_without_decisions():
     result = kind("sweep")
     assert "Test it on new data" in opening(result)

@@ -34,8 +34,8 @@ _PLAIN: dict[Any, Schema] = {
 def result_schema() -> Schema:
     """Later releases may add fields to schema 1, so unknown ones are allowed."""
     definitions: dict[str, Schema] = {}
-    kinds = [_schema(kind, definitions) for kind in results.Result.__subclasses__()]
-    kinds.sort(key=lambda reference: reference["$ref"])
+    public = (getattr(results, name) for name in sorted(results.__all__))
+    kinds = [_schema(kind, definitions) for kind in public if results.Result in kind.__bases__]
     return {"$schema": _DIALECT, "title": "tarazu result", "oneOf": kinds, "$defs": dict(sorted(definitions.items()))}
 
 

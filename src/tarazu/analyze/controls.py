@@ -12,7 +12,7 @@ from tarazu.analyze.one import Own
 from tarazu.analyze.rates import series_of
 from tarazu.common.notes import note
 from tarazu.measures.base import Array, ratio
-from tarazu.results.audit import CommonOdds, Stratum
+from tarazu.results.audit import GAP_RATES, ByGap, CommonOdds, Stratum
 from tarazu.stats.common_odds import Tables, mantel_haenszel, strata_disagree
 
 _SECOND_LOOK = 0.2  # of α, to establish an odds ratio: the controlled gap has had a look at the same rows
@@ -29,11 +29,34 @@ def strata(keys: Sequence[Key], sizes: Array, cells: Cells, model: int, table: M
     """Rows without a stratum form one that is left out."""
     alpha = next(each.alpha for each in table.figures if each)
     estimates = cells.own.at(np.s_[:, :, model]).estimates(alpha)
-    is_lacking = (~cells.can_count[table.included, :, model]).sum(axis=0) > 0
+    is_left_out = _are_left_out(keys, cells.can_count[..., [model]], table)
     return tuple(
-        Stratum(key, int(sizes[place]), bool(is_lacking[place]) or "" in key, tuple(estimates[place :: len(keys)]))
+        Stratum(key, int(sizes[place]), bool(is_left_out[place]), tuple(estimates[place :: len(keys)]))
         for place, key in enumerate(keys)
     )
+
+
+def rows_left_out(
+    keys: Sequence[Key], sizes: Array, of_rates: Array | None, of_scores: Array | None, model: int, table: Measured
+) -> ByGap[int]:
+    """A stratum with every group may still lack a rate, as where one group has no positives in it.
+
+    `of_rates` and `of_scores` say over [group, stratum, series] whether a cell can count.
+    """
+
+    def rows(can_count: Array, series: list[int]) -> int:
+        return int(sizes[_are_left_out(keys, can_count[..., series], table)].sum())
+
+    series = [[series_of(rate, model) for rate in rates] for rates in GAP_RATES.values()]
+    found = [int(sizes.sum()) if of_rates is None else rows(of_rates, each) for each in series]
+    if of_scores is not None:
+        found.append(rows(of_scores, [model]))
+    return ByGap(*found)
+
+
+def _are_left_out(keys: Sequence[Key], can_count: Array, table: Measured) -> Array:
+    is_unnamed = np.array(["" in key for key in keys], bool)
+    return np.asarray(is_unnamed | ~can_count[table.included].all(axis=(0, 2)))
 
 
 def common_odds(

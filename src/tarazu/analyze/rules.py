@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from tarazu.analyze.estimates import finite
 from tarazu.common.notes import Note, note
-from tarazu.results.audit import GAP_RATES, Audit, AuditByClass, ByGap, Gap, GroupTable
+from tarazu.results.audit import GAP_RATES, Audit, AuditByClass, ByGap, Controlled, Gap, GroupTable
 from tarazu.results.base import ACCURACY, Estimate, Metric
 from tarazu.results.check import Condition, Outcome, Rule
 from tarazu.results.comparison import Comparison, Part, Slice
@@ -15,6 +16,7 @@ from tarazu.results.score import Score
 
 # An interval that just clears a limit does so half the time. Twice the rows make it about four times in five.
 _SAFETY = 2
+_MOST_LEFT_OUT = 0.05  # of the rows, for a controlled figure to pass
 _RATIO = Metric("ratio", "number")
 
 
@@ -131,12 +133,25 @@ def _table_conditions(
             subject = note(f"subject_{kind}_of_class", gap=gap, by=table.by, name=audit.name)
         return note("subject_controlled", subject=subject, by=table.controlled.by) if table.controlled else subject
 
+    def judged(kind: str, gaps: ByGap[Gap], gap: str, allowed: Allowed, metric: Metric) -> Condition:
+        condition = _condition(about(kind, gap), _deciding(gaps, gap, allowed), allowed, size, metric)
+        return _unless_rows_are_left_out(condition, table.controlled, gap) if table.controlled else condition
+
     for gap, limit in max_gap.items():
-        metric, allowed = audit.metric if gap == "score" and audit.metric else ACCURACY, Allowed(most=limit)
-        yield _condition(about("gap", gap), _deciding(figures.gaps, gap, allowed), allowed, size, metric)
+        metric = audit.metric if gap == "score" and audit.metric else ACCURACY
+        yield judged("gap", figures.gaps, gap, Allowed(most=limit), metric)
     for gap, limit in min_ratio.items():
-        allowed = Allowed(least=limit)
-        yield _condition(about("ratio", gap), _deciding(figures.ratios, gap, allowed), allowed, size, _RATIO)
+        yield judged("ratio", figures.ratios, gap, Allowed(least=limit), _RATIO)
+
+
+def _unless_rows_are_left_out(condition: Condition, controlled: Controlled, gap: str) -> Condition:
+    """A controlled gap says nothing of the strata that it leaves out, and the difference may lie in those."""
+    if condition.outcome != "pass":
+        return condition
+    share = getattr(controlled.left_out, gap) / sum(stratum.n for stratum in controlled.strata)
+    if share <= _MOST_LEFT_OUT:
+        return condition
+    return replace(condition, outcome="inconclusive", advice=note("settle_strata", share=share))
 
 
 def _deciding(gaps: ByGap[Gap], name: str, allowed: Allowed) -> Gap:
@@ -195,6 +210,8 @@ def _rule(name: str, conditions: list[Condition], result: Score | Comparison | A
         reason = note("reason_all_pass", count=len(conditions))
     elif deciding.estimate.undefined:
         reason = note("reason_undefined", subject=deciding.subject, why=deciding.estimate.undefined)
+    elif deciding.advice and deciding.advice.code == "settle_strata":
+        reason = note("reason_left_out", subject=deciding.subject, share=deciding.advice.details.share)
     else:
         allowed = deciding.at_least, deciding.at_most
         reason = note(f"reason_{outcome}", subject=deciding.subject, estimate=deciding.estimate, allowed=allowed)

@@ -145,13 +145,13 @@ class Stratum:
 
     key: tuple[str, ...]
     n: int
-    left_out: bool  # it lacks a group
+    left_out: bool  # some group has no value in it
     values: tuple[Estimate, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Controlled:
-    """The groups' figures as if each had the mix of strata that all rows have."""
+    """The groups' figures as if each had the mix of strata that all the compared rows have."""
 
     by: tuple[str, ...]
     groups: tuple[GroupRates, ...]
@@ -159,6 +159,7 @@ class Controlled:
     ratios: ByGap[Gap]
     common_odds: tuple[CommonOdds, ...]
     strata: tuple[Stratum, ...]
+    left_out: ByGap[int] | None = None  # for each gap, the rows of the strata that it does not rest on
 
 
 @dataclass(frozen=True, slots=True)

@@ -142,6 +142,7 @@ def total(scan: Scan) -> Totals:
         sums = {name: steady(each, 13) for name, each in sums.items()}
         rows, item_weight = gathered("_rows"), ratio(steady(gathered("_squared")), counted(sums), 1)
     value = scan.measure.estimate(sums).clip(*scan.measure.range)  # which rounding could overstep
+    value = np.where(np.isinf(value), np.nan, value)
     mix = scan.strata.mix(sums[ITEMS], ~np.isnan(value)) if scan.strata.parts else np.ones_like(value)
     disagreeing = found["disagreeing"].reshape(*shape, -1) if "disagreeing" in found else None
     cubed = steady(gathered("_cubed")) if ("_cubed", 0) in found else None

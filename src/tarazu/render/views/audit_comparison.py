@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tarazu.render.view import Block, Bullets, Folded, Heading, Opening, Paragraph, Tone
 from tarazu.render.views import comparison
 from tarazu.render.views.audit import assumptions, glossary, sample, table_blocks
+from tarazu.render.views.groups.differences import established, firmest
 from tarazu.render.views.groups.gaps import by_unit
 from tarazu.render.views.groups.opening import opening, too_small
 from tarazu.render.views.groups.terms import SCORE, Terms, gap_of
@@ -90,8 +91,21 @@ def _opening(result: AuditComparison, terms: Terms) -> Opening:
     headline = Text.joined(" ", [_sentence(lead, result, terms), *costs[:1]])
     details = [*costs[1:], *_how_sure(lead, terms)]
     backing = len(details)
+    details += _reversal(result, terms)
     details += [_sentence(each, result, terms) for each in others if len(each.by) == 1 or each.direction == "larger"]
     return Opening(headline, _tone(result, bool(larger), bool(smaller)), [*details, *too_small(terms, None)], backing)
+
+
+def _reversal(result: AuditComparison, terms: Terms) -> Iterator[Text]:
+    """A gap has no sign, so its size can stay the same while two groups change places."""
+    for a, b in zip(result.a.tables, result.b.tables, strict=True):
+        before = {(each.rate, each.lower.key, each.higher.key) for each in established(terms, a)}
+        turned = [each for each in established(terms, b) if (each.rate, each.higher.key, each.lower.key) in before]
+        if turned:
+            pair, say = firmest(turned), terms.say
+            groups = {"now_higher": say.name(*pair.higher.key), "now_lower": say.name(*pair.lower.key)}
+            yield say("change.reverses", a=result.a.name, b=result.b.name, rate=terms.rate_name(pair.rate), **groups)
+            return
 
 
 def _tone(result: AuditComparison, any_larger: bool, any_smaller: bool) -> Tone:

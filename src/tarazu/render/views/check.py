@@ -53,7 +53,7 @@ def _opening(result: Check, rules: Sequence[Rule], say: Words) -> Opening:
 def _reason(rule: Rule, say: Words) -> Text:
     """The rule's own reason gives shares as the plan does. Here they are in points, like the pictures below."""
     deciding = next((each for each in rule.conditions if each.outcome == rule.outcome), None)
-    if deciding is None or deciding.estimate.value is None:
+    if deciding is None or deciding.estimate.value is None or rule.cause.code == "reason_left_out":
         return say.note(rule.cause)
     unit = _unit(deciding, rule)
     return say(

@@ -14,6 +14,7 @@ from tarazu.measures.base import ITEMS, Array, Measure
 from tarazu.results.audit import CommonOdds, Controlled
 from tarazu.summarize.scan import summarize
 from tarazu.summarize.strata import Partition, Strata, crossed, standardised
+from tarazu.summarize.summary import Summary
 from tarazu.verbs.audit.tables import Auditor
 
 
@@ -29,13 +30,20 @@ class Control:
         return crossed(self.auditor.sample.rows, self.groups, self.strata)
 
     @cached_property
+    def _alike(self) -> Strata:
+        mix = standardised(self.groups.complete[self.table.included], self.strata.complete)
+        return Strata(self.groups, self.strata, mix, are_controls=True)
+
+    @cached_property
+    def _rates(self) -> Summary | None:
+        auditor = self.auditor
+        return auditor.rate_summary(self._alike).of_slices(self.groups.complete) if auditor.has_decisions else None
+
+    @cached_property
     def _standardised(self) -> Figures:
-        auditor, table, kept = self.auditor, self.table, self.groups.complete
-        mix = standardised(kept[table.included], self.strata.complete)
-        strata = Strata(self.groups, self.strata, mix, are_controls=True)
-        rates = auditor.rate_summary(strata).of_slices(kept) if auditor.has_decisions else None
-        scores = auditor.scoring.summary(strata).of_slices(kept) if auditor.scoring else None
-        return auditor.figures(rates, scores, table.keys, table.counts, table.included, is_controlled=True)
+        auditor, table = self.auditor, self.table
+        scores = auditor.scoring.summary(self._alike).of_slices(self.groups.complete) if auditor.scoring else None
+        return auditor.figures(self._rates, scores, table.keys, table.counts, table.included, is_controlled=True)
 
     def _by_cell(self, of_rates: bool) -> Cells:
         """The selection rate, or the score."""
@@ -64,15 +72,15 @@ class Control:
         table, figures, strata = self.table, self._standardised, self.strata
         odds: tuple[CommonOdds, ...] = ()
         if figures.rates:
-            cells, is_weighted = (
-                self._selection.own.at(np.s_[:, strata.complete, model]),
-                self.auditor.sample.is_weighted,
-            )
-            odds = controls.common_odds(table, figures.rates, cells, model, tables, is_weighted)
+            cells = self._selection.own.at(np.s_[:, strata.complete, model])
+            odds = controls.common_odds(table, figures.rates, cells, model, tables, self.auditor.sample.is_weighted)
+        has_rate = ~np.isnan(self._rates.by_part) if self._rates else None
+        has_score = self._shown.can_count if self.auditor.scoring else None
         return Controlled(
             strata.by,
             audit.group_rates(table, figures, model),
             *audit.gaps(figures, model, tables, self.auditor.has_truth),
             common_odds=odds,
             strata=controls.strata(strata.keys, strata.sizes, self._shown, model, table),
+            left_out=controls.rows_left_out(strata.keys, strata.sizes, has_rate, has_score, model, table),
         )

@@ -18,7 +18,7 @@ from tarazu.items.clean import TRUTH, WEIGHT, output
 from tarazu.measures.base import Array, Column, Item
 from tarazu.measures.decisions import RATES
 from tarazu.results.audit import ScoreBin, Threshold
-from tarazu.summarize.rows import Block, Requests, Total, passed, steady, times
+from tarazu.summarize.rows import Block, Largest, Requests, Total, passed, steady, times
 from tarazu.summarize.sample import Sample, Series
 from tarazu.summarize.scan import summarize
 from tarazu.summarize.strata import Partition, Strata, crossed
@@ -92,11 +92,23 @@ class Scores:
         found = thresholds((self._sign * self._thresholds + 0.0).tolist(), rates, accuracies)
         return tuple(found[:: self._sign])
 
-    def calibration(self, groups: Partition) -> list[tuple[ScoreBin, ...]]:
-        """For each group. A bin holds the scores above the last bin's highest, up to its own."""
-        sample = self.auditor.sample.where(lambda block: block[TRUTH] >= 0)
+    @cached_property
+    def _bins(self) -> tuple[Array, Array]:
+        """The lowest and the highest score in each."""
         highest = self._cuts(_MOST_DISTINCT_BINS, np.arange(1, _BINS + 1) / _BINS)
-        least = sample.rows.quantiles(self._column, np.zeros(1))
+
+        def ask(block: Block) -> Requests:
+            scores = block[self._column]
+            turned = -1.0 * scores
+            return {cut: Largest(turned, scores > cut) for cut in highest[:-1].tolist()} | {"all": Largest(turned)}
+
+        found = self.auditor.sample.rows.sums(ask)
+        return -np.array([found[cut] for cut in ("all", *highest[:-1].tolist())]), highest
+
+    def calibration(self, groups: Partition) -> list[tuple[ScoreBin, ...]]:
+        """For each group."""
+        sample = self.auditor.sample.where(lambda block: block[TRUTH] >= 0)
+        lowest, highest = self._bins
 
         def place(block: Block) -> Column:
             return passed(block[self._column], highest, ties_pass=False)
@@ -106,8 +118,6 @@ class Scores:
         outcome = summarize(sample, [Series(RATES["base_rate"], (self.model,))], Strata(cells)).own
         rates = Own(outcome, replace(OF_RATES, why_undefined="no_rows_in_bin")).estimates(self.auditor.options.alpha)
         means = self._sign * self._mean_scores(sample, cells)
-        are_distinct = self.auditor.sample.rows.distinct_scores(self._column, _MOST_DISTINCT_BINS) is not None
-        lowest = highest if are_distinct else np.concatenate([least, highest[:-1]])
         ends = np.sort(self._sign * np.array([lowest, highest]).T + 0.0).tolist()
 
         def of_group(group: int) -> tuple[ScoreBin, ...]:

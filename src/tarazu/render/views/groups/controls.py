@@ -26,10 +26,19 @@ def findings(terms: Terms, found: GroupTable, lead: Difference | None) -> Iterat
     yield _finding(terms, found, controlled, lead, about)
     if disagreeing := tuple(odds.key for odds in controlled.common_odds if odds.strata_disagree):
         yield say("control.disagree", groups=disagreeing, **about)
-    if left_out := [stratum for stratum in controlled.strata if stratum.left_out]:
-        rows = sum(stratum.n for stratum in left_out)
-        yield say("control.left_out", count=len(left_out), strata=len(controlled.strata), rows=rows)
+    yield from _left_out(terms, controlled)
     yield say("control.your_judgement", **about)
+
+
+def _left_out(terms: Terms, controlled: Controlled) -> Iterator[Text]:
+    say, left_out = terms.say, [stratum for stratum in controlled.strata if stratum.left_out]
+    rows = sum(stratum.n for stratum in left_out)
+    if left_out:
+        yield say("control.left_out", count=len(left_out), strata=len(controlled.strata), rows=rows)
+    for name in terms.headline_gaps:
+        own_rows = getattr(controlled.left_out, name)
+        if own_rows > rows and not gap_of(controlled.gaps, name).undefined:
+            yield say("control.left_out_of_gap", rates=terms.compared(name), count=own_rows)
 
 
 def _finding(

@@ -45,7 +45,7 @@ def assumed_range(say: Words, result: Result, metric: Metric) -> Iterator[Text]:
         key = "sampling.observed_range" if settings.get("range_is_observed") else "sampling.range"
         term = f"item_score.{metric.name}"
         is_given = not say.has(term)  # --range is for scores that the user gives, not those that a measure works out
-        line = say(key, score=say("rate.score" if is_given else term), low=low, high=high)
+        line = say(key, score=say("sampling.given_score" if is_given else term), low=low, high=high)
         is_open = is_given and settings.get("range_is_observed")
         yield Text.of(line, " ", say("sampling.give_range")) if is_open else line
 
