@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
-from synthetic import applicants, limits
+from synthetic import applicants, audit_rows, limits
 
 import tarazu
 
@@ -46,6 +46,14 @@ def test_a_gap_and_its_ratio_agree_at_any_level(metric, column, design):
             assert (gap.low > 0) == (ratio.high < 1)
             shown.add(gap.low > 0)
     assert False in shown
+
+
+@pytest.mark.parametrize("counts", [(3, 3, 3), (1, 4, 5), (10, 0, 0), (0, 3, 3), (60, 20, 20)])
+def test_a_groups_f1_has_about_the_exact_limits_of_the_share_behind_it(counts):
+    (group,) = tarazu.audit(**audit_rows(only=(*counts, 20)), metric="f1").tables[0].groups
+    low, high = (2 * share / (1 + share) for share in stats.binomtest(counts[0], sum(counts)).proportion_ci())
+    assert group.score.low <= low + 1e-9 and high - 1e-9 <= group.score.high
+    assert group.score.high - group.score.low < 1.15 * (high - low)
 
 
 def test_groups_that_share_every_cluster_have_about_the_paired_interval():

@@ -9,13 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tarazu.analyze.estimates import Number, estimate, is_defined, numbers, undefined
-from tarazu.analyze.one import Own, Treatment
-from tarazu.analyze.spread import sampling_of
+from tarazu.analyze.one import Own
 from tarazu.common.notes import Note
 from tarazu.measures.base import UNSEEN
 from tarazu.results.base import Estimate
 from tarazu.stats import Floats, two_groups
-from tarazu.stats.design import rate_design
 from tarazu.stats.rates import Limits, difference_lower, ratio_lower, smooth_limits
 from tarazu.stats.two_groups import EVERY_PAIR, Sides, Way, least
 from tarazu.summarize.summary import Moments
@@ -122,26 +120,14 @@ def _as_seen(own: Own, tail: Floats | float, sides: Sides, correlation: Floats |
     treatment = own.treatment
     if treatment.method == "bounded" or np.isinf(treatment.widest_difference):
         return two_groups.by_variance(own.moments.value, own.spread, tail, sides, correlation)
-    return two_groups.by_own_limits(_like_a_share(own.moments, treatment, tail), sides, correlation)
+    limits = own.like_a_share(smooth_limits, tail, _least_effect(own.moments))
+    return two_groups.by_own_limits(limits, sides, correlation)
 
 
-def _like_a_share(moments: Moments, treatment: Treatment, tail: Floats | float) -> Limits:
-    """The limits of a share that lies as far along its range, and has as large a variance.
-
-    The more uneven the weights, the less can a few heavy rows be trusted to show that variance.
-    """
-    (lowest, highest), hit_weight = treatment.range, treatment.hit_weight
-    share = _with_odds_times((moments.value - lowest) / (highest - lowest), 1 / hit_weight)
-    slope = (highest - lowest) * hit_weight / (1 + (hit_weight - 1) * share) ** 2  # of the value in the share
+def _least_effect(moments: Moments) -> Floats:
+    """The more uneven the weights, the less can a few heavy rows be trusted to show the variance."""
     unevenness = 1 - (moments.kish / moments.rows) ** 4  # near 1 once the weights cost half of the rows
-    least_effect = unevenness if moments.unexplained is None else moments.unexplained
-    size, df = rate_design(share, sampling_of(moments).in_units_of(slope), least_effect)
-    limits = smooth_limits(share, size, tail, df)
-    return Limits(*(lowest + (highest - lowest) * _with_odds_times(each, hit_weight) for each in limits))
-
-
-def _with_odds_times(share: Floats, times: float) -> Floats:
-    return times * share / (1 + (times - 1) * share)
+    return unevenness if moments.unexplained is None else moments.unexplained
 
 
 def _unseen(own: Own, tail: Floats | float, sides: Sides) -> tuple[Way, Way]:

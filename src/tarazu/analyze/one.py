@@ -1,5 +1,6 @@
 """One estimate with its interval, for any number of models, slices or groups at once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -26,7 +27,7 @@ class Treatment:
     is_share: bool  # of the same rows in every run, so that its own interval can be exact
     range: tuple[float, float]
     why_undefined: str
-    hit_weight: float = 1.0
+    hit_weight: float = 1.0  # unless 1, it is such a share with its odds multiplied by this
 
     @property
     def is_exact(self) -> bool:
@@ -69,9 +70,26 @@ class Own:
         value = self.moments.value
         if self.treatment.is_share:
             return clopper_pearson(value, self.design.size, tail, self.design.df)
+        if self.treatment.hit_weight != 1:
+            return self.like_a_share(clopper_pearson, tail)
         limits = score_interval.limits(value, self.spread, tail)
         return Limits(limits.value, *(np.clip(each, *self.treatment.range) for each in (limits.low, limits.high)))
+
+    def like_a_share(
+        self, limits_of: Callable[..., Limits], tail: Floats | float, least_effect: Floats | None = None
+    ) -> Limits:
+        """The limits of a share that lies as far along its range, and has as large a variance."""
+        (lowest, highest), hit_weight = self.treatment.range, self.treatment.hit_weight
+        share = _with_odds_times((self.moments.value - lowest) / (highest - lowest), 1 / hit_weight)
+        slope = (highest - lowest) * hit_weight / (1 + (hit_weight - 1) * share) ** 2  # of the value in the share
+        size, df = rate_design(share, sampling_of(self.moments).in_units_of(slope), least_effect)
+        limits = limits_of(share, size, tail, df)
+        return Limits(*(lowest + (highest - lowest) * _with_odds_times(each, hit_weight) for each in limits))
 
     def estimates(self, alpha: float) -> list[Estimate]:
         """In a flat list."""
         return estimates(numbers(self.moments), self.limits(alpha / 2), note(self.treatment.why_undefined))
+
+
+def _with_odds_times(share: Floats, times: float) -> Floats:
+    return times * share / (1 + (times - 1) * share)

@@ -125,7 +125,7 @@ def treatment_of(
     is_known = isinstance(measure, MeanScore) and not is_observed(measure, options, scores)
     is_share = isinstance(measure, Share) and not has_reruns
     ends = scores if is_known else measure.range
-    return Treatment(metric, method, is_share, ends, measure.why_undefined, measure.hit_weight)
+    return Treatment(metric, method, is_share, ends, measure.why_undefined, 1 if has_reruns else measure.hit_weight)
 
 
 def is_observed(measure: Measure, options: Options, scores: tuple[float, float]) -> bool:
