@@ -48,6 +48,14 @@ def numbered(frame: Frame, name: str) -> Frame:
     return from_native(native.selectExpr("*", f"monotonically_increasing_id() as {name}").localCheckpoint())
 
 
+def fully_joined(left: Frame, right: Frame, keys: list[str]) -> Frame:
+    """With each key once. Polars merges them as it joins, which Narwhals cannot ask for."""
+    if is_local(left):
+        return from_native(left.to_native().join(right.to_native(), on=keys, how="full", coalesce=True))
+    both = left.join(right, on=keys, how="full")
+    return both.with_columns(nw.coalesce(key, f"{key}_right") for key in keys).drop(f"{key}_right" for key in keys)
+
+
 def repeated(frame: Frame, times: str) -> Frame:
     """Each row as many times as a column says, without that column."""
     native = frame.to_native()

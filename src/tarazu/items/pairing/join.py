@@ -46,8 +46,7 @@ def pair(parts: Sequence[Part], described: Sequence[str], layout: Layout, readin
         if len(some) == 1:
             return some[0]
         left, right = join(some[: len(some) // 2]), join(some[len(some) // 2 :])
-        both = left.frame.join(right.frame, on=keys, how="full")
-        rows = hold(both.with_columns(nw.coalesce(key, other(key)) for key in keys).drop(map(other, keys)))
+        rows = hold(engine.fully_joined(left.frame, right.frame, keys))
         for column in described:
             if column in left and column in right:
                 rows = merged(rows, column, layout, reading)
