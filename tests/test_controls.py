@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 from sklearn import metrics
 from statsmodels.stats.contingency_tables import StratifiedTable
-from synthetic import applicants, limits
+from synthetic import applicants, limits, reference
 
 import tarazu
 
@@ -29,6 +29,15 @@ def test_controlled_figures_against_a_group_by_and_statsmodels(seed):
         ]
         peer = StratifiedTable(tables)
         assert (odds.value, *limits(odds)) == approx((peer.oddsratio_pooled, *peer.oddsratio_pooled_confint()))
+
+
+@pytest.mark.parametrize("case", reference("common_odds"), ids=lambda case: len(case["strata"]))
+def test_the_common_odds_ratio_is_rs(case):
+    rows = [(place, "AB"[row], 1 - column, count) for (place, row, column), count in np.ndenumerate(case["strata"])]
+    table = pl.DataFrame(rows, schema=["s", "g", "p", "n"], orient="row")
+    given = {"pred": "p", "by": "g", "control": "s", "frequency": "n", "baseline": "B"}
+    (odds,) = tarazu.audit(table, **given, alpha=1 - case["confidence"]).tables[0].controlled.common_odds
+    assert (odds.value, *limits(odds)) == approx((case["odds_ratio"], *case["interval"]))
 
 
 def test_a_stratum_that_lacks_a_group_is_left_out_and_listed():
