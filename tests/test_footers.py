@@ -48,6 +48,7 @@ ORDINARY = {
     "an id": MARKS + "total,1,0\n",
     "an id among scores": SCORES + "mean,0.15,0.88\n",
     "a word under numbered ids": SCORES + "extra,0.15,0.88\n",
+    "a word among numeric answers": "id,y,a\n1,100,100\n2,200,200\n3,150,refused\n",
     "a numbered id": MARKS + "sum_12,0.5,0\n",
     "a class": "id,y,a\n1,date,date\n2,tax,date\n3,total,total\n",
     "a class with a far id": "id,y,a,b\n1,date,date,date\n2,tax,date,tax\n900,total,total,tax\n",

@@ -54,11 +54,10 @@ class _Column:
     def numbers(self) -> set[float]:
         return {each.value for each in map(figure, self.cells) if each}
 
-    def lacks_the_like_of(self, label: str) -> bool:
-        """A blank where there are none, or a word in any language under numbers or ids such as q17."""
-        if not label:
-            return "" not in self.cells
-        return label not in NO_NUMBER and not _DIGIT.search(label) and all(map(_DIGIT.search, self.cells))
+    def is_word_among_ids(self, cell: str) -> bool:
+        """In any language, under numbers or ids such as q17."""
+        is_word = bool(cell) and cell not in NO_NUMBER and not _DIGIT.search(cell)
+        return is_word and all(map(_DIGIT.search, self.cells))
 
     def is_odd(self, cell: Figure) -> bool:
         """Whether the number could hardly be one more of them."""
@@ -164,8 +163,9 @@ def _unlabelled(rows: Sequence[Row]) -> Sequence[Row]:
 
 def _stands_out(row: Row, columns: list[_Column], rows_above: int) -> bool:
     cells = list(zip(row, columns, strict=True))
-    is_new = [column.lacks_the_like_of(cell) for cell, column in cells]
-    if any(is_new) and all(new or not cell or figure(cell) for cell, new in zip(row, is_new, strict=True)):
+    has_blank = any(not cell and "" not in column.cells for cell, column in cells)
+    has_label = columns[0].is_word_among_ids(row[0])  # further along, such a word is a model's answer
+    if (has_blank or has_label) and all(map(figure, filter(None, row[1:] if has_label else row))):
         return True
     if rows_above < _ENOUGH_ROWS:
         return False
