@@ -67,6 +67,14 @@ def test_transcripts_are_clustered_by_their_speaker(columns, reads, cluster):
     assert prepared(texts | {"b": texts["said"]} | columns, truth="said", reads=reads).cluster == cluster
 
 
+def test_a_speaker_is_not_ranked_as_a_model():
+    said = ["one two", "three", "four", "five"]
+    items = prepared(
+        {"said": said, "a": said, "b": said, "speaker": list("ppqr")}, truth="said", reads="TEXTS", count="many"
+    )
+    assert ([model.name for model in items.models], items.cluster) == (["a", "b"], "speaker")
+
+
 def test_a_cluster_with_another_role_or_a_rival():
     data = MARKS | {"session": [1, 1, 2, 2], "user": [3, 4, 3, 4]}
     with pytest.raises(InputError, match="neither lies within the other"):

@@ -58,7 +58,12 @@ def wide_outputs(table: Table, roles: Roles, taken: Collection[int]) -> list[Col
 def _ranked_columns(columns: Sequence[str], wanted: Models, taken: Collection[int]) -> list[int]:
     if wanted.chosen:
         return _ranked(columns, wanted, taken)
-    design = (column_names.suggests_cluster, column_names.suggests_folds, column_names.suggests_runs)
+    design = (
+        column_names.suggests_cluster,
+        column_names.suggests_speaker,
+        column_names.suggests_folds,
+        column_names.suggests_runs,
+    )
     no_models = {place for place, name in enumerate(columns) if any(suggests(name) for suggests in design)}
     return _ranked(columns, wanted, {*taken, *no_models})
 
