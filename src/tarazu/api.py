@@ -131,6 +131,7 @@ def compare(
     same: Names = (),
     where: Assignments = (),
     winner: Column = None,
+    tie: Values = (),
     sheet: str | None = None,
     no_header: bool = False,
     encoding: str | None = None,

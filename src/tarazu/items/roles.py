@@ -52,6 +52,7 @@ class Reading:
     labels: Literal["exact", "fold"] | None = None
     lists: Literal["set", "any"] | None = None
     na: tuple[str, ...] = ()
+    tie: tuple[str, ...] = ()  # further values that mean a tie, among the winners
     positive: tuple[str, ...] = ()  # VALUE, or COLUMN=VALUE where a column has that name
     threshold: float | Literal["median"] | None = None
     lower_is_better: bool = False

@@ -110,6 +110,7 @@ def _of_models(options: Options) -> None:
     has_reruns = options.run is not None or options.fold is not None
     refuse(options.method in ("exact", "mid-p", "score") and has_reruns, "options.exact_with_reruns")
     refuse(options.winner is not None and (options.a is None or options.b is None), "options.winner_needs_names")
+    refuse(options.tie and options.winner is None, "roles.tie_needs_winner")
     refuse(options.flips and options.run is not None, "options.apart", first=Option("flips"), second=Option("run"))
 
 

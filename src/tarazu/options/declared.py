@@ -43,6 +43,7 @@ SECTIONS: dict[str, dict[str, Declaration]] = {
         "same": Declaration(COLUMNS, ()),
         "where": Declaration(values.CONDITIONS, ()),
         "winner": Declaration(COLUMN),
+        "tie": Declaration(VALUES, ()),
         "sheet": Declaration(NAME, is_setting=False),
         "no_header": Declaration(SWITCH, False, is_setting=False),
         "encoding": Declaration(NAME, is_setting=False),

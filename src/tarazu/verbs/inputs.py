@@ -110,6 +110,7 @@ def reading_of(options: Options, reads: Reads) -> Reading:
         labels=options.labels,
         lists=options.lists,
         na=options.na,
+        tie=options.tie,
         positive=options.positive,
         threshold=options.threshold,
         lower_is_better=options.lower_is_better,

@@ -25,7 +25,7 @@ _TIE = -1
 def read_winners(rows: Rows, layout: Layout, reading: Reading, columns: Sequence[str]) -> Answers:
     """`columns` are the table's."""
     names = [model.name for model in layout.models]
-    sides = dict.fromkeys(map(column_key, _TIES), _TIE)
+    sides = dict.fromkeys(map(column_key, (*_TIES, *reading.tie)), _TIE)
     own = {column_key(name): place for place, name in enumerate(names)}
     # Where columns say which model stood in each place, "model_a" is a different one from row to row.
     if not {"modela", "modelb"} <= set(map(column_key, columns)) and own.keys().isdisjoint(
