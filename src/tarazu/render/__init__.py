@@ -10,16 +10,23 @@ from tarazu.errors import OptionError
 from tarazu.render.formats import FORMATS, format_of
 from tarazu.wording.catalogue import LANGUAGES
 from tarazu.wording.messages import examples
+from tarazu.wording.words import Words
 
 if TYPE_CHECKING:
     import polars as pl
 
     from tarazu.render.view import View
-    from tarazu.results import Result
+    from tarazu.results import Finding, Result
 
 _FILE_WIDTH, _LEAST_WIDTH = 80, 40
 # JSON allows these as they are, but a terminal would obey them.
 _CONTROLS = (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+
+
+def in_english(finding: "Finding") -> str:
+    from tarazu.render.findings import worded
+
+    return worded(finding, Words("en")).plain()
 
 
 class Report:

@@ -107,7 +107,7 @@ def _records(node: Any, path: str, about: Mapping[str, str]) -> Iterator[Record]
 
 def _sequence(nodes: tuple[Any, ...], path: str, about: Mapping[str, str]) -> Iterator[Record]:
     for number, node in enumerate(nodes, 1):
-        if path.endswith("notes"):
+        if path.endswith(("notes", "findings")):
             yield {**about, "measure": f"{path}.{node.code}", "text": node.message}
         elif path.endswith("runs.scores"):
             yield from _records(node, path, {**about, "run": str(number)})

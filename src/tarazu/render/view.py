@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from tarazu.results import Estimate
+from tarazu.results.base import Tone as Tone
 from tarazu.wording.text import Text
 
-Tone = Literal["good", "bad", "unsure", "plain"]
 Style = Literal["plain", "strong", "muted"]
 
 

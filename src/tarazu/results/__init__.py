@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tarazu.results.base import Estimate, PValue, Result
+from tarazu.results.base import Estimate, Finding, PValue, Result
 
 if TYPE_CHECKING:
     from tarazu.results.audit import Audit, AuditByClass, AuditComparison
@@ -20,6 +20,7 @@ __all__ = [
     "Check",
     "Comparison",
     "Estimate",
+    "Finding",
     "PValue",
     "Power",
     "Ranking",

@@ -1,4 +1,4 @@
-"""What every result has: estimates, p-values, the row ledger, and ways to show and store itself."""
+"""What every result has: estimates, p-values, findings, the row ledger, and ways to show and store itself."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 SCHEMA = 1
 Verdict = Literal["b_better", "a_better", "inconclusive"]
+Tone = Literal["good", "bad", "unsure", "plain"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,29 @@ ACCURACY = Metric("accuracy")
 
 
 @dataclass(frozen=True, slots=True)
+class Finding:
+    """One thing that a result claims. Its details are all that is needed to word it."""
+
+    subject: str  # names its module in render/findings/ and its file in the catalogues' reports/
+    code: str
+    details: Record
+    tone: Tone = "plain"  # of the report that it leads
+
+    @property
+    def message(self) -> str:
+        """The finding in English."""
+        from tarazu.render import in_english
+
+        return in_english(self)
+
+
+def finding(key: str, tone: Tone = "plain", /, **details: object) -> Finding:
+    """`key` is SUBJECT.CODE. A code is public, and means the same in every subject and release."""
+    subject, _, code = key.partition(".")
+    return Finding(subject, code, Record(details), tone)
+
+
+@dataclass(frozen=True, slots=True)
 class Rows:
     """The row ledger: `read` is `used` plus the sum of `left_out`."""
 
@@ -76,6 +100,7 @@ class Result:
 
     settings: Record
     rows: Rows | None = None
+    findings: tuple[Finding, ...] = ()  # the answer, and then the rest by importance
     notes: tuple[Note, ...] = ()
     origin: Origin = field(default=Origin(), compare=False)
 
@@ -113,7 +138,7 @@ class Result:
 @cache
 def json_fields(kind: type) -> tuple[str, ...]:
     """A field `_name` holds the function that computes `name` when it is first read."""
-    if kind is Note:
+    if kind in (Note, Finding):
         return ("code", "message", "details")
     names = tuple(each.name.lstrip("_") for each in fields(kind) if each.name != "origin")
     if not issubclass(kind, Result):
