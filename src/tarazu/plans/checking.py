@@ -5,7 +5,9 @@ import shlex
 from pathlib import Path
 
 from tarazu import api
-from tarazu.analyze import rules
+from tarazu.analyze.rules.audits import audit_rule
+from tarazu.analyze.rules.conditions import worst
+from tarazu.analyze.rules.models import comparison_rule, score_rule
 from tarazu.common.files import PathLike, files_at
 from tarazu.common.notes import Record
 from tarazu.errors import InputError, TarazuError
@@ -33,7 +35,7 @@ def check(plan: PathLike, *, lang: api.Language = "en") -> Check:
     return Check(
         settings=Record({"alpha": document.alpha}),
         origin=Origin(lang, f"tarazu check {shlex.quote(str(path))}", read),
-        outcome=rules.worst(rule.outcome for rule in judged),
+        outcome=worst(rule.outcome for rule in judged),
         plan=Plan(path.name, hashlib.sha256(document.content).hexdigest(), document.sample, inputs),
         rules=judged,
     )
@@ -49,15 +51,13 @@ def _judge(rule: Planned) -> Rule:
 def _judged(rule: Planned) -> Rule:
     name, demands, every_slice = rule.name, rule.demands, rule.demands.get("every_slice", False)
     if rule.verb == "score":
-        return rules.score_rule(
-            name, api.score(**rule.keywords), demands.get("min", {}), demands.get("max", {}), every_slice
-        )
+        return score_rule(name, api.score(**rule.keywords), demands.get("min", {}), demands.get("max", {}), every_slice)
     if rule.verb == "compare":
-        return rules.comparison_rule(name, api.compare(**rule.keywords), demands["require"], every_slice)
+        return comparison_rule(name, api.compare(**rule.keywords), demands["require"], every_slice)
     result = api.audit(**rule.keywords)
     if isinstance(result, AuditComparison):
         raise InputError("plans.one_model")
-    return rules.audit_rule(name, result, demands.get("max_gap", {}), demands.get("min_ratio", {}))
+    return audit_rule(name, result, demands.get("max_gap", {}), demands.get("min_ratio", {}))
 
 
 def _sha256(source: Path) -> str:

@@ -1,0 +1,1 @@
+"""Holding intervals against the limits that a plan sets."""

@@ -1,0 +1,89 @@
+"""One interval against one allowed range, and a rule's outcome from its conditions."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tarazu.analyze.estimates import finite
+from tarazu.common.notes import Note, note
+from tarazu.results.audit import Audit, AuditByClass, Gap
+from tarazu.results.base import Estimate, Metric
+from tarazu.results.check import Condition, Outcome, Rule
+from tarazu.results.comparison import Comparison
+from tarazu.results.score import Score
+
+# An interval that just clears a limit does so half the time. Twice the rows make it about four times in five.
+_SAFETY = 2
+
+
+class Allowed(NamedTuple):
+    least: float = -math.inf
+    most: float = math.inf
+    is_strict: bool = False  # a limit that touches an end does not pass
+
+
+class Size(NamedTuple):
+    """What a larger sample would have more of."""
+
+    unit: str
+    amount: int
+
+
+def worst(outcomes: Iterable[Outcome]) -> Outcome:
+    found = set(outcomes)
+    if "fail" in found:
+        return "fail"
+    return "inconclusive" if "inconclusive" in found else "pass"
+
+
+def outcome_of(value: Estimate, allowed: Allowed) -> Outcome:
+    if value.value is None:
+        return "inconclusive"
+    low, high = -math.inf if value.low is None else value.low, math.inf if value.high is None else value.high
+    if high < allowed.least or low > allowed.most:
+        return "fail"
+    touches = (low == allowed.least and math.isfinite(low)) or (high == allowed.most and math.isfinite(high))
+    is_inside = allowed.least <= low and high <= allowed.most
+    return "pass" if is_inside and not (touches and allowed.is_strict) else "inconclusive"
+
+
+def condition_on(subject: Note, value: Estimate, allowed: Allowed, size: Size, metric: Metric) -> Condition:
+    outcome = outcome_of(value, allowed)
+    plain = Estimate(value.value, value.exact, value.low, value.high, value.undefined)
+    advice = _advice(value, allowed, size) if outcome == "inconclusive" else None
+    return Condition(subject, plain, finite(allowed.least), finite(allowed.most), outcome, advice, metric)
+
+
+def _advice(value: Estimate, allowed: Allowed, size: Size) -> Note:
+    point = value.value
+    if point is None or (value.low is None and value.high is None):
+        return note("settle_undefined")
+    if isinstance(value, Gap) and value.widened_by:
+        return note("settle_small_groups", groups=value.widened_by)
+    is_inside = allowed.least < point < allowed.most
+    limit = min((allowed.least, allowed.most), key=lambda end: abs(end - point))
+    if math.isclose(point, limit, abs_tol=1e-12):
+        return note("settle_at_limit")
+    # A gap's limit stops at 0, and a ratio's at 1, so the other side may be the one that shows the uncertainty.
+    ends = (value.low, value.high) if isinstance(value, Gap) else (value.low if limit < point else value.high,)
+    reach = max((abs(end - point) for end in ends if end is not None), default=None)
+    if reach is None or (not is_inside and not isinstance(value, Gap) and ends[0] in (1, -1)):
+        return note("settle_one_sided")
+    needed = size.amount * _SAFETY * max(1, (reach / (limit - point)) ** 2)
+    hoped_for = "pass" if is_inside else "fail"
+    return note(f"settle_{hoped_for}_{size.unit}", needed=int(float(f"{needed:.2g}")), count=size.amount)
+
+
+def rule_of(name: str, conditions: list[Condition], result: Score | Comparison | Audit | AuditByClass) -> Rule:
+    outcome = worst(condition.outcome for condition in conditions)
+    deciding = next(condition for condition in conditions if condition.outcome == outcome)
+    if outcome == "pass" and len(conditions) > 1:
+        reason = note("reason_all_pass", count=len(conditions))
+    elif deciding.estimate.undefined:
+        reason = note("reason_undefined", subject=deciding.subject, why=deciding.estimate.undefined)
+    elif deciding.advice and deciding.advice.code == "settle_strata":
+        reason = note("reason_left_out", subject=deciding.subject, share=deciding.advice.details.share)
+    else:
+        allowed = deciding.at_least, deciding.at_most
+        reason = note(f"reason_{outcome}", subject=deciding.subject, estimate=deciding.estimate, allowed=allowed)
+    return Rule(name, outcome, reason, tuple(conditions), result)

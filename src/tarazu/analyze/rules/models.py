@@ -1,0 +1,79 @@
+"""A plan's rules on a score, and on a comparison."""
+
+import math
+from collections.abc import Mapping
+
+from tarazu.analyze.rules.conditions import Allowed, Size, condition_on, outcome_of, rule_of
+from tarazu.common.notes import Note, note
+from tarazu.results.base import Estimate, Metric
+from tarazu.results.check import Condition, Rule
+from tarazu.results.comparison import Comparison, Part, Slice
+from tarazu.results.sampling import Clusters
+from tarazu.results.score import Score
+
+
+def _size(n: int, clusters: Clusters | None) -> Size:
+    return Size("clusters", clusters.count) if clusters else Size("items", n)
+
+
+def score_rule(
+    name: str, result: Score, least: Mapping[str, float], most: Mapping[str, float], every_slice: bool
+) -> Rule:
+    """The limits hold for the total, and with `every_slice` for each slice and task as well."""
+    wholes = [(None, _size(result.n, result.clusters), result.scores)]
+    parts = [(" / ".join(each.key), Size("items", each.n), each.scores) for each in result.slices]
+    parts += [(each.name, Size("items", each.n), each.scores) for each in result.tasks]
+    conditions = []
+    for part, size, scores in [*wholes, *parts] if every_slice else wholes:
+        for score in scores:
+            subject = note("subject_score", metric=score.metric.name, name=result.name)
+            allowed = Allowed(least.get(score.name, -math.inf), most.get(score.name, math.inf))
+            if allowed != Allowed():
+                conditions.append(condition_on(_within(subject, part), score, allowed, size, score.metric))
+    return rule_of(name, conditions, result)
+
+
+def _within(subject: Note, part: str | None) -> Note:
+    return subject if part is None else note("subject_within", subject=subject, name=part)
+
+
+def comparison_rule(name: str, result: Comparison, require: str, every_slice: bool) -> Rule:
+    """It also fails if any slice or task is shown to be worse. Without a total, each task must pass."""
+    margin = result.settings.margin or 0.0
+    subject = note("subject_difference", a=result.a.name, b=result.b.name)
+    has_total = result.metric.name != "mixed"
+    conditions = []
+    if has_total:
+        allowed = _allowed(require, margin, result.metric)
+        conditions.append(
+            condition_on(subject, result.difference, allowed, _size(result.n, result.clusters), result.metric)
+        )
+    parts: list[tuple[str, Slice | Part, Metric]] = [
+        (" / ".join(each.key), each, result.metric) for each in result.slices
+    ]
+    for label, part, metric in parts + [(each.name, each, each.metric) for each in result.tasks]:
+        about, size, not_worse = _within(subject, label), Size("items", part.n), _allowed("not-worse", margin, metric)
+        if part.simultaneous and outcome_of(part.simultaneous, not_worse) == "fail":
+            conditions.append(condition_on(about, part.simultaneous, not_worse, size, metric))
+        elif part.verdict == "a_better" and not margin:  # by Holm's later steps, which are sharper than that interval
+            conditions.append(condition_on(about, part.difference, not_worse, size, metric))
+        elif every_slice or not has_total:
+            conditions.append(
+                _unless_by_chance(about, part.difference, _allowed(require, margin, metric), size, metric)
+            )
+    return rule_of(name, conditions, result)
+
+
+def _unless_by_chance(subject: Note, value: Estimate, allowed: Allowed, size: Size, metric: Metric) -> Condition:
+    """A slice passes on its own interval. One of many may look bad by chance, so that interval cannot fail a rule."""
+    condition = condition_on(subject, value, allowed, size, metric)
+    if condition.outcome != "fail":
+        return condition
+    advice = note("settle_slice")
+    return Condition(subject, condition.estimate, condition.at_least, condition.at_most, "inconclusive", advice, metric)
+
+
+def _allowed(require: str, margin: float, metric: Metric) -> Allowed:
+    least = 0.0 if require == "better" else 0.0 - margin
+    most = margin if require == "equivalent" else math.inf
+    return Allowed(-most, 0.0 - least, True) if metric.lower_is_better else Allowed(least, most, True)
