@@ -116,6 +116,48 @@ def test_a_custom_metric_runs_only_if_it_is_the_mean(inspect):
         tarazu.score(inspect("A", graded("CI"), results=results(0.7, "macro_f1")))
 
 
+@pytest.mark.parametrize("total", [200 / 3, 66.7, 66.67])
+def test_a_total_in_percent(inspect, total):
+    assert tarazu.score(inspect("A", graded("CCI"), results=results(total))).scores[0].value == pytest.approx(2 / 3)
+    with pytest.raises(InputError, match="cannot be reproduced"):
+        tarazu.score(inspect("A", graded("CCI"), results=results(total + 0.1)))
+
+
+def test_without_a_reducer_the_total_pools_the_epochs(inspect):
+    items = graded("CI") + graded("C", epoch=2)
+    log = inspect("A", items, results=results(2 / 3), config={"epochs_reducer": []})
+    assert tarazu.score(log).scores[0].value == 0.5
+    with pytest.raises(InputError, match="cannot be reproduced"):
+        tarazu.score(inspect("A", items, results=results(2 / 3)))
+
+
+def grouped(metric, values, **options):
+    params = {"metric": {"type": "metric", "name": metric, "params": {}}, "group_key": "topic", **options}
+    return {f"{name} {metric}": {"name": name, "value": value, "params": params} for name, value in values.items()}
+
+
+@pytest.mark.parametrize(
+    ("options", "values", "expected"),
+    [
+        ({"all": False}, {"art": 1, "mean": 1 / 3}, 0.5),
+        ({"all": False, "name_template": "on {group_name}"}, {"on art": 1, "on mean": 1 / 3}, 0.5),
+        ({"all_label": "overall"}, {"art": 1, "mean": 1 / 3, "overall": 0.5}, 0.5),
+        ({"all": "groups"}, {"all": 2 / 3, "art": 1, "mean": 1 / 3}, 2 / 3),
+    ],
+)
+def test_grouped_metrics(inspect, options, values, expected):
+    topics = ["art", "mean", "mean", "mean"]
+    items = [sample(at, grade, metadata={"topic": topics[at]}) for at, grade in enumerate("CCII")]
+
+    def log(values):
+        metrics = grouped("stderr", dict.fromkeys(values, 0.1), **options) | grouped("accuracy", values, **options)
+        return inspect("A", items, results=results(0, metrics=metrics))
+
+    assert tarazu.score(log(values)).scores[0].value == pytest.approx(expected)
+    with pytest.raises(InputError, match="cannot be reproduced"):
+        tarazu.score(log({name: value - 0.1 for name, value in values.items()}))
+
+
 def test_a_partial_log_is_scored_on_what_it_holds(inspect):
     result = tarazu.score(inspect("A", graded("CI"), results=results(0.9, samples=10)))
     assert (result.scores[0].value, notes(result, "partial_log")) == (0.5, [{"model": "A", "count": 2, "ran": 10}])

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from logs import scores
+from logs import notes, scores
 
 import tarazu
 from tarazu import InputError, TarazuError
@@ -27,10 +27,17 @@ def test_swe_bench_counts_an_empty_patch_as_unresolved(swe_bench):
 
 
 def test_swe_bench_instances_that_were_not_judged_are_missing(swe_bench):
-    report = swe_bench("run", resolved=[1], unresolved=[2], error=[3], incomplete=[4])
+    report = swe_bench("run", resolved=[1], unresolved=[2, 3], infra_failure=[3], incomplete=[4])
     with pytest.raises(InputError, match="missing="):
         tarazu.score(report)
     assert [tarazu.score(report, missing=rule).scores[0].value for rule in ("drop", "wrong")] == [0.5, 0.25]
+
+
+def test_a_patch_that_does_not_apply_is_unresolved_unless_the_machine_failed(swe_bench):
+    result = tarazu.score(swe_bench("run", resolved=[1], unresolved=[2], error=[3, 4]))
+    assert (result.scores[0].value, notes(result, "errors_unresolved")) == (0.25, [{"model": "run", "count": 2}])
+    outage = swe_bench("run", resolved=[1], unresolved=[2], error=[3, 4], infra_failure=[4])
+    assert tarazu.score(outage, missing="drop").scores[0].value == pytest.approx(1 / 3)
 
 
 def test_a_list_of_resolved_instances_alone_is_refused(write):
@@ -54,7 +61,8 @@ def helm(write):
             "adapter_spec": {"model": model},
             "metric_specs": [{"args": {"names": ["exact_match"]}}],
         }
-        files = {"run_spec": spec, "stats": [stat("exact_match", total)], "per_instance_stats": entries}
+        totals = total if isinstance(total, list) else [stat("exact_match", total)]
+        files = {"run_spec": spec, "stats": totals, "per_instance_stats": entries}
         paths = [write(f"{model} {subject}/{name}.json", json.dumps(each, indent=2)) for name, each in files.items()]
         return paths[0].parent
 
@@ -80,6 +88,25 @@ def test_helm_keeps_splits_and_perturbations_apart_and_averages_trials(helm):
         tarazu.score(helm("B", "law", entries, 0.4), pred="exact_match")
 
 
+def test_helm_sub_splits_count_equally_whatever_their_sizes(helm):
+    marks = {"easy": [1, 1, 1, 1, 1, 0], "hard": [1, 0, 0]}
+    entries = [
+        instance(f"{sub}{at}", stat("exact_match", mark, sub_split=sub), stat("num_tokens", 9, sub_split=sub))
+        for sub in marks
+        for at, mark in enumerate(marks[sub])
+    ]
+    totals = [stat("exact_match", 5 / 6, sub_split="easy"), stat("exact_match", 1 / 3, sub_split="hard")]
+    run = helm("A", "law", entries, totals)
+    with pytest.raises(TarazuError, match="several scores"):
+        tarazu.score(run)
+    result = tarazu.score(run, pred="exact_match")
+    assert (result.n, result.scores[0].value) == (9, pytest.approx(7 / 12))
+    assert notes(result, "harness_total") == [{"model": "A", "value": pytest.approx(7 / 12)}]
+    assert tarazu.score(run, pred="exact_match/test/hard").scores[0].value == pytest.approx(1 / 3)
+    with pytest.raises(InputError, match="cannot be reproduced"):
+        tarazu.score(helm("B", "law", entries, [stat("exact_match", 0.5, sub_split="hard")]), pred="exact_match")
+
+
 def test_a_helm_suite_needs_no_options(helm, tmp_path):
     for model, subject, value in [("old", "law", 0), ("old", "art", 1), ("new", "law", 1), ("new", "art", 1)]:
         entries = [instance(at, stat("num_prompt_tokens", 30), stat("exact_match", value)) for at in range(2)]
@@ -97,8 +124,8 @@ def case(question, score, **metric):
 
 @pytest.fixture
 def deepeval(write):
-    def deepeval(name, cases, passed):
-        run = {"testCases": cases, "testPassed": passed, "testFailed": len(cases) - passed}
+    def deepeval(name, cases, passed, **fields):
+        run = {"testCases": cases, "testPassed": passed, "testFailed": len(cases) - passed, **fields}
         return write(f"{name}.json", json.dumps({"testRunData": run} if name == "new" else run))
 
     return deepeval
@@ -118,3 +145,36 @@ def test_deepeval_errors_are_missing_and_totals_are_checked(deepeval):
         tarazu.score(deepeval("old", cases, passed=1))
     with pytest.raises(InputError, match="cannot be reproduced"):
         tarazu.score(deepeval("old", cases, passed=2), missing="drop")
+
+
+def test_deepeval_repeats_are_averaged_even_if_one_was_lost(deepeval):
+    cases = [case(0, 0.1), case(0, 0.9), case(0, 0.1), case(1, 0.9), case(1, 0.9)]
+    result = tarazu.compare([deepeval("old", cases, passed=2), deepeval("new", [case(1, 0), case(0, 0)], passed=2)])
+    assert (result.n, scores(result)) == (2, {"old": 1 / 3, "new": 1})
+
+
+def test_deepeval_cases_that_share_only_their_input_are_not_repeats(deepeval):
+    cases = [case(0, 0.1) | more for more in ({}, {"context": ["x"]}, {"expectedOutput": "y"})]
+    assert tarazu.score(deepeval("old", [*cases, case(0, 0.1, name="Bias")], passed=4)).n == 4
+
+
+def test_deepeval_conversations_are_known_by_their_names_without_the_repeat(deepeval):
+    cases = [case(0, 0.1) | {"input": None, "name": f"test_chat[{at}-{run}-2]"} for at in "abc" for run in (1, 2)]
+    assert tarazu.score(deepeval("old", cases, passed=6)).n == 3
+
+
+def traced(question, score, *span_scores):
+    spans = [{"name": "generate", "metricsData": case(0, each)["metricsData"]} for each in span_scores]
+    return case(question, score) | {"trace": {"llmSpans": spans}}
+
+
+def test_deepeval_keeps_the_scores_of_spans_and_cases_apart(deepeval):
+    cases = [traced(0, 0.1, 0.2, 0.4), traced(1, 0.3, 0.5)]
+    run = deepeval("old", cases, 2, metricsScores=[{"metric": "Toxicity", "scores": [0.1, 0.2, 0.4, 0.3, 0.5]}])
+    found = [tarazu.score(run, pred=name).scores[0].value for name in ("Toxicity", "generate/Toxicity")]
+    assert found == pytest.approx([0.2, 0.4])
+    edited = deepeval("old", cases, 2, metricsScores=[{"metric": "Toxicity", "scores": [0.9, 0.2, 0.4, 0.3, 0.5]}])
+    with pytest.raises(InputError, match="cannot be reproduced"):
+        tarazu.score(edited, pred="Toxicity")
+    only_spans = deepeval("old", [each | {"metricsData": []} for each in cases], 2)
+    assert [tarazu.score(only_spans, pred=name).scores[0].value for name in (None, "Toxicity")] == [1, 0.4]

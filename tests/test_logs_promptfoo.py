@@ -163,3 +163,28 @@ def test_a_text_that_ends_in_half_an_emoji(promptfoo, tmp_path):
     cut = {"variables": {"q": "Hi \ud83d"}, "response": {"output": "Hello \ud83d"}}
     tarazu.compare(promptfoo(call("old", 0, True, **cut), call("new", 0, False, **cut)), flips=tmp_path / "flips.csv")
     assert r"Hello \ud83d" in (tmp_path / "flips.csv").read_text()
+
+
+@pytest.mark.parametrize(("name", "summed"), [("latencyMs", "totalLatencyMs"), ("cost", "cost")])
+def test_latency_and_cost_are_better_when_lower(promptfoo, name, summed):
+    calls = [
+        call(model, at, True, **{name: at + extra}) for model, extra in [("old", 50), ("new", 2)] for at in range(20)
+    ]
+    sums = [{"testPassCount": 20, summed: 1190}, {"testPassCount": 20, summed: 230}]
+    result = tarazu.compare(promptfoo(*calls, sums=sums), pred=name)
+    assert (result.verdict, scores(result)) == ("b_better", {"old": 59.5, "new": 11.5})
+    with pytest.raises(InputError, match="cannot be reproduced"):
+        tarazu.compare(promptfoo(*calls, sums=sums[::-1]), pred=name)
+
+
+@pytest.mark.parametrize("name", ["latencyMs", "cost"])
+def test_cached_and_failed_calls_are_neither_quick_nor_cheap(promptfoo, name):
+    path = promptfoo(
+        call("old", 0, True, **{name: 30}),
+        call("old", 1, True, response={"cached": True, name: 50}, **{name: 50}),
+        call("old", 2, True, response={"cached": True}, **{name: 2}),
+        call("old", 3, False, failureReason=2, **{name: 2}),
+    )
+    with pytest.raises(InputError, match="missing="):
+        tarazu.score(path, pred=name)
+    assert tarazu.score(path, pred=name, missing="drop").scores[0].value == 40

@@ -42,6 +42,7 @@ class Total(NamedTuple):
     rows: range  # of the table
     is_whole: bool  # the log holds every item behind the figure
     counted: Mapping[int, float]  # what the harness counted where SCORE is null, by place among the rows
+    pools_repeats: bool  # it is a mean of all runs, and not of each item's mean
 
 
 class Group(NamedTuple):

@@ -60,7 +60,7 @@ def _require_totals(table: Table, log: Log) -> None:
         scoring = log.tasks[total.task]
         ours = _recomputed(total, scoring, columns) if total.is_whole else math.nan
         # Where a measure is undefined, harnesses write 0, and the report says that it is undefined.
-        if not math.isnan(ours) and not _agree(ours, total.value):
+        if not math.isnan(ours) and not _agree(ours, total.value) and not _is_percentage(total.value, ours):
             raise InputError(
                 "logs.other_total",
                 name=table.name,
@@ -81,7 +81,7 @@ def _recomputed(total: Total, scoring: Scoring, columns: Mapping[str, Array]) ->
     if not is_counted.any():
         return math.nan
     output = scores[is_counted]
-    if ID in own:
+    if ID in own and not total.pools_repeats:
         _, items = np.unique(own[ID][is_counted], return_inverse=True)
         output = np.bincount(items, output) / np.bincount(items)
     beside = {role: own[name][is_counted] for role, name in (("truth", REFERENCE), ("size", SIZE)) if name in own}
@@ -91,6 +91,12 @@ def _recomputed(total: Total, scoring: Scoring, columns: Mapping[str, Array]) ->
 
 def _agree(ours: float, theirs: float) -> bool:
     return math.isclose(ours, theirs, rel_tol=_TOLERANCE, abs_tol=1e-9)
+
+
+def _is_percentage(theirs: float, ours: float) -> bool:
+    """Which a task's own metric may have rounded."""
+    rounded = {round(100 * ours, places) for places in range(1, 6)} - {0}
+    return _agree(100 * ours, theirs) or theirs in rounded
 
 
 def _scorings(logs: _Logs, is_suite: bool) -> dict[str, Scoring]:

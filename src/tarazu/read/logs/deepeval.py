@@ -1,9 +1,13 @@
 """DeepEval: a test run, with each test case's verdict and its metrics' scores."""
 
+import math
+import re
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import NamedTuple
 
 from tarazu.common.log import INPUT, OUTPUT, Scoring
 from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
@@ -20,6 +24,18 @@ from tarazu.read.logs.samples import (
 )
 
 _KINDS = ("testCases", "conversationalTestCases")
+_SPANS = ("agentSpans", "toolSpans", "retrieverSpans", "llmSpans", "baseSpans")
+_REPEAT_MARK = re.compile(r"[-\[]\d+-(?P<repeats>\d+)\]$")  # -r 5 names the second run test_x[2-5] or test_x[id-2-5]
+_Measured = dict[int, list[Record]]  # one metric's results, by the place of their case
+
+
+class _Test(NamedTuple):
+    """Cases that agree in all of this are repeats. A run does not record -r."""
+
+    input: str
+    fingerprint: str
+    metrics: tuple[str, ...]
+    context: str
 
 
 def is_log(record: Record) -> bool:
@@ -36,26 +52,28 @@ def _test_run(record: Record) -> Record:
 def read_run(record: Record, path: Path) -> Run:
     """A case is known by its input, since its name is only its place in a run that may be concurrent."""
     run = _test_run(record)
-    cases = sorted((case for kind in _KINDS for case in run.get(kind) or ()), key=_order)
+    cases = [case for kind in _KINDS for case in run.get(kind) or ()]
+    tests = _tests(cases)
+    distinct = sorted(set(tests))
+    ids = dict(zip(distinct, numbered(test.input for test in distinct), strict=True))
     details = [
         {
-            INPUT: _input(case),
+            INPUT: test.input,
             OUTPUT: text_of(case.get("actualOutput")),
             "name": case.get("name"),
             **scalars("metadata", case.get("metadata") or case.get("additionalMetadata")),
         }
-        for case in cases
+        for case, test in zip(cases, tests, strict=True)
     ]
-    names = {name: None for case in cases for name in _metrics(case)}
-    offers = [Offer(name, partial(_metric_scores, run, cases, name), is_main=False) for name in names]
+    offers = list(_metric_offers(run, cases))
     return Run(
         "DeepEval",
         stem(path),
         "tests",
         Origin(path),
-        numbered(map(_input, cases)),
-        list(map(_fingerprint, cases)),
-        [Offer("success", partial(_verdicts, run, cases)), *offers] if names else [],
+        [ids[test] for test in tests],
+        [test.fingerprint for test in tests],
+        [Offer("success", partial(_verdicts, run, cases)), *offers] if offers else [],
         keys_of(details),
         details.copy,
         held=len(cases),
@@ -67,39 +85,83 @@ def _judged(run: Record) -> int:
     return count(run.get("testPassed")) + count(run.get("testFailed"))
 
 
-def _input(case: Record) -> str:
-    return str(case.get("input") or case.get("scenario") or case["name"])
+def _tests(cases: list[Record]) -> list[_Test]:
+    marks = [_REPEAT_MARK.search(str(case.get("name"))) for case in cases]
+    is_repeated = all(marks) and len({mark["repeats"] for mark in marks if mark}) == 1
+    tests = []
+    for case in cases:
+        asked = case.get("input") or case.get("scenario")
+        turns = [turn.get("content") for turn in case.get("turns") or () if not asked and turn.get("role") == "user"]
+        text = str(asked or (_REPEAT_MARK.sub("", case["name"]) if is_repeated else case["name"]))
+        expected = fingerprint([text, case.get("expectedOutput") or case.get("expectedOutcome")])
+        names = tuple(sorted(map(_name, _metrics(case))))
+        tests.append(_Test(text, expected, names, fingerprint([case.get("context"), turns])))
+    return tests
 
 
-def _fingerprint(case: Record) -> str:
-    return fingerprint([_input(case), case.get("expectedOutput") or case.get("expectedOutcome")])
+def _metrics(holder: Record) -> list[Record]:
+    """Of a case or a span. Older versions use the second of each pair of names."""
+    return list(holder.get("metricsData") or holder.get("metricsMetadata") or ())
 
 
-def _order(case: Record) -> tuple[Any, ...]:
-    return _input(case), _fingerprint(case), sorted(_metrics(case)), case.get("order") or 0
+def _name(metric: Record) -> str:
+    return str(metric.get("name") or metric["metric"])
 
 
-def _metrics(case: Record) -> dict[str, Record]:
-    """Older versions use the second of each pair of names."""
-    metrics = case.get("metricsData") or case.get("metricsMetadata") or ()
-    return {metric.get("name") or metric["metric"]: metric for metric in metrics}
+def _span_metrics(case: Record) -> list[tuple[str, Record]]:
+    """Each with the name of its span."""
+    spans = (span for kind in _SPANS for span in (case.get("trace") or {}).get(kind) or ())
+    return [(str(span.get("name")), metric) for span in spans for metric in _metrics(span)]
 
 
 def _verdicts(run: Record, cases: list[Record]) -> Scores:
-    outages = [any(metric.get("error") for metric in _metrics(case).values()) for case in cases]
+    every_metric = ([*_metrics(case), *(metric for _, metric in _span_metrics(case))] for case in cases)
+    outages = [any(metric.get("error") for metric in metrics) for metrics in every_metric]
     values, counted = without_outages([number(case.get("success")) for case in cases], outages)
     judged = _judged(run)
     total = run["testPassed"] / judged if judged else None
-    return Scores(Scoring("success"), range(len(cases)), values, total, counted)
+    return Scores(Scoring("success"), range(len(cases)), values, total, counted, pools_repeats=True)
 
 
-def _metric_scores(run: Record, cases: list[Record], name: str) -> Scores:
-    metrics = {place: _metrics(case)[name] for place, case in enumerate(cases) if name in _metrics(case)}
-    logged = [number(metric.get("score")) for metric in metrics.values()]
-    values, counted = without_outages(logged, [bool(metric.get("error")) for metric in metrics.values()])
+def _metric_offers(run: Record, cases: list[Record]) -> Iterator[Offer]:
+    """A span's metric goes by SPAN/METRIC, and by its bare name too unless the cases have one of that name."""
+    of_cases: dict[str, _Measured] = {}
+    of_spans: dict[str, _Measured] = {}
+    for place, case in enumerate(cases):
+        for metric in _metrics(case):
+            of_cases.setdefault(_name(metric), {}).setdefault(place, []).append(metric)
+        for span, metric in _span_metrics(case):
+            for name in (_name(metric), f"{span}/{_name(metric)}"):
+                of_spans.setdefault(name, {}).setdefault(place, []).append(metric)
+    for name, measured in of_cases.items():
+        total = _total(run, name, measured, of_spans.get(name, {}))
+        yield Offer(name, partial(_metric_scores, name, measured, total), is_main=False)
+    for name, measured in of_spans.items():
+        if name not in of_cases:
+            yield Offer(name, partial(_metric_scores, name, measured, None), is_main=False)
+
+
+def _total(run: Record, name: str, of_cases: _Measured, of_spans: _Measured) -> float | None:
+    """DeepEval lists the spans' scores among the cases'."""
     reported = [score for each in run.get("metricsScores") or () if each["metric"] == name for score in each["scores"]]
-    scoring = Scoring(name, lower_is_better=any(map(_has_ceiling, metrics.values())))
-    return Scores(scoring, list(metrics), values, fmean(reported) if reported else None, counted)
+    own, others = (_scores(chain(*each.values())) for each in (of_cases, of_spans))
+    if not reported or not own or any(len(metrics) > 1 for metrics in of_cases.values()):
+        return None
+    listed_spans = others if len(reported) == len(own) + len(others) else []
+    return (math.fsum(reported) - math.fsum(listed_spans)) / (len(reported) - len(listed_spans))
+
+
+def _scores(metrics: Iterable[Record]) -> list[float]:
+    return [score for metric in metrics if (score := number(metric.get("score"))) is not None]
+
+
+def _metric_scores(name: str, measured: _Measured, total: float | None) -> Scores:
+    """A case that ran a span several times has the mean of those scores."""
+    logged = [fmean(scores) if (scores := _scores(metrics)) else None for metrics in measured.values()]
+    outages = [any(metric.get("error") for metric in metrics) for metrics in measured.values()]
+    values, counted = without_outages(logged, outages)
+    scoring = Scoring(name, lower_is_better=any(map(_has_ceiling, chain(*measured.values()))))
+    return Scores(scoring, list(measured), values, total, counted, pools_repeats=True)
 
 
 def _has_ceiling(metric: Record) -> bool:

@@ -1,14 +1,14 @@
 """HELM: a folder for each model and scenario, whose per_instance_stats.json has each instance's statistics."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from tarazu.common.log import INPUT, OUTPUT, Scoring
 from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
-from tarazu.read.logs.samples import file_beside, fingerprint, number, stem
+from tarazu.read.logs.samples import counted_equally, file_beside, fingerprint, number, stem
 
 STATS_FILE = "per_instance_stats.json"
 _MODEL_ARGUMENT = re.compile(r"(?<=[:,])model(_deployment)?=[^,]*,?")
@@ -17,6 +17,14 @@ _MODEL_ARGUMENT = re.compile(r"(?<=[:,])model(_deployment)?=[^,]*,?")
 class _Stat(NamedTuple):
     name: str
     split: str | None
+    sub_split: str | None
+
+
+class _Scenario(NamedTuple):
+    model: str
+    task: str
+    stats: dict[_Stat, dict[int, float | None]]  # by the sample's place
+    totals: dict[_Stat, float | None]
 
 
 def is_instance(record: Record) -> bool:
@@ -35,14 +43,17 @@ def read_run(entries: Iterable[Record], path: Path) -> Run:
     ids = [instance for instance, _ in samples]
     spec, texts = file_beside(path, "run_spec.json") or {}, _texts(path)
     fallback = path.resolve().parent.name if path.name == STATS_FILE else stem(path)
+    model = str((spec.get("adapter_spec") or {}).get("model") or fallback)
+    task = _MODEL_ARGUMENT.sub("", spec.get("name") or "scenario").rstrip(":,")
+    totals = {_key(stat): number(stat["mean"]) for stat in filter(_is_plain, file_beside(path, "stats.json") or [])}
     return Run(
         "HELM",
-        str((spec.get("adapter_spec") or {}).get("model") or fallback),
-        _MODEL_ARGUMENT.sub("", spec.get("name") or "scenario").rstrip(":,"),
+        model,
+        task,
         Origin(path),
         ids,
         [fingerprint(texts[each][INPUT]) if each in texts else None for each in ids],
-        _offers(stats, spec, file_beside(path, "stats.json") or []),
+        list(_offers(_Scenario(model, task, stats, totals), spec)),
         [INPUT, OUTPUT],
         lambda: [texts.get(each, {}) for each in ids],
     )
@@ -54,7 +65,7 @@ def _is_plain(stat: Record) -> bool:
 
 def _key(stat: Record) -> _Stat:
     name = stat["name"]
-    return _Stat(name["name"], "/".join(filter(None, [name.get("split"), name.get("sub_split")])) or None)
+    return _Stat(name["name"], name.get("split"), name.get("sub_split"))
 
 
 def _texts(path: Path) -> dict[str, Record]:
@@ -66,16 +77,28 @@ def _texts(path: Path) -> dict[str, Record]:
     return texts
 
 
-def _offers(stats: dict[_Stat, dict[int, float | None]], spec: Record, summary: list[Record]) -> list[Offer]:
+def _offers(scenario: _Scenario, spec: Record) -> Iterator[Offer]:
     """HELM totals each split apart. The test split goes by the statistic's bare name, and others by NAME/SPLIT."""
-    totals = {_key(stat): number(stat["mean"]) for stat in filter(_is_plain, summary)}
     asked = [name for metric in spec.get("metric_specs") or () for name in (metric.get("args") or {}).get("names", ())]
     places = {name: place for place, name in enumerate(asked)}
-    offers: dict[str, Offer] = {}
-    for stat in sorted(stats, key=lambda stat: (places.get(stat.name, len(asked)), stat.split != "test")):
-        is_first = stat.name not in offers
-        name = stat.name if is_first else f"{stat.name}/{stat.split}"
-        scoring = Scoring(stat.name, variant=stat.split)
-        read = partial(Scores, scoring, list(stats[stat]), list(stats[stat].values()), totals.get(stat))
-        offers[name] = Offer(name, read, is_main=is_first)
-    return list(offers.values())
+    splits: dict[str, dict[str | None, list[_Stat]]] = {}
+    for stat in sorted(scenario.stats, key=lambda stat: (places.get(stat.name, len(asked)), stat.split != "test")):
+        splits.setdefault(stat.name, {}).setdefault(stat.split, []).append(stat)
+    for name, own in splits.items():
+        for place, (split, stats) in enumerate(own.items()):
+            yield Offer(f"{name}/{split}" if place else name, partial(_merged, scenario, stats), is_main=not place)
+            for stat in stats if len(stats) > 1 else ():
+                yield Offer(f"{name}/{split}/{stat.sub_split}", partial(_scores, scenario, stat), is_main=False)
+
+
+def _scores(scenario: _Scenario, stat: _Stat) -> Scores:
+    values, total = scenario.stats[stat], scenario.totals.get(stat)
+    return Scores(Scoring(stat.name, variant=stat.split), list(values), list(values.values()), total)
+
+
+def _merged(scenario: _Scenario, stats: list[_Stat]) -> Scores | dict[str, Scores]:
+    """HELM's figure for a split is the mean of its sub-splits' means, whatever their sizes, so each is a task."""
+    if len(stats) == 1:
+        return _scores(scenario, stats[0])
+    tasks = {f"{scenario.task} ({stat.sub_split})": _scores(scenario, stat) for stat in stats}
+    return counted_equally(tasks, scenario.model, scenario.task)

@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 from tarazu.common.log import INPUT, OUTPUT, Scoring
 from tarazu.common.notes import note
 from tarazu.errors import InputError
+from tarazu.read.logs.inspect_totals import with_total
 from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
 from tarazu.read.logs.samples import count, fingerprint, keys_of, number, scalars, without_outages
 
 _GRADES = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
-_MEANS = ("accuracy", "mean", "all")
 _OF_TRIES = {"pass_at": "pass@", "pass_k": "pass^"}
-_SPREADS = ("stderr", "std", "var", "bootstrap_stderr", "bootstrap_std")
 
 
 class _Key(NamedTuple):
@@ -160,21 +159,21 @@ def _of(entries: list[Record], reducer: str) -> list[Record]:
     return named or [entry for entry in entries if not entry.get("reducer") and reducer == "mean"]
 
 
-def _total(entries: list[Record]) -> float | None:
-    """The mean if there is one, and otherwise whatever the task reports in its place."""
-    metrics = {name.rpartition("/")[2]: each["value"] for entry in entries for name, each in entry["metrics"].items()}
-    names = [name for name in _MEANS if name in metrics] or [name for name in metrics if name not in _SPREADS]
-    return number(metrics[names[0]]) if names else None
-
-
 def _scores(
     header: Record, samples: list[_Sample], path: Path, key: _Key, entries: list[Record], reducer: str
-) -> Scores:
-    total = _total(_of(entries, reducer))
+) -> Scores | dict[str, Scores]:
+    scores = _of_samples(header, samples, path, key, reducer)
+    fields = [samples[place].details for place in scores.samples]
+    ids = [samples[place].id for place in scores.samples]
+    return with_total(scores, _of(entries, reducer), ids, fields, header["eval"])
+
+
+def _of_samples(header: Record, samples: list[_Sample], path: Path, key: _Key, reducer: str) -> Scores:
     outages = [sample.is_invalid or _grade(sample.values.get(key)) is None for sample in samples]
     if reducer == "mean":
         values, counted = without_outages([_as_counted(sample.values.get(key)) for sample in samples], outages)
-        return Scores(Scoring(key.name), range(len(samples)), values, total, counted)
+        has_no_reducer = (header["eval"].get("config") or {}).get("epochs_reducer") == []
+        return Scores(Scoring(key.name), range(len(samples)), values, counted=counted, pools_repeats=has_no_reducer)
     reduced = _reduced(header, key, reducer)
     if not reduced:
         raise InputError("logs.no_reductions", name=path, reducer=reducer)
@@ -182,7 +181,7 @@ def _scores(
     spoilt = {sample.id for sample, is_outage in zip(samples, outages, strict=True) if is_outage}
     values, counted = without_outages([reduced.get(item) for item in places], [item in spoilt for item in places])
     scoring = Scoring(key.name, variant=reducer, mean_is=_measure_of(reducer))
-    return Scores(scoring, list(places.values()), values, total, counted)
+    return Scores(scoring, list(places.values()), values, counted=counted)
 
 
 def _measure_of(reducer: str) -> str | None:

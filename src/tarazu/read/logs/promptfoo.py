@@ -13,7 +13,8 @@ from tarazu.read.logs.samples import count, keys_of, number, scalars, stem, text
 
 _OUTAGE = 2
 _LONGEST_NAME = 60
-_OWN_SCORES = ("success", "score")
+_EXPENSES = {"latencyMs": "totalLatencyMs", "cost": "cost"}  # each with the name of its sum
+_OWN_SCORES = ("success", "score", *_EXPENSES)
 
 
 class _Column(NamedTuple):
@@ -26,6 +27,10 @@ class _Column(NamedTuple):
     @property
     def ran(self) -> int:
         return sum(count(self.metrics.get(key)) for key in ("testPassCount", "testFailCount", "testErrorCount"))
+
+    def mean_of(self, metric: str) -> float | None:
+        summed = number(self.metrics.get(metric))
+        return summed / self.ran if summed is not None and self.ran else None
 
 
 def is_result(record: object) -> bool:
@@ -97,7 +102,8 @@ def _details(result: Record) -> Record:
 def _offers(column: _Column, named: dict[str, set[str]]) -> Iterator[Offer]:
     """Where a named score is called what one of promptfoo's own is, neither goes by the bare name."""
     for name in _OWN_SCORES:
-        yield Offer(f"test.{name}" if name in named else name, partial(_own, column, name), is_main=name == "success")
+        read = partial(_expense if name in _EXPENSES else _own, column, name)
+        yield Offer(f"test.{name}" if name in named else name, read, is_main=name == "success")
     for name, tests in named.items():
         shown = f"namedScores.{name}" if name in _OWN_SCORES else name
         yield Offer(shown, partial(_named, column, name, tests), is_main=False)
@@ -107,9 +113,25 @@ def _own(column: _Column, name: str) -> Scores:
     logged = [number(result.get(name)) or 0.0 for result in column.results]
     outages = [_is_outage(result) or number(result.get(name)) is None for result in column.results]
     values, counted = without_outages(logged, outages)
-    summed = number(column.metrics.get("testPassCount" if name == "success" else "score"))
-    total = summed / column.ran if summed is not None and column.ran else None
-    return Scores(Scoring(name), range(len(values)), values, total, counted)
+    total = column.mean_of("testPassCount" if name == "success" else "score")
+    return Scores(Scoring(name), range(len(values)), values, total, counted, pools_repeats=True)
+
+
+def _expense(column: _Column, name: str) -> Scores:
+    logged = [number(result.get(name)) or 0.0 for result in column.results]
+    values, counted = without_outages(logged, [not _is_measured(result, name) for result in column.results])
+    scoring, total = Scoring(name, lower_is_better=True), column.mean_of(_EXPENSES[name])
+    return Scores(scoring, range(len(values)), values, total, counted, pools_repeats=True)
+
+
+def _is_measured(result: Record, name: str) -> bool:
+    """A failed call, a reply from the cache and a model with no known price would all look quick or cheap."""
+    response, value = result.get("response") or {}, number(result.get(name))
+    if value is None or (_is_outage(result) and "output" not in response):
+        return False
+    if response.get("cached"):
+        return bool(response.get(name))  # some providers keep the first call's
+    return name != "cost" or value > 0 or name in response
 
 
 def _named(column: _Column, name: str, tests: set[str]) -> Scores:
@@ -120,7 +142,7 @@ def _named(column: _Column, name: str, tests: set[str]) -> Scores:
     summed = (column.metrics.get("namedScores") or {}).get(name)
     weight = (column.metrics.get("namedScoreWeights") or {}).get(name)
     total = summed / weight if summed is not None and weight else None
-    return Scores(Scoring(name), samples, values, total, counted)
+    return Scores(Scoring(name), samples, values, total, counted, pools_repeats=True)
 
 
 def _is_outage(result: Record) -> bool:

@@ -20,13 +20,14 @@ class Scores(NamedTuple):
     counted: Mapping[int, float] = {}  # what that total counts for outages, by place among the values
     beside: Mapping[str, Sequence[float | None]] = {}  # REFERENCE or SIZE
     groups: tuple[Group, ...] = ()  # the harness's totals of this score over several tasks
+    pools_repeats: bool = False  # the total is a mean of all runs, and not of each item's mean
 
 
 class Offer(NamedTuple):
     """A score that --pred and --filter can choose."""
 
     name: str
-    read: Callable[[], Scores]
+    read: Callable[[], Scores | dict[str, Scores]]  # by task, where the harness totals parts of the run apart
     filter: str | None = None
     is_main: bool = True  # a lone main score needs no --pred
 

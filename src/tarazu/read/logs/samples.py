@@ -6,10 +6,12 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
+from tarazu.common.log import Group
 from tarazu.errors import InputError, LimitError
-from tarazu.read.logs.run import Record
+from tarazu.read.logs.run import Record, Scores
 
 LARGEST_EXPANSION = 2**30
 """The bytes that one compressed log, or one entry of a zipped log, may expand to."""
@@ -78,6 +80,13 @@ def without_outages(
     """The values with each outage missing, and what the harness counted for those."""
     values = [None if is_outage else value for value, is_outage in zip(logged, outages, strict=True)]
     return values, {place: value for place, value in enumerate(logged) if outages[place] and value is not None}
+
+
+def counted_equally(tasks: dict[str, Scores], model: str, name: str) -> dict[str, Scores]:
+    """The parts of a run whose total is the mean of theirs."""
+    totals = {task: scores.total for task, scores in tasks.items() if scores.total is not None}
+    groups = (Group(model, name, fmean(totals.values()), totals, {}),) if totals else ()
+    return {task: tasks[task]._replace(groups=groups) for task in sorted(tasks)}
 
 
 def numbered(labels: Iterable[str]) -> list[str]:

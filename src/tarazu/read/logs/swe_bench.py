@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from tarazu.common.log import Scoring
+from tarazu.common.notes import note
 from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
 from tarazu.read.logs.samples import count, stem, without_outages
 
-_JUDGED = ("resolved_ids", "unresolved_ids", "empty_patch_ids")
-_UNJUDGED = ("error_ids", "incomplete_ids")  # the tests could not be run, or nothing was submitted
+_JUDGED = ("resolved_ids", "unresolved_ids", "empty_patch_ids", "error_ids")  # a patch that does not apply is an error
+_UNJUDGED = ("infra_failure_ids", "incomplete_ids")  # the first are also among the unresolved or the errors
 
 
 def is_report(record: Record) -> bool:
@@ -20,10 +21,10 @@ def is_leaderboard_entry(record: Record) -> bool:
 
 
 def read_run(report: Record, path: Path) -> Run:
-    resolved = set(map(str, report["resolved_ids"]))
-    judged = {str(each) for key in _JUDGED for each in report.get(key) or ()}
-    ids = sorted(judged.union(str(each) for key in _UNJUDGED for each in report.get(key) or ()))
-    values, counted = without_outages([float(each in resolved) for each in ids], [each not in judged for each in ids])
+    resolved, unjudged = _ids(report, "resolved_ids"), _ids(report, *_UNJUDGED)
+    ids = sorted(_ids(report, *_JUDGED) | unjudged)
+    values, counted = without_outages([float(each in resolved) for each in ids], [each in unjudged for each in ids])
+    errors = len(_ids(report, "error_ids") - unjudged)
     ran = count(report.get("total_instances"))
     total = report["resolved_instances"] / ran if ran and "resolved_instances" in report else None
     scores = Scores(Scoring("resolved"), range(len(ids)), values, total, counted)
@@ -39,4 +40,9 @@ def read_run(report: Record, path: Path) -> Run:
         lambda: [{"repository": each.rpartition("-")[0]} for each in ids],
         held=len(ids),
         ran=ran,
+        notes=(note("errors_unresolved", model=stem(path), count=errors),) if errors else (),
     )
+
+
+def _ids(report: Record, *outcomes: str) -> set[str]:
+    return {str(each) for outcome in outcomes for each in report.get(outcome) or ()}

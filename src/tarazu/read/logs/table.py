@@ -33,11 +33,17 @@ def log_table(runs: Sequence[Run], name: str, request: Request) -> Table:
     parts = []
     for run, offer in chosen:
         with well_formed(run.origin.path):
-            parts.append(_Part(run, offer.read()))
+            read = offer.read()
+        by_task = read if isinstance(read, dict) else {run.task: read}
+        parts += [_Part(run._replace(task=task), scores) for task, scores in by_task.items()]
     log = Log(
         runs[0].harness,
         has_repeats=any(len(set(part.of_items(part.run.ids))) < len(part.scores.values) for part in parts),
-        notes=(*_partial_logs(parts, runs), *(each for part in parts for each in part.run.notes), *notes),
+        notes=(
+            *_partial_logs([run for run, _ in chosen], runs),
+            *(each for run, _ in chosen for each in run.notes),
+            *notes,
+        ),
         tasks={part.run.task: part.scores.scoring for part in parts},
         totals=tuple(_totals(parts)),
         group=_group(parts),
@@ -100,7 +106,8 @@ def _totals(parts: list[_Part]) -> Iterator[Total]:
         rows = range(start, start + len(scores.values))
         start = rows.stop
         if scores.total is not None:
-            yield Total(run.model, run.task, scores.total, rows, run.held >= run.ran, scores.counted)
+            is_whole = run.held >= run.ran
+            yield Total(run.model, run.task, scores.total, rows, is_whole, scores.counted, scores.pools_repeats)
 
 
 def _group(parts: list[_Part]) -> Group | None:
@@ -115,10 +122,10 @@ def _group(parts: list[_Part]) -> Group | None:
     return min(covering, key=lambda group: len(group.values), default=None)
 
 
-def _partial_logs(parts: list[_Part], runs: Sequence[Run]) -> Iterator[Note]:
+def _partial_logs(chosen: list[Run], runs: Sequence[Run]) -> Iterator[Note]:
     logged = {run.task for run in runs}
-    for model in {part.run.model: None for part in parts}:
-        own = [part.run for part in parts if part.run.model == model]
+    for model in {run.model: None for run in chosen}:
+        own = [run for run in chosen if run.model == model]
         unlogged = {task: size for run in own for task, size in run.other_tasks.items() if task not in logged}
         held = sum(run.held for run in own)
         ran = sum(max(run.ran, run.held) for run in own) + sum(unlogged.values())
