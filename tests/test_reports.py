@@ -118,6 +118,11 @@ def test_names_stay_text_in_every_sentence_and_picture(kind, lang):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles(tmp_path):
     results = [*map(unruly, gallery.KINDS), *map(gallery.result, ["comparison", "huge", "underflow", "audit", "crowd"])]
+    letters = [chr(code) for code in range(0xA1, 0x17F) if chr(code) not in "ĦħĸĿŀŉŦŧ"]
+    cells = {"tp": 4, "fp": 2, "fn": 1, "tn": 3}
+    results.append(tarazu.audit_counts(dict.fromkeys(["Śląskie", "„Iași“ €", " ".join(letters)], cells)))
+    assert "XeLaTeX" not in results[-1].render("latex")
+    assert "XeLaTeX" in tarazu.audit_counts(dict.fromkeys(["Huế", "Hanoi"], cells)).render("latex")
     body = "".join(result.render("latex") for result in results)
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}")

@@ -1,6 +1,7 @@
 """LaTeX to \\input in a paper, or to take a table from. It has what the text report has."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from tarazu.render.view import Block, Bullets, Folded, Grid, Heading, Opening, Paragraph, Table, View
@@ -29,6 +30,16 @@ _ESCAPES = str.maketrans(
         "²": "$^2$",
     }
 )
+_T1_SYMBOLS = {"Ð": "DH", "ð": "dh", "Þ": "TH", "þ": "th", "Đ": "DJ", "đ": "dj", "Ŋ": "NG", "ŋ": "ng"}
+_T1_SYMBOLS |= {"«": "guillemotleft", "»": "guillemotright", "„": "quotedblbase", "‚": "quotesinglbase"}
+# pdfTeX's default font encoding lacks these. LaTeX knows T1 without a package.
+_FROM_T1 = str.maketrans(
+    {
+        **{char: f"\\UseTextSymbol{{T1}}{{\\{name}}}" for char, name in _T1_SYMBOLS.items()},
+        **{char: f"\\UseTextAccent{{T1}}{{\\k}}{{{base}}}" for char, base in zip("ĄąĘęĮįŲų", "AaEeIiUu", strict=True)},
+    }
+)
+_BEYOND_PDFTEX = re.compile("[^\x00-\u017eȘșȚț–—‘’“”•…€]|[ĦħĸĿŀŉŦŧ]")
 _LIGATURE = re.compile(r"([-',])(?=\1)")
 _DIGEST_PART = re.compile("[0-9a-f]{16}")
 _LONGEST_UNWRAPPED = 24
@@ -37,8 +48,10 @@ _ROWS_ON_A_PAGE = 40
 
 def latex(view: View) -> str:
     packages = "booktabs, graphicx and xepersian" if view.is_rtl else "booktabs and graphicx"
-    writer = _Writer(view.is_rtl)
-    return "\n\n".join([f"% Needs the packages {packages}.", *writer.blocks(view.blocks)]) + "\n"
+    body = "\n\n".join(_Writer(view.is_rtl).blocks(view.blocks))
+    body = body if view.is_rtl else unicodedata.normalize("NFC", body).translate(_FROM_T1)
+    engine = ", and XeLaTeX with a font for the names" if _BEYOND_PDFTEX.search(body) and not view.is_rtl else ""
+    return f"% Needs the packages {packages}{engine}.\n\n{body}\n"
 
 
 class _Writer:
