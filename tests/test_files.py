@@ -1,5 +1,6 @@
 """Every way to save one small table gives the same counts, or a message that names the fault."""
 
+import csv
 import gzip
 import io
 import json
@@ -43,6 +44,8 @@ SAME = {
     "no last line end": CSV[:-1],
     "bom": CSV.encode("utf-8-sig"),
     "utf-16": CSV.encode("utf-16"),
+    "utf-16, big-endian": ("\ufeff" + CSV).encode("utf-16-be"),
+    "utf-32": CSV.encode("utf-32"),
     "gzip": gzip.compress(CSV.encode()),
     "titles": "Results, March\nExported by the team\n\n" + CSV,
     "sep line": "sep=;\n" + CSV.replace(",", ";"),
@@ -69,7 +72,6 @@ SAME = {
     },
     "json lists by column": json.dumps(pd.DataFrame(RECORDS).to_dict("list")),
     "twin columns": "".join(",".join([*row, row[1]]) + "\n" for row in TABLE),
-    "totals": "".join(f"{key},{line}\n" for key, line in zip("iabcdefg", CSV.split(), strict=True)) + "Total,7,3,4",
     "keys that logs use": JSONL.replace("{", '{"results": [], "doc_id": 1, "metrics": {"ms": 3}, '),
 }
 
@@ -89,7 +91,9 @@ FAULTS = {
     "header twice": (CSV + CSV, "appears again"),
     "header only": ("truth,old,new\n", "no rows"),
     "empty": ("\n", "is empty"),
-    "unlabelled rates": ("id,truth,old,new\na,1,1,1\nb,0,0,1\n,,0.5,1\n", "sum up"),
+    "unlabelled means": ("id,truth,old,new\na,1,1,1\nb,0,0,1\n,,0.5,1\n", "looks like a total"),
+    "not utf-8": ((CSV + "café,cat,cat\n").encode("cp1252"), "not UTF-8, at line 9.*encoding=.*cp1256.*cp1252"),
+    "cut within a letter": ((CSV + "گربه,cat,cat\ncat,cat,سگ").encode()[:-1], "line 10 is not UTF-8"),
     "json cut short": (JSONL[:-4], "Line 7 .* not valid JSON"),
     "json too deep": ('{"truth": ' + "[" * 100_000, "too deeply"),
     "a pickle": (pickle.dumps(RECORDS), "is not text, Parquet"),
@@ -123,7 +127,7 @@ def test_standard_input(monkeypatch, content):
     [
         ("cp1256", "تهران", "اصفهان"),
         ("cp1252", "São Paulo", "Zürich"),
-        ("utf-16", "تهران", "Zürich"),
+        ("utf-16-le", "تهران", "Zürich"),
         ("utf-8", "تهران", "Zürich"),
         ("utf-8", "م", "ز"),
         ("utf-8", "ی", "x"),
@@ -131,7 +135,25 @@ def test_standard_input(monkeypatch, content):
 )
 def test_encodings(write, encoding, first, second):
     path = write("data.csv", "score,group\n" + f"1,{first}\n0,{second}\n" * 5, encoding)
-    assert selected(path) == {first: 1, second: 0}
+    assert selected(path, encoding=encoding) == {first: 1, second: 0}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_named_encoding_is_only_for_files_that_need_one(write, encoding):
+    assert selected(write("data.csv", "score,group\n1,Zürich\n0,x\n", encoding), encoding="cp1256")["Zürich"] == 1
+
+
+@pytest.mark.parametrize("line", ["1,{}\n", '{{"score": 1, "group": "{}"}}\n'])
+def test_another_encoding_far_down_a_utf8_file_stops(write, line):
+    start = ("score,group\n" if line[0] == "1" else "") + line.format("Zürich") * 60_000
+    with pytest.raises(InputError, match="would garble"):
+        selected(write("data.txt", start.encode() + line.format("Zürich").encode("cp1252")))
+
+
+def test_the_csv_module_keeps_its_limit(write):
+    limit = csv.field_size_limit()
+    assert counts(write("data.csv", CSV.replace("\n", f',5" {"x" * 200_000}\n'))) == COUNTS
+    assert csv.field_size_limit() == limit < 200_000
 
 
 @pytest.mark.parametrize("shift", ["", " "])

@@ -236,14 +236,16 @@ def test_a_first_row_of_words_is_no_second_header(write, header):
 @pytest.mark.parametrize(("encoding", "name"), [("cp1256", "اصفهان"), ("cp1252", "€"), ("utf-16", "北京")])
 def test_a_few_foreign_words_in_a_long_file(write, encoding, name):
     names = (["other"] * 20_000 + [name]) * 3
-    assert read(write("data.csv", "\n".join(["group", *names]), encoding)).rows == [(each,) for each in names]
+    assert read(write("data.csv", "\n".join(["group", *names]), encoding), encoding=encoding).rows == [
+        (each,) for each in names
+    ]
 
 
-def test_a_guessed_encoding_is_named_and_the_option_settles_it(write):
+def test_an_encoding_is_never_guessed(write):
     path = write("data.csv", "group\nEspañol\n", "cp1252")
-    guessed, named = read(path), read(path, encoding="cp1251")
-    assert (guessed.rows, named.rows, named.notes) == ([("Español",)], [("Espaсol",)], ())
-    assert "Windows-1252" in guessed.notes[0].message
+    with pytest.raises(InputError, match=r"data\.csv' is not UTF-8"):
+        read(path)
+    assert read(path, encoding="cp1251").rows == [("Espaсol",)]
     with pytest.raises(InputError, match="not text in the encoding 'utf-8'"):
         read(path, encoding="utf-8")
     with pytest.raises(OptionError, match="'hex' is none"):

@@ -21,7 +21,7 @@ from tarazu.options.values import choice
 from tarazu.render.formats import FORMATS, format_of
 from tarazu.results import Result
 from tarazu.wording.catalogue import LANGUAGES
-from tarazu.wording.messages import Message, Option, Verbatim, nearest
+from tarazu.wording.messages import Message, Option, Verbatim, inert, nearest
 
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 _BAD_INPUT = 2
@@ -104,7 +104,8 @@ def _from_counts(verb: str, texts: Sequence[str], keywords: dict[str, Any]) -> R
 
 def _show(text: str) -> None:
     try:
-        sys.stdout.write(text)
+        # CSV keeps the user's text as it is, which a terminal would obey.
+        sys.stdout.write("\n".join(map(inert, text.split("\n"))) if sys.stdout.isatty() else text)
         sys.stdout.flush()
     except BrokenPipeError:
         raise
@@ -137,6 +138,8 @@ def _terminate(number: int, frame: object) -> NoReturn:
 
 def run() -> NoReturn:
     """The entry point. It skips the interpreter's teardown, which takes longer than a small job."""
+    if sys.stdout:  # buffered whatever PYTHONUNBUFFERED says, or a write that is cut short would pass in silence
+        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", closefd=False)
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     # Idle BLAS threads and frequent garbage collection would add a tenth of a second to the imports.

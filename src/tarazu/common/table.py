@@ -1,6 +1,6 @@
 """What a reader hands to the next stage: named columns that can be scanned."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from tarazu.errors import InputError
 from tarazu.wording.messages import Message, Option, examples, nearest
 
 Frame = nw.LazyFrame[Any]
+MOST_LAST_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Table:
     id_place: int | None = None  # the keys of an object keyed by id, which have no name of the user's
     nested_paths: Callable[[], Iterable[str]] = tuple  # such as response.text, which could be asked for as columns
     keep: Callable[[], None] = lambda: None  # call it before a further scan: text is then parsed only once more
+    last_rows: Callable[[int], Sequence[Sequence[Any]]] = lambda count: ()  # up to so many, where rows have an order
     _twins: dict[tuple[int, int], bool] = field(default_factory=dict, compare=False, repr=False)
 
     def find(self, name: str) -> int | None:
@@ -49,13 +51,14 @@ class Table:
         if place is None and option == "id" and not nearest(name, self.columns):
             place = self.id_place
         if place is None:
+            may_lack_header = name.isdecimal() and "1" not in self.columns
             known = [column for column in dict.fromkeys([*self.columns, *self.nested_paths()]) if column]
             raise InputError(
                 "files.no_column",
                 name=self.name,
                 column=name,
                 option=Option(option.lstrip("-").replace("-", "_")),
-                hint=Message("files.try_no_header") if name.isdecimal() else nearest(name, known),
+                hint=Message("files.try_no_header") if may_lack_header else nearest(name, known),
                 columns=examples(known, 30),
             )
         return place

@@ -47,6 +47,7 @@ SECTIONS: dict[str, dict[str, Declaration]] = {
         "sheet": Declaration(NAME, is_setting=False),
         "no_header": Declaration(SWITCH, False, is_setting=False),
         "encoding": Declaration(NAME, is_setting=False),
+        "footers": Declaration(choice("drop", "keep"), is_setting=False),
         "filter": Declaration(NAME),
     },
     "cells": {

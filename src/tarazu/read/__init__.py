@@ -1,6 +1,8 @@
 """Paths, logs and tables in memory, as lazy tables."""
 
+import errno
 import os
+import tempfile
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -8,7 +10,8 @@ import narwhals as nw
 import polars as pl
 
 from tarazu.common.table import Inputs, Table
-from tarazu.errors import InputError, OptionError
+from tarazu.errors import InputError, OptionError, TarazuError
+from tarazu.read.footers import without_footers
 from tarazu.read.memory import in_memory, is_spark
 from tarazu.read.nested import with_nested
 from tarazu.read.request import Request, Source
@@ -24,13 +27,24 @@ def read_and_count(source: Source, request: Request, count: Callable[[Inputs], T
     try:
         try:
             return count(_inputs(source, request))
-        except pl.exceptions.PolarsError:
+        except pl.exceptions.PolarsError as error:
+            if _is_out_of_room(error):
+                raise
             request.lenient = True
             return count(_inputs(source, request))
     except (pl.exceptions.PolarsError, OSError) as error:
-        raise InputError("files.unreadable", cause=str(error).strip().partition("\n")[0]) from error
+        cause = str(error).strip().partition("\n")[0]
+        if _is_out_of_room(error):
+            raise TarazuError("files.no_room", folder=tempfile.tempdir or "TMPDIR", cause=cause) from error
+        raise InputError("files.unreadable", cause=cause) from error
     finally:
         request.close()
+
+
+def _is_out_of_room(error: Exception) -> bool:
+    """Polars keeps only the system's words for it. Python finds no usable folder if it can write in none."""
+    causes = [*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "No usable temporary directory"]
+    return any(cause in str(error) for cause in causes)
 
 
 def _inputs(source: Source, request: Request) -> Inputs:
@@ -56,5 +70,5 @@ def _read(source: Any, name: str, request: Request) -> list[Table]:
 
         tables = read_path(source, request)
     else:
-        tables = [in_memory(source, name)]
+        tables = [without_footers(in_memory(source, name), request)]
     return [table if table.log else with_nested(table, request.wanted) for table in tables]

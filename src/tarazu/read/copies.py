@@ -10,19 +10,15 @@ from tarazu.read.memory import columns_at
 from tarazu.read.request import Request
 
 
-def copied(frame: pl.LazyFrame, request: Request) -> pl.LazyFrame:
-    path = request.scratch_file()
-    frame.sink_ipc(path, compression="lz4")
-    return pl.scan_ipc(path, glob=False)
-
-
 def parsed_table(name: str, frame: pl.LazyFrame, columns: Iterable[str], request: Request, **details: Any) -> Table:
     copy: pl.LazyFrame | None = None
 
     def keep() -> None:
         nonlocal copy
         if copy is None:
-            copy = copied(frame, request)
+            path = request.scratch_file()
+            frame.sink_ipc(path, compression="lz4")
+            copy = pl.scan_ipc(path, glob=False)
 
     def scan(places: Mapping[str, int]) -> Frame:
         return columns_at(frame if copy is None else copy, places)

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tarazu.read.header import HEAD_ROWS, Fit, find_header, numbered
+from tarazu.read.lines import has_ending
 
 _SEPARATORS = ",;\t|"
 _MARKDOWN_RULE = re.compile(r"\s*\|?(\s*:?-{2,}:?\s*(\||$))+\s*")
@@ -46,7 +47,7 @@ def without_header(head: str, name: str, wanted: tuple[str, ...]) -> Dialect | N
     """None for one label on each line, in which commas are text."""
     lines = [line for line in io.StringIO(head, newline="") if line.strip()]
     needs_columns = any(each.isdecimal() and int(each) > 1 for each in wanted)
-    is_named_csv = name.lower().removesuffix(".gz").endswith(".csv")
+    is_named_csv = has_ending(name, ".csv")
     for separator in "\t;,|":
         quote = None if separator == "\t" else '"'
         widths = [len(row) for row in islice(csv.reader(lines, delimiter=separator, quotechar=quote), 1000)]

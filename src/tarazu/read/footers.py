@@ -1,215 +1,209 @@
-"""Rows of totals and means, which would pass for items.
+"""Totals and means in a table's last rows, which would pass for items.
 
-The two ends of a table show whether any row is suspect. Only then is the whole table added up, to see whether that
-row's figures are the sums or means of the others.
+A row is a footer if it is labelled as one, or if it is unlike the rows above and holds their sums or means.
+With both the label and the sums it is dropped. With one of them the run stops, until --footers says what to do.
 """
 
+import math
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from enum import Enum, auto
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from numbers import Number
+from typing import NamedTuple
 
+import narwhals as nw
 import polars as pl
 
-from tarazu.common.notes import Note, note
-from tarazu.common.spelling import NO_NUMBER, tidy
+from tarazu.common.notes import note
+from tarazu.common.spelling import NO, YES, as_text, tidy
+from tarazu.common.table import MOST_LAST_ROWS, Frame, Table
 from tarazu.errors import InputError
-from tarazu.read.summaries import Figure, Summary, figure, summaries
+from tarazu.read.request import Request
 
-Row = tuple[str, ...]  # without spaces around the cells
+Row = tuple[str, ...]
 
-_SURE = frozenset(
-    {"total", "totals", "subtotal", "sum", "average", "averages", "avg", "mean", "means", "overall", "accuracy", "acc"}
-    | {"percent", "percentage", "جمع", "جمعکل", "مجموع", "میانگین", "متوسط", "معدل", "دقت", "درصد"}
+_MOST_FOOTERS, _ENOUGH_ROWS = 10, 10
+_SUMMARY_WORDS = frozenset(
+    {"total", "totals", "subtotal", "sum", "average", "averages", "avg", "mean", "means", "median", "overall"}
+    | {"accuracy", "acc", "percent", "percentage", "جمع", "جمعکل", "مجموع", "میانگین", "متوسط", "معدل", "دقت", "درصد"}
+    | {"summe", "gesamt", "mittelwert", "moyenne", "promedio", "totale", "итого", "среднее", "合计", "总计", "平均"}
 )
-_POSSIBLE = frozenset(
-    {"all", "count", "n", "correct", "right", "wrong", "errors", "passed", "failed", "rate", "score", "result", "%"}
-    | {"summary", "median", "min", "max", "std", "stdev", "sd", "deviation", "variance", "precision", "recall", "f1"}
-    | {"کل", "تعداد", "درست", "صحیح", "غلط", "نتیجه", "میانه", "انحراف", "کمینه", "بیشینه"}
+_OTHER_WORDS = frozenset(  # these may stand in a label, or in a row beside a footer, and are too common to mark one
+    {"grand", "macro", "micro", "weighted", "all", "count", "n", "correct", "wrong", "errors", "passed", "failed"}
+    | {"rate", "score", "result", "min", "max", "std", "stdev", "sd", "precision", "recall", "f1", "کل", "تعداد"}
 )
-_WORD = re.compile(r"[^\W_]+|%")
-_DIGIT = re.compile(r"\d")
-_ASIDE = re.compile(r"\(.*\)")
-_LONGEST_LABEL, _MOST_WORDS = 40, 4
-_LAST_ROWS, _MOST_UNLABELLED, _MOST_LABELLED = 10, 3, 30
-_ENOUGH_ROWS = 10  # among fewer, an ordinary row is often the sum or the mean of the others by chance
+_ASIDE = re.compile(r"\(.*\)|[%٪:*.]")
+# A figure may go on, as in 17/20, 0.85 ± 0.02 or 85% (17 of 20).
+_FIGURE = re.compile(
+    r"[$€£]?([-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*))(?:[.,](\d+))?(?<=\d)([eE][-+]?\d{1,2})?"
+    r" ?[%٪]?(?: ?/ ?\d+| ?±.*| \(.*\))?"
+)
+_LONGEST_CELL = 40
+_MARKS = {**dict.fromkeys(YES, "1"), **dict.fromkeys(NO - {"-1"}, "0")}
 
 
-class _Sign(Enum):
-    """What draws attention to a row."""
+class _Cell(NamedTuple):
+    kind: str  # blank, word, id, mark (0 or 1), whole or fraction
+    number: float | None = None
+    rounding: float = 0  # how far the number may be from the one that it shows
+    words: frozenset[str] = frozenset()  # if all of them belong in a footer's label
 
-    SURE_LABEL = auto()  # such as Total
-    POSSIBLE_LABEL = auto()  # such as Max or correct, near the end
-    NO_LABEL = auto()  # at the end, a blank, a word or a figure unlike anything above it
+    def shows(self, exact: float) -> bool:
+        return self.number is not None and math.isclose(self.number, exact, rel_tol=1e-6, abs_tol=self.rounding)
 
 
-class _Column:
-    """The cells of the ordinary rows at hand."""
+@lru_cache(1024)
+def _cell(text: str) -> _Cell:
+    if not text:
+        return _Cell("blank")
+    if figure := _FIGURE.fullmatch(tidy(text)):
+        whole, decimals, exponent = figure.groups("")
+        number = float(f"{whole}.{decimals}{exponent}".replace(",", ""))
+        kind = "mark" if number in (0, 1) else "whole" if number.is_integer() else "fraction"
+        return _Cell(kind, number, 0.51 * 10.0 ** -len(decimals) if (decimals or number >= 10) and not exponent else 0)
+    words = frozenset(map(tidy, _ASIDE.sub("", text).strip("_").casefold().split()))
+    is_label = words <= _SUMMARY_WORDS | _OTHER_WORDS
+    return _Cell("id" if re.search(r"\d", text) else "word", words=words if is_label else frozenset())
 
-    def __init__(self, cells: Iterable[str]) -> None:
-        self.cells = set(cells)
+
+def without_footers(table: Table, request: Request) -> Table:
+    if request.footers == "keep" or len(table.columns) < 2 or not _ends_oddly(table):
+        return table
+    rows = [tuple(map(_text, row)) for row in table.last_rows(MOST_LAST_ROWS)]
+    for start in range(max(2, len(rows) - _MOST_FOOTERS), len(rows)):
+        above, footers = rows[:start], rows[start:]
+        if not all(_label(row, above) is not None or _is_unlike(row, above) for row in reversed(footers)):
+            continue
+        first, sums = footers[0], _Sums(table, above, footers)
+        has_both = _has_summary_label(first, above) and sums.are_in(first)
+        telling = footers if _label(first, above) is not None else [first]
+        if not has_both and not any(_is_suspect(row, above, sums) for row in telling):
+            continue
+        shown = tuple(" | ".join([cell for cell in row if cell][:6]) for row in footers)
+        if not (has_both and _is_suspect(first, above, sums)) and request.footers != "drop":
+            raise InputError("files.footer", name=table.name, count=len(footers), row=shown[0])
+        labels = {(place, row[place]) for row in footers if (place := _label(row, above)) is not None}
+        dropped = note("footers_dropped", file=table.name, count=len(footers), rows=shown)
+        return replace(_cut(table, sums.rows, labels), notes=(*table.notes, dropped))
+    return table
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str | float | Number | None):
+        return as_text(value).strip()[:_LONGEST_CELL]
+    return "" if type(value).__name__ in ("NAType", "NaTType") else "…"
+
+
+def _ends_oddly(table: Table) -> bool:
+    """A quick look, which is all that most tables get."""
+    rows = table.last_rows(_MOST_FOOTERS + _ENOUGH_ROWS)
+    if len(rows) < 3:
+        return False
+    last = tuple(map(_text, rows[-1]))
+    return any(_cell(text).words for text in last) or _is_unlike(last, rows[: max(2, len(rows) - _MOST_FOOTERS)])
+
+
+def _label(row: Row, above: Sequence[Row]) -> int | None:
+    """Where the row has a footer's label: in its first cell, in its only text, or in a column of ids."""
+    texts = _texts(row)
+    for place in (place for place in texts if _cell(row[place]).words):
+        column = [each[place] for each in above]
+        words = [text for text in column if _cell(text).kind == "word" and text != row[place]]
+        are_ids = not words or len(set(words)) == len(words) > 2
+        is_class = row[place] in column and not are_ids  # among ids, a word that recurs marks subtotals
+        if not is_class and (place == 0 or len(texts) == 1 or not words):
+            return place
+    return None
+
+
+def _texts(row: Row) -> list[int]:
+    return [place for place, text in enumerate(row) if text and _cell(text).number is None]
+
+
+def _has_summary_label(row: Row, above: Sequence[Row]) -> bool:
+    place = _label(row, above)
+    return place is not None and bool(_cell(row[place]).words & _SUMMARY_WORDS)
+
+
+def _is_unlike(row: Row, above: Sequence[Sequence[object]]) -> bool:
+    """Some cell differs in one way from all those above it."""
+    return any(
+        all(differs(_cell(text), _cell(_text(each[place]))) for each in above)
+        for place, text in enumerate(row)
+        for differs in (_is_of_another_kind, _is_far_larger, _has_more_decimals)
+    )
+
+
+def _is_of_another_kind(cell: _Cell, other: _Cell) -> bool:
+    return cell.kind != other.kind
+
+
+def _is_far_larger(cell: _Cell, other: _Cell) -> bool:
+    return (cell.number or 0) >= 2 * max(1, other.number or 0)
+
+
+def _has_more_decimals(cell: _Cell, other: _Cell) -> bool:
+    return cell.kind == "fraction" and cell.rounding < (other.rounding or 1)
+
+
+def _figures(row: Row, above: Sequence[Row]) -> dict[int, _Cell]:
+    """By place, without the row's own number."""
+    figures = {}
+    for place, cell in enumerate(map(_cell, row)):
+        before = [_cell(each[place]).number for each in above[-3:]]
+        if cell.number is not None and before != [cell.number - back for back in range(len(before), 0, -1)]:
+            figures[place] = cell
+    return figures
+
+
+def _is_suspect(row: Row, above: Sequence[Row], sums: "_Sums") -> bool:
+    items = [each for each in above if _label(each, ()) is None]
+    figures = _figures(row, above)
+    is_new = any(all(cell.number != _cell(each[at]).number for each in items) for at, cell in figures.items())
+    if _has_summary_label(row, above):  # an item may be called total, and then has an item's marks
+        return is_new or any(cell.kind == "fraction" for cell in figures.values()) or sum(map(bool, row)) == 1
+    has_item_text = any(_cell(row[at]).kind == _cell(each[at]).kind for at in _texts(row) for each in items)
+    # Among few rows of numbers, one is often the sum or the mean of the others.
+    may_be_chance = len(above) < _ENOUGH_ROWS and _cell(row[0]).number is not None
+    is_apart = _label(row, above) is not None or not (has_item_text or may_be_chance)
+    return is_apart and is_new and sums.are_in(row)
+
+
+class _Sums:
+    """Of all the rows above the footers. They take a pass over the table, which is made only if they are needed."""
+
+    def __init__(self, table: Table, above: Sequence[Row], footers: Sequence[Row]) -> None:
+        self._table, self._above, self._footers = table, above, footers
 
     @cached_property
-    def numbers(self) -> set[float]:
-        return {each.value for each in map(figure, self.cells) if each}
+    def rows(self) -> int:
+        self._table.keep()
+        return int(self._table.scan({"cell": 0}).select(nw.len()).collect().item()) - len(self._footers)
 
-    def is_word_among_ids(self, cell: str) -> bool:
-        """In any language, under numbers or ids such as q17."""
-        is_word = bool(cell) and cell not in NO_NUMBER and not _DIGIT.search(cell)
-        return is_word and all(map(_DIGIT.search, self.cells))
-
-    def is_odd(self, cell: Figure) -> bool:
-        """Whether the number could hardly be one more of them."""
-        if not self.numbers:
-            return bool(self.cells - NO_NUMBER - {""})
-        if cell.value > 1 and cell.value >= 2 * max(map(abs, self.numbers)):
-            return True
-        return not cell.value.is_integer() and all(number.is_integer() for number in self.numbers)
-
-    def counts_on_to(self, cell: Figure) -> bool:
-        """Whether the column numbers the rows, and this is the next."""
-        return len(self.numbers) > 2 and self.numbers == {cell.value - 1 - back for back in range(len(self.numbers))}
-
-
-def without_footers(
-    frame: pl.LazyFrame,
-    ends: Sequence[Row],
-    name: str,
-    keep: Callable[[pl.LazyFrame], pl.LazyFrame] = pl.LazyFrame.lazy,
-) -> tuple[pl.LazyFrame, tuple[Note, ...]]:
-    """`frame` is all text. `ends` are its first and last rows, or all of them, without blank ones.
-
-    `keep` makes the frame cheap to scan again, if it has to be added up.
-    """
-    signs = _labelled(ends)
-    signs |= dict.fromkeys(_unlabelled([row for row in ends if row not in signs]), _Sign.NO_LABEL)
-    columns = _columns(row for row in ends if row not in signs) if signs else []
-    suspects = [row for row, sign in signs.items() if columns and _is_suspect(row, sign, columns, len(ends))]
-    if not suspects:
-        return frame, ()
-    frame = keep(frame)
-    places = sorted({place for row in suspects for place in _figures(row, columns)})
-    sums = summaries(frame.filter(~_is_any_of(signs)), places)
-    flagged = {row for row in suspects if _may_sum_up(row, signs[row], columns, sums)}
-    if not flagged:
-        return frame, ()
-    start = next(place for place, row in enumerate(ends) if row in flagged)
-    footers = ends[start:]  # whatever follows a mean, such as a deviation, goes with it
-    is_apart = all(row in signs for row in footers) and not (start and ends[start - 1] in signs)
-    if not is_apart or not any(signs[row] is _Sign.SURE_LABEL and _sums_up(row, columns, sums) for row in flagged):
-        raise InputError("files.footer", name=name, row=_shown(footers[0]))
-    dropped = note("footers_dropped", file=name, count=len(footers), rows=tuple(map(_shown, footers)))
-    return frame.filter(~_is_any_of(footers)), (dropped,)
+    def are_in(self, row: Row) -> bool:
+        """Whether each of its figures is a column's sum, or its mean, which may be in percent."""
+        figures = _figures(row, self._above)
+        if not figures:
+            return False
+        rows = self.rows
+        frame = self._table.scan({str(place): place for place in figures}).to_native().head(rows)
+        texts = pl.all().cast(pl.String).str.strip_chars().str.to_lowercase().replace(_MARKS)
+        numbers = texts.str.strip_suffix("%").str.replace(",", ".").cast(pl.Float64, strict=False).fill_nan(None)
+        sums = frame.select(numbers.sum(), numbers.count().name.prefix("count ")).collect(engine="streaming").row(0)
+        return all(
+            count and any(cell.shows(exact) for exact in (total, total / count, 100 * total / count))
+            for cell, total, count in zip(figures.values(), sums, sums[len(figures) :], strict=False)
+        )
 
 
-def _columns(rows: Iterable[Row]) -> list[_Column]:
-    return [_Column(cells) for cells in zip(*rows, strict=True)]
+def _cut(table: Table, rows: int, labels: set[tuple[int, str]]) -> Table:
+    """Its first rows, without the subtotals among them, which have a footer's label in the same place."""
 
+    def scan(places: Mapping[str, int]) -> Frame:
+        frame = table.scan({**places, **{f"label {place}": place for place, _ in labels}}).head(rows)
+        for place, label in labels:
+            frame = frame.filter(nw.col(f"label {place}").cast(nw.String).str.strip_chars().fill_null("") != label)
+        return frame.select(*places)
 
-def _shown(row: Row) -> str:
-    return " | ".join([cell for cell in row if cell][:6])
-
-
-def _is_any_of(rows: Iterable[Row]) -> pl.Expr:
-    return pl.any_horizontal(
-        pl.all_horizontal(pl.nth(place).fill_null("").str.strip_chars() == cell for place, cell in enumerate(row))
-        for row in rows
-    )
-
-
-def _words(cell: str) -> set[str]:
-    """Those of a short label, and none of a sentence, a number or an id such as sum_12."""
-    if len(cell) > _LONGEST_LABEL or cell[:1].isdigit():
-        return set()
-    words = _WORD.findall(" ".join(map(tidy, _ASIDE.sub("", cell).casefold().split())))
-    return set(words) if len(words) <= _MOST_WORDS and not any(map(str.isdigit, words)) else set()
-
-
-def _labelled(ends: Sequence[Row]) -> dict[Row, _Sign]:
-    rows = list(dict.fromkeys(ends))
-    signs: dict[Row, _Sign] = {}
-    for place, cells in enumerate(zip(*rows, strict=True)):
-        counts = Counter(cells)
-        for row in ends[-_LAST_ROWS:]:
-            if counts[row[place]] == 1 and _words(row[place]) & _POSSIBLE:
-                signs.setdefault(row, _Sign.POSSIBLE_LABEL)
-        for label in [cell for cell in counts if _words(cell) & _SURE][-_MOST_LABELLED:]:
-            if counts[label] == 1 or _marks_subtotals(label, place, rows):
-                signs |= {row: _Sign.SURE_LABEL for row in rows if row[place] == label}
-    return {row: signs[row] for row in [row for row in rows if row in signs][-_MOST_LABELLED:]}
-
-
-def _marks_subtotals(label: str, place: int, rows: Sequence[Row]) -> bool:
-    """A word that recurs is a class, unless it stands among ids, or beside varying figures under zeros and ones."""
-    others = [row for row in rows if row[place] != label]
-    if len({row[place] for row in others}) == len(others) > 2:
-        return True
-    own = _columns(row for row in rows if row[place] == label)
-    return any(
-        above.cells == {"0", "1"} and len(below.numbers - {0, 1}) > 1
-        for above, below in zip(_columns(others), own, strict=False)
-    )
-
-
-def _unlabelled(rows: Sequence[Row]) -> Sequence[Row]:
-    for count in range(min(_MOST_UNLABELLED, len(rows) - 2), 0, -1):
-        last = rows[-count:]
-        columns = _columns(rows[:-count])
-        if all(_stands_out(row, columns, len(rows) - count) for row in last):
-            return last
-    return []
-
-
-def _stands_out(row: Row, columns: list[_Column], rows_above: int) -> bool:
-    cells = list(zip(row, columns, strict=True))
-    has_blank = any(not cell and "" not in column.cells for cell, column in cells)
-    has_label = columns[0].is_word_among_ids(row[0])  # further along, such a word is a model's answer
-    if (has_blank or has_label) and all(map(figure, filter(None, row[1:] if has_label else row))):
-        return True
-    if rows_above < _ENOUGH_ROWS:
-        return False
-    # A column of many different cells may hold anything.
-    marks = [(figure(cell), column) for cell, column in cells if 2 * len(column.cells) <= min(rows_above, 200)]
-    return any(cell and column.is_odd(cell) for cell, column in marks)
-
-
-def _figures(row: Row, columns: list[_Column]) -> dict[int, Figure]:
-    found = {place: figure(cell) for place, cell in enumerate(row)}
-    return {place: cell for place, cell in found.items() if cell and not columns[place].counts_on_to(cell)}
-
-
-def _is_suspect(row: Row, sign: _Sign, columns: list[_Column], rows_seen: int) -> bool:
-    figures = _figures(row, columns)
-    if not figures:
-        return sign is _Sign.SURE_LABEL and sum(map(bool, row)) == 1 < len(row)  # formulas that were never worked out
-    words = [(cell, columns[place]) for place, cell in enumerate(row) if cell and not figure(cell)]
-    if sum(cell in column.cells or row.count(cell) > 1 for cell, column in words) > len(figures):
-        return False  # it has the labels of an item
-    is_usual = [cell.value in columns[place].numbers and not cell.is_precise for place, cell in figures.items()]
-    if rows_seen < 10 * _ENOUGH_ROWS:
-        return True
-    return not all(is_usual) if sign is _Sign.SURE_LABEL else not any(is_usual)
-
-
-def _sums_up(row: Row, columns: list[_Column], sums: dict[int, Summary]) -> bool:
-    """Every figure is accounted for, and that is no chance."""
-    figures = _figures(row, columns).items()
-    return all(sums[place].explains(cell) for place, cell in figures) and any(
-        columns[place].is_odd(cell) or (cell.is_precise and cell.value not in columns[place].numbers)
-        for place, cell in figures
-    )
-
-
-def _may_sum_up(row: Row, sign: _Sign, columns: list[_Column], sums: dict[int, Summary]) -> bool:
-    if _sums_up(row, columns, sums):
-        return True
-    if sign is not _Sign.SURE_LABEL:
-        return False
-    figures = _figures(row, columns).items()
-    if any(columns[place].is_odd(cell) for place, cell in figures):
-        return True
-    return all(
-        sums[place].is_total_or_mean(cell) or (cell.is_precise and sums[place].is_near_total_or_mean(cell))
-        for place, cell in figures
-    )
+    return replace(table, scan=scan)

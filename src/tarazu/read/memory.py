@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any
@@ -17,7 +17,7 @@ from narwhals import dependencies as kinds
 from numpy.typing import NDArray
 
 from tarazu.common.spelling import as_text
-from tarazu.common.table import Frame, Table
+from tarazu.common.table import MOST_LAST_ROWS, Frame, Table
 from tarazu.errors import InputError
 from tarazu.wording.messages import Message, examples
 
@@ -41,6 +41,12 @@ def lazy_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = N
     return Table(name, names, partial(columns_at, frame), **details)
 
 
+def ordered_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = None) -> Table:
+    """One whose last rows can be looked at."""
+    last = cache(lambda: frame.tail(MOST_LAST_ROWS).collect())  # a query may have to run whole for them
+    return lazy_table(name, frame, columns, last_rows=lambda count: last().tail(count).rows())
+
+
 def columns_at(frame: pl.LazyFrame, places: Mapping[str, int]) -> Frame:
     return nw.from_native(frame.select(pl.nth(place).alias(alias) for alias, place in places.items()))
 
@@ -58,9 +64,9 @@ def in_memory(data: Any, name: str) -> Table:
     if kinds.is_duckdb_relation(data):
         if not find_spec("pyarrow"):
             raise InputError("files.needs_pyarrow")
-        data = data.pl(lazy=True)
+        return lazy_table(name, data.pl(lazy=True))
     if isinstance(data, pl.LazyFrame):
-        return lazy_table(name, data)
+        return ordered_table(name, data)
     if is_spark(data):
         numbered = nw.from_native(data.toDF(*(f"c{place}" for place in range(len(data.columns)))))
         return Table(
@@ -68,22 +74,60 @@ def in_memory(data: Any, name: str) -> Table:
             tuple(data.columns),
             lambda places: numbered.select(nw.col(f"c{place}").alias(alias) for alias, place in places.items()),
         )
-    if kinds.is_pandas_dataframe(data) and data.columns.is_unique and not _index_names(data):
-        labels = data.columns.tolist()  # pandas is slow to hand over a column, so only those in use are taken
-        return _of_columns(name, list(map(str, labels)), lambda place: data[labels[place]])
+    if kinds.is_pandas_dataframe(data):
+        return _of_pandas(data, name)
     names, columns = columns_of(data)
     _require_one_length(names, columns)
     if isinstance(data, Mapping):
         _require_one_index(names, columns)
-    return _of_columns(name, names, columns.__getitem__)
+    return _of_columns(name, names, columns.__getitem__, partial(_last_rows, columns))
 
 
-def _of_columns(name: str, names: list[str], column_at: Callable[[int], Any]) -> Table:
+def _of_pandas(data: Any, name: str) -> Table:
+    """The index gives a column for each named level. An unnamed one with text does too, since it may say Total."""
+    levels = _index_names(data)
+    if not levels and data.index.dtype.kind == "O":
+        levels = [0]
+    names = [level or "" for level in levels] + data.columns.tolist()
+    is_unique = data.columns.is_unique
+
+    def column_at(place: int) -> Any:
+        """pandas is slow to hand over a column, so only those in use are taken."""
+        if place < len(levels):
+            return data.index.get_level_values(levels[place])
+        return data[names[place]] if is_unique else data.iloc[:, place - len(levels)]
+
+    def last_rows(count: int) -> list[tuple[Any, ...]]:
+        last = data.iloc[-count:]
+        columns = [*map(last.index.get_level_values, levels), *last.to_numpy(object).T]
+        return list(zip(*columns, strict=True))
+
+    return _of_columns(name, list(map(str, names)), column_at, last_rows)
+
+
+def _last_rows(columns: list[Any], count: int) -> list[tuple[Any, ...]]:
+    return list(zip(*(_last_cells(column, count) for column in columns), strict=True))
+
+
+def _last_cells(column: Any, count: int) -> list[Any]:
+    try:
+        last = getattr(column, "iloc", column)[-count:]
+    except (TypeError, LookupError):  # it cannot be sliced, as a deque cannot
+        last = list(column)[-count:]
+    for method in ("tolist", "to_list", "to_pylist"):
+        if hasattr(last, method):
+            return list(getattr(last, method)())
+    return list(last)
+
+
+def _of_columns(
+    name: str, names: list[str], column_at: Callable[[int], Any], last_rows: Callable[[int], list[tuple[Any, ...]]]
+) -> Table:
     def scan(places: Mapping[str, int]) -> Frame:
         chosen = [_series(column_at(place), names[place]).alias(alias) for alias, place in places.items()]
         return nw.from_native(pl.DataFrame(chosen).lazy())
 
-    return Table(name, tuple(names), scan, in_memory=True)
+    return Table(name, tuple(names), scan, in_memory=True, last_rows=last_rows)
 
 
 def columns_of(data: Any) -> tuple[list[str], list[Any]]:

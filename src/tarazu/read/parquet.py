@@ -7,7 +7,7 @@ import polars as pl
 from tarazu.common.files import files_at
 from tarazu.common.table import Table
 from tarazu.errors import InputError
-from tarazu.read.memory import lazy_table
+from tarazu.read.memory import ordered_table
 from tarazu.read.request import Request
 
 
@@ -18,7 +18,7 @@ def is_parquet(path: Path) -> bool:
 
 def read_parquet(path: Path, name: str) -> Table:
     try:
-        return lazy_table(name, pl.scan_parquet(path, glob=False, hive_partitioning=False))
+        return ordered_table(name, pl.scan_parquet(path, glob=False, hive_partitioning=False))
     except pl.exceptions.PolarsError as error:
         raise InputError("files.damaged_parquet", name=name) from error
 
@@ -32,8 +32,8 @@ def read_parts(files: list[Path], name: str, request: Request) -> Table | None:
         return None
     try:
         if request.lenient:  # parts may differ in their types: pandas writes integers as floats where one is missing
-            return lazy_table(name, pl.concat([_scan([part]) for part in parts], how="diagonal_relaxed"))
-        return lazy_table(name, _scan(parts))
+            return ordered_table(name, pl.concat([_scan([part]) for part in parts], how="diagonal_relaxed"))
+        return ordered_table(name, _scan(parts))
     except pl.exceptions.PolarsError as error:
         if not request.lenient:
             raise

@@ -5,7 +5,6 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,11 @@ from tarazu.common.files import PathLike, files_at
 from tarazu.common.table import Table
 from tarazu.errors import InputError
 from tarazu.read.delimited import read_delimited
+from tarazu.read.footers import without_footers
+from tarazu.read.lines import is_trn, read_trn
 from tarazu.read.npy import read_npy
 from tarazu.read.parquet import read_parquet, read_parts
+from tarazu.read.parts import joined
 from tarazu.read.request import Request
 from tarazu.read.text import CHUNK, as_utf8, head_of
 from tarazu.wording.messages import nearest
@@ -45,7 +47,7 @@ def _read_folder(path: Path, name: str, request: Request) -> list[Table]:
 
     files = files_at(path)
     if table := read_parts(files, name, request):
-        return [table]
+        return [without_footers(table, request)]
     if not files and path.is_dir():
         raise InputError("files.empty_folder", name=name)
     if not files:
@@ -53,13 +55,26 @@ def _read_folder(path: Path, name: str, request: Request) -> list[Table]:
         raise InputError("files.no_file", name=name, hint=nearest(path.name, beside))
     if found := read_folder(files, name, request, partial(_records_in, request=request)):
         return found
-    raise InputError("files.nothing_in_folder", name=name)
+    if path.is_dir():
+        raise InputError("files.nothing_in_folder", name=name)
+    return [joined(list(_parts(files, request)), name, request)]
+
+
+def _parts(files: list[Path], request: Request) -> Iterator[Table]:
+    for file in files:
+        try:
+            yield _read_file(file, str(file), request)
+        except InputError as error:
+            if error.message.code != "files.no_records":  # as in a list of errors when there were none
+                raise
 
 
 def _records_in(path: Path, request: Request) -> Iterator[dict[str, Any]]:
-    from tarazu.read.records import json_records
+    from tarazu.read.records import holds_bare_values, json_records
 
-    return json_records(_gunzip(path, str(path), request) if path.suffix == ".gz" else path, str(path))
+    name = str(path)
+    text = as_utf8(_gunzip(path, name, request) if path.suffix == ".gz" else path, name, request)
+    return iter(()) if holds_bare_values(head_of(text)) else json_records(text, name)
 
 
 def _spool(name: str, request: Request) -> Path:
@@ -76,19 +91,21 @@ def _spool(name: str, request: Request) -> Path:
 
 
 def _read_file(path: Path, name: str, request: Request) -> Table:
+    return without_footers(_by_content(path, name, request), request)
+
+
+def _by_content(path: Path, name: str, request: Request) -> Table:
     with path.open("rb") as file:
         start = file.read(8)
     if start.startswith(_GZIP):
-        return _read_file(_gunzip(path, name, request), name, request)
+        return _by_content(_gunzip(path, name, request), name, request)
     if start.startswith(_PARQUET):
         return read_parquet(path, name)
     if start.startswith(_NPY):
         return read_npy(path, name)
     if start.startswith((_ZIP, _OLD_WORKBOOK)):
         return _read_archive(path, name, request, is_zip=start.startswith(_ZIP))
-    path, notes = as_utf8(path, name, request)
-    table = _read_text(path, name, request)
-    return replace(table, notes=(*notes, *table.notes))
+    return _read_text(as_utf8(path, name, request), name, request)
 
 
 def _read_archive(path: Path, name: str, request: Request, is_zip: bool) -> Table:
@@ -117,6 +134,8 @@ def _read_text(path: Path, name: str, request: Request) -> Table:
             return table
     if request.score is None and all(columns in head for columns in _PROMPTFOO_EXPORT):
         raise InputError("logs.promptfoo_csv", name=name)
+    if is_trn(head, name, request.wanted):
+        return read_trn(path, name)
     return read_delimited(path, name, head, request)
 
 

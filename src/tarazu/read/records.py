@@ -19,7 +19,7 @@ from tarazu.read import logs
 from tarazu.read.documents import Record, shape_of
 from tarazu.read.memory import json_text, lazy_table
 from tarazu.read.request import Request
-from tarazu.read.text import chunks, head_of
+from tarazu.read.text import chunks, head_of, last_lines, not_utf8
 
 _RECORDS_START = re.compile(r'(?:\s*(?://|#|```).*)*\s*(?:\{\s*["}\']|\[\s*\{)')
 _NOT_SPACE = re.compile(r"\S")
@@ -29,7 +29,7 @@ _DECODER = json.JSONDecoder()
 def read_json(path: Path, name: str, head: str, request: Request) -> Table | None:
     """A table or an evaluation log; None if the text is not JSON."""
     if not _RECORDS_START.match(head[:2000]):
-        return _read_array(path, name, request) if head.lstrip().startswith("[") else None
+        return _read_array(path, name, request) if holds_bare_values(head) else None
     records = json_records(path, name)
     first = next(records)
     if log := logs.read_records(first, records, lambda: json_records(path, name), name, request):
@@ -41,6 +41,10 @@ def read_json(path: Path, name: str, head: str, request: Request) -> Table | Non
     if request.lenient or not keys or _has_later_key(path, keys, request.wanted):
         return _rewritten(chain([first], more, records), name, request)
     return _scanned(path, keys, name)
+
+
+def holds_bare_values(head: str) -> bool:
+    return head.lstrip().startswith("[") and not _RECORDS_START.match(head[:2000])
 
 
 def _read_array(path: Path, name: str, request: Request) -> Table | None:
@@ -111,7 +115,7 @@ def json_records(path: Path, name: str) -> Iterator[Record]:
     except RecursionError as error:
         raise InputError("files.json_too_deep", name=name) from error
     except UnicodeError as error:
-        raise InputError("files.not_text", name=name) from error
+        raise not_utf8(path, name) from error
 
 
 def _values(path: Path, name: str) -> Iterator[Any]:
@@ -152,5 +156,10 @@ def _cell(value: Any) -> str | None:
 
 
 def _scanned(path: Path, keys: list[str], name: str) -> Table:
+    schema = dict.fromkeys(keys, pl.String)
+
+    def last_rows(count: int) -> list[tuple[Any, ...]]:
+        return pl.read_ndjson(b"\n".join(last_lines(path, count)), schema=schema).rows()
+
     with path.open("rb") as file:  # a path would be taken for a glob
-        return lazy_table(name, pl.scan_ndjson(file, schema=dict.fromkeys(keys, pl.String)))
+        return lazy_table(name, pl.scan_ndjson(file, schema=schema), last_rows=last_rows)

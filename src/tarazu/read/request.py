@@ -25,6 +25,8 @@ class Request:
     score: str | None = None  # --pred, which chooses among a log's scores
     encoding: str | None = None
     has_header: bool = True
+    footers: str | None = None
+    splits_lines: bool = False  # without a header, column 1 may be a line's first word and column 2 the rest
     lenient: bool = False  # the slow way, once the fast one has balked
     spooled: dict[str, Path] = field(default_factory=dict)  # pipes can be read only once
     _folder: tempfile.TemporaryDirectory[str] | None = None

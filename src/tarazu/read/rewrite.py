@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from tarazu.errors import InputError
 from tarazu.read.dialect import Dialect
 from tarazu.read.request import Request
-from tarazu.read.text import chunks
+from tarazu.read.text import chunks, not_utf8
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -28,7 +28,7 @@ def rewrite(path: Path, name: str, dialect: Dialect, request: Request) -> Path:
         with copy.open("w", encoding="utf-8", newline="") as out:
             csv.writer(out).writerows(_rows(path, name, dialect))
     except UnicodeError as error:
-        raise InputError("files.not_text", name=name) from error
+        raise not_utf8(path, name) from error
     return copy
 
 

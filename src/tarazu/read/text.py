@@ -1,17 +1,22 @@
 """Bytes to UTF-8 text."""
 
-import re
+import codecs
+import mmap
 import shutil
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
-from tarazu.common.notes import Note, note
 from tarazu.errors import InputError, OptionError
 from tarazu.read.request import Request
 
 CHUNK = 1 << 18
-_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
-_GUESSABLE = {"utf_16": "UTF-16", "cp1252": "Windows-1252", "cp1256": "Windows-1256"}
+_MARKS = {  # UTF-32's little-endian mark starts with UTF-16's
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 
 
 def chunks(path: Path) -> Iterator[bytes]:
@@ -25,29 +30,60 @@ def head_of(path: Path) -> str:
     return next(chunks(path), b"").decode("utf-8-sig", errors="replace")
 
 
-def as_utf8(path: Path, name: str, request: Request) -> tuple[Path, tuple[Note, ...]]:
-    """The file itself if it is UTF-8, or else a copy that is, with a note if its encoding was a guess."""
+def last_lines(path: Path, count: int) -> list[bytes]:
+    """Up to so many, without blank ones."""
+    lines: list[bytes] = []
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        end = len(text)
+        while end > 0 and len(lines) < count:
+            start = text.rfind(b"\n", 0, end) + 1
+            lines += filter(bytes.strip, [text[start:end]])
+            end = start - 1
+    return lines[::-1]
+
+
+def as_utf8(path: Path, name: str, request: Request) -> Path:
+    """The file itself if it is UTF-8, or else a copy from the encoding that its byte-order mark or the user names."""
     if request.encoding:
-        return _recoded(path, name, request.encoding, request), ()
-    sample = next((chunk for chunk in chunks(path) if not chunk.isascii()), b"")
+        _require_known(request.encoding)
+    start = next(chunks(path), b"")
+    for mark, encoding in _MARKS.items():
+        if start.startswith(mark):
+            return _recoded(path, name, encoding, request)
+    is_binary = b"\0" in start.partition(b"\n")[0]  # as UTF-16 without its mark is
+    foreign = (chunk for chunk in chunks(path) if not chunk.isascii())
+    # A fault past the first foreign letters makes the fast readers balk.
+    if not is_binary and all(map(_is_utf8, foreign if request.encoding or request.lenient else islice(foreign, 1))):
+        return path
+    if request.encoding and not start.startswith(codecs.BOM_UTF8):
+        return _recoded(path, name, request.encoding, request)
+    raise InputError("files.unknown_kind", name=name) if is_binary else not_utf8(path, name)
+
+
+def not_utf8(path: Path, name: str) -> InputError:
+    """Another encoding would garble the lines that are UTF-8."""
+    has_utf8 = False
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if not _is_utf8(line):
+                return InputError("files.partly_utf8" if has_utf8 else "files.not_utf8", name=name, line=number)
+            has_utf8 = has_utf8 or not line.isascii()
+    return InputError("files.unknown_kind", name=name)
+
+
+def _is_utf8(text: bytes) -> bool:
     try:
-        sample.decode()
+        text.decode()
     except UnicodeError:
-        encoding = _guess(sample[:CHUNK], name)
-        return _recoded(path, name, encoding, request), (note("guessed_encoding", file=name, encoding=encoding),)
-    return path, ()
+        return False
+    return True
 
 
-def _guess(sample: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
-
-    # It expects prose: a table's few foreign words would be lost among the ASCII, and a lone € would count as noise.
-    # UTF-16, which has zero bytes, cannot be cut into words.
-    words = sample if b"\0" in sample else b" ".join(word for word in _WORD.findall(sample) if not word.isascii())
-    best = from_bytes(words, cp_isolation=list(_GUESSABLE), threshold=10).best()
-    if best is None:
-        raise InputError("files.not_text", name=name)
-    return _GUESSABLE[best.encoding]
+def _require_known(encoding: str) -> None:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError) as error:
+        raise OptionError("files.unknown_encoding", encoding=encoding) from error
 
 
 def _recoded(path: Path, name: str, encoding: str, request: Request) -> Path:
@@ -55,8 +91,6 @@ def _recoded(path: Path, name: str, encoding: str, request: Request) -> Path:
     try:
         with path.open(encoding=encoding, newline="") as text, copy.open("w", encoding="utf-8", newline="") as out:
             shutil.copyfileobj(text, out, CHUNK)
-    except LookupError as error:
-        raise OptionError("files.unknown_encoding", encoding=encoding) from error
     except UnicodeError as error:
         raise InputError("files.not_in_encoding", name=name, encoding=encoding) from error
     return copy

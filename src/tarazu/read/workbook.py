@@ -9,13 +9,12 @@ import polars as pl
 from tarazu.common.spelling import column_key
 from tarazu.common.table import Table
 from tarazu.errors import InputError
-from tarazu.read.footers import Row, without_footers
-from tarazu.read.header import HEAD_ROWS, find_header, numbered, require_names
-from tarazu.read.memory import lazy_table, without_blank_rows
+from tarazu.read.header import HEAD_ROWS, Row, find_header, numbered, require_names
+from tarazu.read.memory import ordered_table, without_blank_rows
 from tarazu.read.request import Request
 from tarazu.wording.messages import examples, nearest
 
-_END_ROWS = 2000  # so many at each end are searched for footers
+_FIRST_ROWS = 2000  # so many show whether the header is data
 
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())  # it warns of every empty column
 
@@ -38,11 +37,8 @@ def read_workbook(path: Path, name: str, request: Request) -> Table:
     if request.has_header:
         header = find_header(_rows(cells.head(HEAD_ROWS)), request.wanted)
         columns, cells = header.names, cells.slice(header.row + 1)
-        require_names(columns, _rows(cells.head(_END_ROWS)), name)
-    cells = without_blank_rows(cells.lazy()).collect()
-    ends = _rows(cells.head(_END_ROWS)) + _rows(cells.slice(_END_ROWS).tail(_END_ROWS))
-    frame, notes = without_footers(cells.lazy(), [row for row in ends if any(row)], name)
-    return lazy_table(name, frame, columns, notes=notes)
+        require_names(columns, _rows(cells.head(_FIRST_ROWS)), name)
+    return ordered_table(name, without_blank_rows(cells.lazy()).collect().lazy(), columns)
 
 
 def _in_full(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from tarazu.common.notes import Note, Record
 from tarazu.common.reads import Reads
 from tarazu.common.table import Inputs
 from tarazu.items.clean import Items
+from tarazu.items.forks import require_live_threads
 from tarazu.items.roles import Models, Reading, Roles
 from tarazu.options.conflicts import require_compatible
 from tarazu.options.declared import DECLARED, Options
@@ -43,6 +44,7 @@ def tables_in(data: Any) -> list[Any]:
 def answered(options: Options, answer: Callable[[Inputs, Options], R]) -> R:
     """Read the data and answer from it, while its temporary files last."""
     require_compatible(options)
+    require_live_threads()
     origin = origin_of(options, tables_in(options.data))
     options = with_arrays_as_columns(options)
 
@@ -68,7 +70,19 @@ def _request(options: Options) -> Request:
     wanted = [*_conditions(options)]
     for value in (given[name] for name in _NAMING if name in given):
         wanted += map(str, value) if isinstance(value, tuple) else [value]
-    return Request(tuple(wanted), options.sheet, options.filter, options.pred, options.encoding, not options.no_header)
+    # Among several files, column 1 may be one file's whole line while another has the column 2.
+    is_alone = options.with_ is None and len(tables_in(options.data)) == 1
+    splits_lines = "2" in wanted and (is_alone or wanted.count("1") == (options.id == "1"))
+    return Request(
+        tuple(wanted),
+        sheet=options.sheet,
+        filter=options.filter,
+        score=options.pred,
+        encoding=options.encoding,
+        has_header=not options.no_header,
+        footers=options.footers,
+        splits_lines=splits_lines,
+    )
 
 
 def _conditions(options: Options) -> dict[str, tuple[str, ...]]:
