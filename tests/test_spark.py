@@ -1,5 +1,6 @@
 """Every measure and design on real Spark executors, against the answers on this machine."""
 
+from datetime import datetime
 from functools import partial
 
 import numpy as np
@@ -206,3 +207,34 @@ def test_errors_name_the_cause(spark, files):
         tarazu.compare([old, new], id="id", truth="y", pred="p")
     with pytest.raises(tarazu.LimitError, match="'id'"):
         tarazu.audit(wide, pred="right", by="id")
+
+
+def test_a_collation_does_not_change_which_labels_are_equal(spark):
+    texts = {
+        "y": "concat('Label', id)",
+        "p": "concat(if(id % 4 = 0, 'Label', 'LABEL'), id)",
+        "g": "if(id < 9, 'a', 'b')",
+    }
+    table = spark.range(12_000).selectExpr(*(f"{text} collate UTF8_LCASE as {name}" for name, text in texts.items()))
+    assert tarazu.score(table, truth="y", pred="p", labels="exact", by="g").scores[0].value == 0.25
+
+
+def test_clusters_that_are_floats_beyond_any_integer(spark):
+    table = spark.range(60).selectExpr("id % 7 / 7 as s", "double(id % 6) * 1e19D as c")
+    assert tarazu.score(table, scored=True, pred="s", cluster="c").clusters.count == 6
+
+
+@pytest.mark.parametrize("session_zone", ["UTC", "Europe/Berlin"])
+def test_timestamps_have_the_same_names_on_both_engines(spark, tmp_path, session_zone):
+    times = pl.Series([datetime(2024, 10, 27), datetime(2024, 10, 27, 1), datetime(2024, 10, 27, 2, 0, 10)] * 2)
+    zoned = times.dt.replace_time_zone("UTC").dt.convert_time_zone("Europe/Berlin")  # whose clocks then went back
+    table = pl.DataFrame({"ok": [1, 0] * 3, "plain": times, "zoned": zoned})
+    table.write_parquet(tmp_path / "times.parquet")
+    spark.conf.set("spark.sql.session.timeZone", session_zone)
+    try:
+        for data in (table, table.lazy(), table.to_pandas(), spark.read.parquet(str(tmp_path / "times.parquet"))):
+            for column in ("plain", "zoned"):
+                names = {each.key[0] for each in tarazu.score(data, scored=True, pred="ok", by=column).slices}
+                assert names == {"2024-10-27", "2024-10-27 01:00:00", "2024-10-27 02:00:10"}
+    finally:
+        spark.conf.unset("spark.sql.session.timeZone")

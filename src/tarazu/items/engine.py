@@ -69,7 +69,7 @@ def as_text(column: str, dtype: nw.dtypes.DType) -> nw.Expr:
     values = nw.col(column)
     if not dtype.is_float():
         return values.cast(nw.String)
-    whole = nw.when((values == values.floor()) & (values.abs() < 2.0**63)).then(values).cast(nw.Int64)
+    whole = nw.when((values % 1 == 0) & (values.abs() < 2.0**63)).then(values).cast(nw.Int64)
     return nw.coalesce(whole.cast(nw.String), values.cast(nw.String)).alias(column)
 
 

@@ -76,8 +76,11 @@ def without_footers(table: Table, request: Request) -> Table:
         if not all(_label(row, above) is not None or _is_unlike(row, above) for row in reversed(footers)):
             continue
         first, sums = footers[0], _Sums(table, above, footers)
+        label = _label(first, above)
+        if label is not None and _is_class(first[label], [row[label] for row in (*above, *footers[1:])]):
+            continue
         has_both = _has_summary_label(first, above) and sums.are_in(first)
-        telling = footers if _label(first, above) is not None else [first]
+        telling = [first] if label is None else footers
         if not has_both and not any(_is_suspect(row, above, sums) for row in telling):
             continue
         shown = tuple(" | ".join([cell for cell in row if cell][:6]) for row in footers)
@@ -109,12 +112,17 @@ def _label(row: Row, above: Sequence[Row]) -> int | None:
     texts = _texts(row)
     for place in (place for place in texts if _cell(row[place]).words):
         column = [each[place] for each in above]
-        words = [text for text in column if _cell(text).kind == "word" and text != row[place]]
-        are_ids = not words or len(set(words)) == len(words) > 2
-        is_class = row[place] in column and not are_ids  # among ids, a word that recurs marks subtotals
-        if not is_class and (place == 0 or len(texts) == 1 or not words):
+        has_words = any(_cell(text).kind == "word" and text != row[place] for text in column)
+        if (place == 0 or len(texts) == 1 or not has_words) and not _is_class(row[place], column):
             return place
     return None
+
+
+def _is_class(label: str, column: Sequence[str]) -> bool:
+    """A word that recurs is one, unless it stands among ids, where it marks subtotals."""
+    others = [text for text in column if text != label]
+    words = [text for text in others if _cell(text).kind == "word"]
+    return label in column and (len(set(others)) < 3 or len(set(words)) < len(words))
 
 
 def _texts(row: Row) -> list[int]:

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from functools import cache, partial
 from importlib.util import find_spec
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import narwhals as nw
 import numpy as np
@@ -20,6 +20,8 @@ from tarazu.common.spelling import as_text
 from tarazu.common.table import MOST_LAST_ROWS, Frame, Table
 from tarazu.errors import InputError
 from tarazu.wording.messages import Message, examples
+
+Times = TypeVar("Times", pl.Expr, pl.Series)
 
 
 def is_source(value: object) -> bool:
@@ -37,8 +39,10 @@ def is_spark(data: object) -> bool:
 
 def lazy_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = None, **details: Any) -> Table:
     """`columns` are the names that the user knows, which may be blank or repeated."""
-    names = tuple(frame.collect_schema() if columns is None else columns)
-    return Table(name, names, partial(columns_at, frame), **details)
+    schema = frame.collect_schema()
+    if any(map(_has_zone, schema.values())):
+        frame = frame.with_columns(_in_utc(pl.selectors.datetime(time_zone="*").as_expr()))
+    return Table(name, tuple(schema if columns is None else columns), partial(columns_at, frame), **details)
 
 
 def ordered_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = None) -> Table:
@@ -68,12 +72,7 @@ def in_memory(data: Any, name: str) -> Table:
     if isinstance(data, pl.LazyFrame):
         return ordered_table(name, data)
     if is_spark(data):
-        numbered = nw.from_native(data.toDF(*(f"c{place}" for place in range(len(data.columns)))))
-        return Table(
-            name,
-            tuple(data.columns),
-            lambda places: numbered.select(nw.col(f"c{place}").alias(alias) for alias, place in places.items()),
-        )
+        return _of_spark(data, name)
     if kinds.is_pandas_dataframe(data):
         return _of_pandas(data, name)
     names, columns = columns_of(data)
@@ -81,6 +80,35 @@ def in_memory(data: Any, name: str) -> Table:
     if isinstance(data, Mapping):
         _require_one_index(names, columns)
     return _of_columns(name, names, columns.__getitem__, partial(_last_rows, columns))
+
+
+def _of_spark(data: Any, name: str) -> Table:
+    aliases = [f"c{place}" for place in range(len(data.columns))]
+    plain = (f"{_in_spark(alias, kind)} as {alias}" for alias, (_, kind) in zip(aliases, data.dtypes, strict=True))
+    numbered = nw.from_native(data.toDF(*aliases).selectExpr(*plain))
+    return Table(
+        name,
+        tuple(data.columns),
+        lambda places: numbered.select(nw.col(aliases[place]).alias(alias) for alias, place in places.items()),
+    )
+
+
+def _in_spark(column: str, kind: str) -> str:
+    """Free of its collation, which may ignore case, and of the session's time zone."""
+    if kind.startswith("string collate"):
+        return f"cast({column} as string)"
+    if kind == "timestamp":
+        return f"timestamp_ntz'1970-01-01' + make_dt_interval(0, 0, 0, unix_micros({column}) * 0.000001)"
+    return column
+
+
+def _has_zone(dtype: pl.DataType) -> bool:
+    return isinstance(dtype, pl.Datetime) and dtype.time_zone is not None
+
+
+def _in_utc(times: Times) -> Times:
+    """Spark keeps no column's zone, so only UTC gives an instant one name everywhere."""
+    return times.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
 
 
 def _of_pandas(data: Any, name: str) -> Table:
@@ -125,7 +153,9 @@ def _of_columns(
 ) -> Table:
     def scan(places: Mapping[str, int]) -> Frame:
         chosen = [_series(column_at(place), names[place]).alias(alias) for alias, place in places.items()]
-        return nw.from_native(pl.DataFrame(chosen).lazy())
+        return nw.from_native(
+            pl.DataFrame([_in_utc(each) if _has_zone(each.dtype) else each for each in chosen]).lazy()
+        )
 
     return Table(name, tuple(names), scan, in_memory=True, last_rows=last_rows)
 
