@@ -73,7 +73,8 @@ def test_the_same_answer_as_reading_every_value(in_the_engine, options, distinct
         found = outcome(answers(0, distinct), truth="y", **options)
         counts = {key: note.details.count for key, note in found.pop("notes").items() if "count" in note.details}
         # Other answers are noted only for a reference of few classes.
-        return found, {key: count for key, count in counts.items() if not distinct or key[0] != "other_answers"}
+        strays = ("other_answers", "strays_select_nothing")
+        return found, {key: count for key, count in counts.items() if not distinct or key[0] not in strays}
 
     want = summary()
     in_the_engine()

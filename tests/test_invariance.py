@@ -31,7 +31,8 @@ def test_a_table_repeated_is_read_the_same(call, tmp_path):
     once, often = outcome(data, **MESSY_CALLS[call]), outcome(tmp_path / "long.csv", **MESSY_CALLS[call])
     assert often["rows"] == Counter({row: times * count for row, count in once["rows"].items()})
     assert (often["groupings"], often["classes"]) == (once["groupings"], once["classes"])
-    assert often["notes"].keys() == once["notes"].keys()
+    beyond_chance = {("runs_backwards", "score")}  # which takes more rows to show
+    assert often["notes"].keys() - beyond_chance == once["notes"].keys()
 
 
 @every_call

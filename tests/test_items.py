@@ -63,8 +63,12 @@ def test_numbers_as_people_write_them():
 def test_texts_keep_their_word_boundaries():
     data = {"y": ["مي\u200cروم  خانه ۱", "The Cat", ""], "a": [None, " the\tcat ", "x"], "b": ["", "THE", "x"]}
     items = prepared(data, truth="y", reads="TEXTS")
-    assert rows_of(items, "truth", *OUTPUTS) == [("the cat", "the cat", "the"), ("میروم خانه 1", "", "")]
-    assert rows_of(prepared(data, truth="y", reads="TEXTS", labels="exact"), "output1") == [("",), ("THE",)]
+    assert rows_of(items, "truth", *OUTPUTS) == [
+        ("", "x", "x"),
+        ("the cat", "the cat", "the"),
+        ("میروم خانه 1", "", ""),
+    ]
+    assert rows_of(prepared(data, truth="y", reads="TEXTS", labels="exact"), "output1") == [("",), ("THE",), ("x",)]
     with pytest.raises(InputError, match="no output for 1 item"):
         prepared(table("id,y,p 1,x, 2,y,y"), table("id,y,p 1,x,x"), id="id", truth="y", pred="p", reads="TEXTS")
 
@@ -95,9 +99,8 @@ def test_winners():
     )
     assert rows_of(items, *OUTPUTS) == [(0, 0), (0, 0), (0, 1), (0, 1), (1, 0)]
     assert rows_of(prepared({"w": ["a"]}, winner="w", a="b", b="a", reads="SCORES"), *OUTPUTS) == [(0, 1)]
-    for data in (table("w newer"), table("model_a,model_b,w new,old,model_a")):
-        with pytest.raises(InputError, match="neither a model's name"):
-            prepared(data, winner="w", a="old", b="new", reads="SCORES")
+    with pytest.raises(InputError, match="neither a model's name"):
+        prepared(table("w newer"), winner="w", a="old", b="new", reads="SCORES")
 
 
 def test_ids_are_per_task_and_every_model_runs_every_task():

@@ -49,6 +49,17 @@ TEXTS = pl.DataFrame({"i": range(11_000)}).select(
     y=pl.format("پاسخ درست {}", "i"), a=pl.format("پاسخدرست {} ", pl.col("i") // 2 * 2), b=pl.lit("پاسخ درست ۷")
 )
 LISTS = pl.DataFrame({"y": [["x", "y"], ["z"], None], "a": ["y", "x", "x"], "b": ["X", "z", "z"]})
+SPANS = pl.DataFrame({name: [[{"start": 0, "label": name}, {"start": 1, "label": "y"}], []] for name in "yab"})
+VECTORS = pl.DataFrame({"y": [[0, 1, 1], [1, 0, 0]], "a": [[0, 1, 0], [0, 0, 0]], "b": [[1, 1, 1], [1, 0, 0]]})
+MARKED = pl.DataFrame(
+    {
+        "y": ["Rock'n’roll, 1,000 or 3.5%!", None, "«سلام»،کارت؟", "你好，世界。"],
+        "a": [["well-known", "'tis"], ["x"], [], None],
+        "b": ["a (1)", "...", "", "e\u0301's"],
+    }
+)
+VOTES = pl.DataFrame({"left": ["a1", "b1", "c1", "b1"], "right": ["b1", "a1", "a1", "a1"], "w": ["A", "A", "B", "tie"]})
+BACKWARDS = pl.DataFrame({"y": [0, 1] * 20, "a": [1.5, -2.0] * 20, "b": [0.0, 1.0] * 20})
 PAIRED = {"model_column": "m", "id": "id", "pred": "p", "a": "A", "b": "Bb", "task": "t", "reads": "SCORES"}
 
 
@@ -61,8 +72,27 @@ PAIRED = {"model_column": "m", "id": "id", "pred": "p", "a": "A", "b": "Bb", "ta
         (pl.concat([LONG] * 10), {"a": "p", "b": "p", "reads": "SCORES", "by": ("t",), "find_cluster": False}),
         (TEXTS, {"truth": "y"}),
         (LISTS, {"truth": "y"}),
+        (SPANS, {"truth": "y", "lists": "set", "reads": "CLASSES"}),
+        (VECTORS, {"truth": "y", "lists": "set", "reads": "CLASSES"}),
+        (MARKED, {"truth": "y", "reads": "TEXTS"}),
+        (VOTES, {"winner": "w", "a": "a1", "b": "b1", "reads": "SCORES"}),
+        (BACKWARDS, {"truth": "y", "reads": "RANKS", "positive": ("1",)}),
+        (LONG, PAIRED | {"task": None, "repeats": "mean"}),
     ],
-    ids=["runs", "repeats", "tries", "tally", "free text", "lists"],
+    ids=[
+        "runs",
+        "repeats",
+        "tries",
+        "tally",
+        "free text",
+        "lists",
+        "spans",
+        "vectors",
+        "marks",
+        "votes",
+        "backwards",
+        "divided",
+    ],
 )
 def test_other_shapes(remote, data, options):
     assert outcome(remote(data), **options) == outcome(data, **options)

@@ -19,7 +19,7 @@ WEIGHT = "weight"
 CLUSTER = "cluster"
 """A key of any type, in one spelling."""
 ITEMS = "items"
-"""For label sets read as classes, a row is one label of an item, with OTHER on each side that lacks it, and the item is
+"""For label sets read as classes, a row is one member of an item, with OTHER on each side that lacks it. The item is
 the cluster unless there is another. This column is then 1 on one row of each item, and 0 on the others."""
 SIZE = "size"
 """The words or bytes of an item in a log."""

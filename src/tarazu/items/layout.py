@@ -1,10 +1,14 @@
 """What each column of the paired rows is, before any cell is interpreted."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from tarazu.common.notes import Note
 from tarazu.items.clean import Model, output
 
 ID, RUN, FREQUENCY, WINNER, FINGERPRINT = "id", "run", "frequency", "winner", "fingerprint"
+IS_SWAPPED = "is_swapped"
+"""Among votes whose sides are named: 1 where model B stood first, and 0 where A did."""
 
 
 def present(copy: int) -> str:
@@ -31,6 +35,14 @@ def rerun_suspect(copy: int) -> str:
     return f"rerun_suspect{copy}"
 
 
+class Sides(NamedTuple):
+    """What a table of votes says of where each model stood."""
+
+    columns: tuple[str, ...] = ()  # the first side's and the second's
+    marks: tuple[str, ...] = ()  # that tell their names apart, such as a and b
+    order_column: str | None = None  # without such columns, one which suggests that the order varies
+
+
 @dataclass
 class Layout:
     models: tuple[Model, ...]
@@ -45,6 +57,8 @@ class Layout:
     candidates: list[str] = field(default_factory=list)
     decimal_commas: set[str] = field(default_factory=set)  # the columns from tables that write numbers so
     shown: dict[str, str] = field(default_factory=dict)
+    sides: Sides = field(default_factory=Sides)
+    notes: list[Note] = field(default_factory=list)
 
     @property
     def copies(self) -> range:

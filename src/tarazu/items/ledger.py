@@ -9,7 +9,7 @@ import numpy as np
 from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
 from tarazu.errors import InputError
-from tarazu.items.cells.answers import Answers
+from tarazu.items.cells.answers import Answers, counted
 from tarazu.items.clean import COUNT, TRUTH, UNLABELLED, Arrays, Ledger
 from tarazu.items.layout import ID, Layout
 from tarazu.items.pairing.keys import first_keys
@@ -47,10 +47,7 @@ def settle(answers: Answers, groups: Sequence[str], layout: Layout, reading: Rea
     elif lacking and answers.worst:
         rows = rows.with_columns({column: nw.coalesce(column, worst) for column, worst in answers.worst.items()})
 
-    counts = rows.count([nw.col(remark.column) for remark in answers.remarks])
-    for remark, count in zip(answers.remarks, counts, strict=True):
-        if count:
-            notes.append(note(remark.code, count=count, **remark.details))
+    notes += counted(answers.remarks, rows)
     ledger = Ledger(rows.size(), {reason: count for reason, count in left_out.items() if count})
     require_items(ledger)
     return Settled(rows, ledger, notes, dropped)

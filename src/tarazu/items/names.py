@@ -2,7 +2,7 @@
 
 import re
 
-from tarazu.common.spelling import column_key
+from tarazu.common.spelling import as_text, column_key, key
 
 _UNIT = (
     "conversation|conv|dialog|dialogue|thread|session|customer|client|user|patient"
@@ -21,9 +21,20 @@ _MODEL = re.compile(
 )
 _FOLD = re.compile(rf"{_PATH}(?:(?:cv|k)?fold|cvsplit|resample)(?:{_AFTER}|idx|index)?")
 _RUN = re.compile(rf"{_PATH}(?:(?:random|train|training)?seed|run|replicate|randomstate)(?:{_AFTER}|idx|index)?")
+_REPEAT = re.compile(
+    rf"{_PATH}(?:trial|epoch|attempt|try|rep|repeat|repetition|sample|rollout|iter|iteration|generation|completion"
+    rf"|rater|annotator|judge|reviewer|worker|اجرا|تکرار|داور)(?:{_AFTER}|idx|index|name)?"
+)
+_TASK = re.compile(rf"{_PATH}(?:task|dataset|benchmark|subset|subject|suite|وظیفه)(?:{_AFTER}|name)?")
+_ORDER = re.compile(rf"{_PATH}(?:is|was)?(?:swap|swapped|flip|flipped|reversed|switched|shuffled)(?:sides|order)?")
 _ID = re.compile(
     r"(?i:(?:.*[\W_])?(?:id|idx|uid|uuid|index|key|row|item|example|sample)|شناسه.*|ردیف)|.*[a-z](?:Id|ID)"
 )
+
+
+def name_key(name: object) -> str:
+    """One spelling for a model's name, or a side's, in a cell."""
+    return column_key(key(as_text(name)))
 
 
 def is_cluster_id(name: str) -> bool:
@@ -53,3 +64,16 @@ def suggests_folds(name: str) -> bool:
 
 def suggests_runs(name: str) -> bool:
     return _RUN.fullmatch(column_key(name)) is not None
+
+
+def suggests_repeats(name: str) -> bool:
+    """Runs of one item, or its several raters."""
+    return suggests_runs(name) or _REPEAT.fullmatch(column_key(name)) is not None
+
+
+def suggests_tasks(name: str) -> bool:
+    return _TASK.fullmatch(column_key(name)) is not None
+
+
+def suggests_order(name: str) -> bool:
+    return _ORDER.fullmatch(column_key(name)) is not None

@@ -9,7 +9,7 @@ from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
 from tarazu.common.table import Frame, Inputs
 from tarazu.items import clusters, filters, ledger, repeats, sampling, suspects
-from tarazu.items.cells import groups, lists, read
+from tarazu.items.cells import groups, read, sets
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.numbers import NumberReader
 from tarazu.items.clean import (
@@ -49,10 +49,10 @@ def prepare(inputs: Inputs, roles: Roles, reading: Reading) -> Items:
     rows = _wanted_rows(_load(frame, inputs, layout, roles, numbers), layout, numbers)
     by = [group(place) for place in range(len(roles.by))]
     suspects.require_one_model(rows, inputs.tables[0], [each for each in (TRUTH, *by) if each in rows], layout)
-    notes = [*_readers_notes(inputs), *suspects.trained_copies(rows, layout)]
+    notes = [*_readers_notes(inputs), *layout.notes, *suspects.trained_copies(rows, layout)]
 
     rows, groupings, merged = groups.read_groupings(rows, layout, roles, numbers)
-    answers = read.read_answers(rows, layout, numbers, inputs.tables[0].columns)
+    answers = read.read_answers(rows, layout, numbers)
     if layout.has_repeats or reading.reads is Reads.RUNS:
         answers = repeats.combine(answers, layout, reading)
     rows, account, missing, dropped = ledger.settle(answers, by, layout, reading)
@@ -65,7 +65,7 @@ def prepare(inputs: Inputs, roles: Roles, reading: Reading) -> Items:
     if cluster is not None and roles.cluster is None:
         notes.insert(0, note("cluster_found", column=cluster))
     if answers.label_sets is not None:
-        rows = lists.a_row_for_each_label(rows, answers.label_sets, layout)
+        rows = sets.a_row_for_each_member(rows, answers.label_sets, layout)
     return Items(
         rows=_handed_on(rows, list(groupings), answers, layout, reading),
         models=layout.models,

@@ -7,7 +7,7 @@ import narwhals as nw
 from tarazu.common.notes import note
 from tarazu.common.reads import Reads
 from tarazu.errors import OptionError
-from tarazu.items.cells.answers import Answers
+from tarazu.items.cells.answers import Answers, counted
 from tarazu.items.clean import TRUTH, gold, output, runs
 from tarazu.items.layout import Layout, present, rerun_suspect
 from tarazu.items.pairing.join import REPEAT
@@ -58,7 +58,7 @@ def combine(answers: Answers, layout: Layout, reading: Reading) -> Answers:
         answers,
         rows=items.with_columns(combined),
         worst=worst,
-        notes=answers.notes + notes,
+        notes=answers.notes + counted(answers.remarks, answers.rows) + notes,
         remarks=[],
         is_binary=False,
     )

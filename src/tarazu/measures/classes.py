@@ -5,8 +5,9 @@ from abc import abstractmethod
 import numpy as np
 
 from tarazu.common.reads import Reads
-from tarazu.measures.base import Array, ByClass, Item, Sums, Terms, ratio
+from tarazu.measures.base import COUNTED, ITEMS, Array, ByClass, Item, Sums, Terms, Unseen, ratio
 from tarazu.measures.decisions import OfCounts
+from tarazu.measures.means import counted
 
 _POOLING = 3
 """The order of a norm. The largest move alone covers too seldom, and the root of the squares decides too little."""
@@ -26,11 +27,19 @@ class OfClasses(OfCounts):
         is_right = item.output == item.truth
         is_known = item.truth >= 0
         names_a_class = item.output >= 0
-        return {
+        terms = {
             "tp": ByClass(is_right & is_known, item.truth),
             "fn": ByClass(~is_right & is_known, item.truth),
             "fp": ByClass(~is_right & names_a_class if item.is_one_label else ~is_right, item.output),
         }
+        # A label that only another model gave has a row too, which must not count here.
+        return terms | {COUNTED: is_known | names_a_class} if item.is_one_label else terms
+
+    def slopes(self, sums: Sums, weight: Array) -> Sums:
+        return super().slopes({**sums, ITEMS: counted(sums)}, weight)
+
+    def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
+        return super().unseen({**sums, ITEMS: counted(sums)}, weight, scores)
 
     def estimate(self, sums: Sums) -> Array:
         classes = self.of_class(sums["tp"], sums["fp"], sums["fn"])

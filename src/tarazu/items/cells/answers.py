@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import narwhals as nw
 
-from tarazu.common.notes import Note
+from tarazu.common.notes import Note, note
 from tarazu.items.rows import Rows
 
 
@@ -16,6 +16,18 @@ class Remark(NamedTuple):
     column: str
     code: str
     details: Mapping[str, object]
+    leads_if_most: bool = False  # where it is true of most items, the report's opening says it
+    only_if_most: bool = False
+
+
+def counted(remarks: Sequence[Remark], rows: Rows) -> list[Note]:
+    notes = []
+    for remark, count in zip(remarks, rows.count([nw.col(each.column) for each in remarks]), strict=True):
+        if count and remark.leads_if_most and 2 * count > rows.size():
+            notes.append(note(remark.code, count=count, **remark.details, leads=True))
+        elif count and not remark.only_if_most:
+            notes.append(note(remark.code, count=count, **remark.details))
+    return notes
 
 
 def folding_remark(column: str, name: str) -> Remark:
@@ -30,4 +42,4 @@ class Answers:
     remarks: list[Remark] = field(default_factory=list)
     classes: tuple[str, ...] = ()
     is_binary: bool = False
-    label_sets: Sequence[frozenset[int]] | None = None  # the classes for which each code stands
+    label_sets: Sequence[Mapping[int, int]] | None = None  # for each code, its members with their classes

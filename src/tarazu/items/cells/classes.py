@@ -9,7 +9,7 @@ from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
 from tarazu.common.spelling import NO, YES, as_text, exact, is_number, natural_order
 from tarazu.errors import LimitError
-from tarazu.items.cells import misreads
+from tarazu.items.cells import direction, misreads
 from tarazu.items.cells.answers import Answers, Remark, folding_remark
 from tarazu.items.cells.labels import Vocabulary
 from tarazu.items.cells.vocabularies import Vocabularies
@@ -39,12 +39,12 @@ def read_classes(found: Vocabularies, layout: Layout, reading: Reading, has_deci
         rows, folded = _with_folding_marked(rows, reference, predictions, order)
     rows = rows.recode({column.column: column.recoding(tables[column.column], OTHER) for column in found.columns})
     if reference and is_yes_no:
-        require_minus_one_is_no(rows, reference, predictions)
+        require_minus_one_is_no(rows, reference, predictions, reading)
     strange = strange_answers(predictions, tables) if len(source.distinct) <= MOST_CLASSES else {}
     notes: list[Note] = []
-    remarks: list[Remark] = []
     if reading.is_audit and reading.reads is Reads.CLASSES:
         notes = [note("no_such_class", **details) for details in strange.values()]
+        rows, remarks = with_strays_marked(rows, strange, select_nothing=True)
     else:
         rows, remarks = with_strays_marked(rows, strange)
     classes: Sequence[str] = ()
@@ -88,14 +88,15 @@ def require_comparable(
         misreads.require_plainly_a_model(rows, column, reference)
     if reading.labels != "exact":
         for column in predictions:
-            misreads.require_same_kind(rows, column, reference, set(tables[column.column]))
+            misreads.require_same_kind(rows, column, reference, predictions, set(tables[column.column]))
         misreads.require_no_padding(reference, predictions)
 
 
-def require_minus_one_is_no(rows: Rows, reference: Vocabulary, predictions: Sequence[Vocabulary]) -> None:
-    for column in predictions:
-        if says_minus_one(column, reference):
-            misreads.require_direction(rows, column.column, column.name, says_minus_one=True)
+def require_minus_one_is_no(
+    rows: Rows, reference: Vocabulary, predictions: Sequence[Vocabulary], reading: Reading
+) -> None:
+    names = {column.column: column.name for column in predictions if says_minus_one(column, reference)}
+    direction.require_of_decisions(rows, names, reading, minus_ones=names)
 
 
 def says_minus_one(column: Vocabulary, reference: Vocabulary) -> bool:
@@ -112,9 +113,17 @@ def strange_answers(predictions: Sequence[Vocabulary], tables: Mapping[str, Code
     }
 
 
-def with_strays_marked(rows: Rows, strange: Mapping[str, Mapping[str, object]]) -> tuple[Rows, list[Remark]]:
+def with_strays_marked(
+    rows: Rows, strange: Mapping[str, Mapping[str, object]], select_nothing: bool = False
+) -> tuple[Rows, list[Remark]]:
     rows = rows.with_columns({f"{column}_is_stray": nw.col(column) == OTHER for column in strange})
-    return rows, [Remark(f"{column}_is_stray", "other_answers", details) for column, details in strange.items()]
+    return rows, [stray_remark(column, details, select_nothing) for column, details in strange.items()]
+
+
+def stray_remark(column: str, details: Mapping[str, object], select_nothing: bool) -> Remark:
+    """Where strays select nothing, rather than being wrong, another note already lists them."""
+    code = "strays_select_nothing" if select_nothing else "other_answers"
+    return Remark(f"{column}_is_stray", code, details, leads_if_most=True, only_if_most=select_nothing)
 
 
 def _with_folding_marked(

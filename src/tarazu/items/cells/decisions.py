@@ -2,9 +2,10 @@
 
 import narwhals as nw
 
+from tarazu.common.limits import MOST_CLASSES
 from tarazu.common.notes import Note
 from tarazu.common.spelling import NO, YES
-from tarazu.items.cells import classes, misreads, positives, thresholds
+from tarazu.items.cells import classes, direction, misreads, positives, thresholds
 from tarazu.items.cells.answers import Answers, Remark
 from tarazu.items.cells.vocabularies import Vocabularies, read_vocabularies
 from tarazu.items.clean import OTHER, TRUTH
@@ -16,24 +17,23 @@ from tarazu.items.rows import Rows
 def read_decisions(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     """With a threshold, the outputs are already numbers."""
     notes: list[Note] = []
-    remarks: list[Remark] = []
     if reading.threshold is not None:
         selected, notes = thresholds.decisions(rows, layout, reading)
         rows = rows.with_columns(selected)
     found = read_vocabularies(rows, layout.outputs if reading.threshold is None else [], layout, reading)
     named = positives.named_positives(layout, reading)
-    if _asks_a_yes_no_question(found, named, reading):
+    if is_yes_no := _asks_a_yes_no_question(found, named, reading):
         rows, positive, remarks = _answers_to_a_yes_no_question(found, named, layout, reading)
     else:
+        found, remarks = _with_strays_marked(found, named, rows)
         rows, positive = _one_against_the_rest(found, named, layout, reading)
     notes += [positives.listing(column, each) for column, each in zip(found.columns, positive, strict=False)]
 
     if found.reference and not reading.positive and not layout.is_log:
         minus_ones = [each.column for each in found.predictions if classes.says_minus_one(each, found.reference)]
-        for column in layout.outputs:
-            misreads.require_direction(rows, column, layout.names[column], says_minus_one=column in minus_ones)
+        direction.require_of_decisions(rows, {each: layout.names[each] for each in layout.outputs}, reading, minus_ones)
     wrong = 1 - nw.col(TRUTH)
-    if remarks:
+    if is_yes_no and remarks:
         rows = rows.with_columns(
             {each: nw.when(nw.col(each) == OTHER).then(wrong).otherwise(nw.col(each)) for each in layout.outputs}
         )
@@ -67,6 +67,22 @@ def _answers_to_a_yes_no_question(
     rows = found.rows.recode({column.column: column.recoding(tables[column.column], OTHER) for column in found.columns})
     rows, remarks = classes.with_strays_marked(rows, classes.strange_answers(found.predictions, tables))
     return rows, [{label for label in found.reference.distinct if tables[TRUTH][label]}], remarks
+
+
+def _with_strays_marked(found: Vocabularies, named: positives.Named, unread: Rows) -> tuple[Vocabularies, list[Remark]]:
+    """Among the answers of models that use the reference's names, if it has few enough to be classes."""
+    if found.reference is None:
+        return found, []
+    known = dict.fromkeys([*found.reference.distinct, *named.everywhere, *YES, *NO], 0)
+    models = [each for each in found.predictions if each.column not in named.by_column]
+    strange = classes.strange_answers(models, {each.column: known for each in models})
+    if not strange or unread.has_more_values(TRUTH, MOST_CLASSES):
+        return found, []
+    rows = found.rows.recode(
+        {f"{each.column}_is_stray": each.recoding(known, 1) for each in models if each.column in strange}
+    )
+    remarks = [classes.stray_remark(column, details, select_nothing=True) for column, details in strange.items()]
+    return found._replace(rows=rows.with_columns({each.column: nw.col(each.column) == 1 for each in remarks})), remarks
 
 
 def _one_against_the_rest(

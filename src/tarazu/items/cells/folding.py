@@ -1,6 +1,6 @@
 """The foldings of common/spelling.py, done in the engine. The rare texts that it cannot fold go through Python."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import narwhals as nw
@@ -35,6 +35,18 @@ _AFTER_LOWER_CASE = {
 IS_NUMBER = f"^{spelling.NUMBER}$"
 _UNFOLDED_NUMBER = r"^(?:\+[0-9.]|-0$|-?\.[0-9]|-?[0-9.]+e[-+0-9]|-?[0-9]+\.[0-9]*0$)"
 _WIDE_PERSIAN_SPACE = "[\u0621-\u06d3]  +[\u0621-\u06d3]"
+
+_PUNCTUATION = r"[\p{P}&&[^%٪&@#]]"  # those five are read aloud
+_UNSPACED = "[\u0e00-\u0e7f\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff]"  # Thai, Japanese and Chinese
+_APOSTROPHE = (r"([\p{L}\p{M}\p{N}])['\u2018\u2019](\p{L})", "$1\u02bc$2")
+_MARKS_IN_WORDS = (
+    _APOSTROPHE,
+    _APOSTROPHE,  # matches cannot overlap, as those in rock'n'roll would
+    ("([0-9]),([0-9]{3})", "$1$2"),
+    ("([0-9])[.,:]([0-9])", "$1\u22c5$2"),
+    (f"({_UNSPACED}){_PUNCTUATION}+|{_PUNCTUATION}+({_UNSPACED})", "$1$2"),
+)
+"""A mark that stays gives way to a like character that is no punctuation, since Polars' patterns cannot look around."""
 
 
 def with_labels(rows: Rows, source: str, target: str, drops_period: bool = False) -> Rows:
@@ -73,6 +85,19 @@ def with_words(rows: Rows, source: str, target: str, is_exact: bool) -> Rows:
     spaced = nw.col(target).str.replace_all(f"[{_SPACES}]{{2,}}|[{_SPACES[1:]}]", " ").str.strip_chars(" ")
     in_python = partial(words_of, is_exact=is_exact)
     return _mended(rows.with_columns({target: spaced}), source, target, _is_rare(source, is_ascii), in_python)
+
+
+def without_punctuation(rows: Rows, columns: Sequence[str]) -> Rows:
+    """For folded words. A mark parts words as a space does, unless it is an apostrophe or lies within a number."""
+
+    def bare(column: str) -> nw.Expr:
+        text = nw.col(column)
+        for pattern, replacement in _MARKS_IN_WORDS:
+            text = text.str.replace_all(pattern, replacement)
+        return text.str.replace_all(_PUNCTUATION, " ").str.replace_all("  +", " ").str.strip_chars(" ")
+
+    counts = rows.count([nw.col(column).str.contains(_PUNCTUATION) for column in columns])
+    return rows.with_columns({column: bare(column) for column, count in zip(columns, counts, strict=True) if count})
 
 
 def words_of(text: str, is_exact: bool) -> str:

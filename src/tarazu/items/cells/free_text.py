@@ -12,7 +12,7 @@ from tarazu.items.cells import folding, labels, misreads
 from tarazu.items.cells.answers import Answers, Remark, folding_remark
 from tarazu.items.cells.labels import Vocabulary
 from tarazu.items.clean import OTHER, TRUTH
-from tarazu.items.layout import Layout, present
+from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
 from tarazu.items.rows import HeldRows, Rows, hold
 from tarazu.wording.messages import examples
@@ -24,13 +24,13 @@ def _label(column: str) -> str:
     return f"{column}_label"
 
 
-def _as_texts(rows: Rows, columns: Iterable[str]) -> Rows:
+def as_texts(rows: Rows, columns: Iterable[str]) -> Rows:
     return rows.with_columns(
         {each: engine.as_text(each, rows.schema[each]) for each in columns if rows.schema[each] != nw.String}
     )
 
 
-def _held(rows: Rows) -> Rows:
+def held(rows: Rows) -> Rows:
     return rows if isinstance(rows, HeldRows) else hold(rows.frame)
 
 
@@ -42,7 +42,7 @@ def _is_special(column: str, words: Iterable[str], reading: Reading) -> nw.Expr:
 
 def narrowed(rows: Rows, column: str, known: Iterable[str], reading: Reading) -> Rows:
     """The answers that are not `known` can only be wrong, so each gives way to one of a few of its kind."""
-    rows = folding.with_labels(_as_texts(_held(rows), [column]), column, _label(column), reading.labels == "fold")
+    rows = folding.with_labels(as_texts(held(rows), [column]), column, _label(column), reading.labels == "fold")
     value, label = nw.col(column), nw.col(_label(column))
     is_strange = ~_is_special(column, known, reading)
     is_fraction, is_number = label.str.contains(misreads.FRACTION), label.str.contains(folding.IS_NUMBER)
@@ -56,9 +56,9 @@ def narrowed(rows: Rows, column: str, known: Iterable[str], reading: Reading) ->
 def read_free_text(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     """The reference becomes 0, and an answer 0 where it is right."""
     columns = [TRUTH, *layout.outputs]
-    rows = _as_texts(_held(rows), columns)
+    rows = as_texts(held(rows), columns)
     rows = _with_labels(rows, layout.outputs, partial(folding.with_labels, drops_period=reading.labels == "fold"))
-    rows, (reference, *predictions) = _without_missing(_held(rows), columns, layout, reading)
+    rows, (reference, *predictions) = _without_missing(held(rows), columns, layout, reading)
     if reading.labels is None:
         _require_one_spelling(rows, reference.name, reading)
     if reading.labels == "exact":
@@ -146,7 +146,7 @@ def _require_comparable(
         if given and (are_scores or not (right or _shares_a_label(rows, column.column))):
             if layout.are_models_guessed:
                 raise InputError("cells.not_a_model", column=column.name, values=examples(column.spellings()))
-            raise misreads.another_kind(column, reference, are_scores)
+            raise misreads.another_kind(column, reference, predictions, are_scores)
 
 
 def _shares_a_label(rows: Rows, column: str) -> bool:
@@ -176,22 +176,3 @@ def _spelt_alike(rows: Rows, pair: list[str]) -> Rows:
         rows = folding.with_exact_labels(rows, column, side)
     is_alike = (nw.col("one") == nw.col("other")) | nw.col(_label(TRUTH)).str.contains(folding.IS_NUMBER)
     return rows.having(rows.frame.filter(is_alike).select(*pair).unique())
-
-
-def read_texts(rows: Rows, layout: Layout, reading: Reading) -> Answers:
-    """Transcripts. An empty output is one, but a model may lack an item altogether."""
-    rows = _as_texts(_held(rows), [TRUTH, *layout.outputs])
-    is_exact = reading.labels == "exact"
-    unwanted = sorted({folding.words_of(word, is_exact) for word in reading.na})
-    for column in (TRUTH, *layout.outputs):
-        rows = folding.with_words(rows, column, "words", is_exact)
-        words = nw.col("words")
-        if column == TRUTH:
-            is_there = words != ""
-        else:
-            words, mark = words.fill_null(""), present(layout.outputs.index(column))
-            is_there = ~nw.col(mark).is_null() if mark in rows else ~words.is_null()
-        if unwanted:
-            is_there &= ~words.is_in(unwanted)
-        rows = rows.with_columns({column: nw.when(is_there).then(words)})
-    return Answers(_held(rows.without(["words"])), dict.fromkeys(layout.outputs, nw.lit("")))

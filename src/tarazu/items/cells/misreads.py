@@ -1,11 +1,10 @@
 """Labels that could be counted, but would give a number that means nothing. --labels exact lets most through."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from tarazu.common.spelling import NO, YES, is_number
+from tarazu.common.spelling import NO, YES, as_text, exact, is_number
 from tarazu.errors import InputError
 from tarazu.items import names
 from tarazu.items.cells.labels import Vocabulary
@@ -20,9 +19,6 @@ _FRACTION = re.compile(FRACTION)
 _WHOLE = re.compile(r"-?[0-9]{1,15}")
 _PADDING = frozenset({-1, -9, -99, -100, -999, -9999, 99, 255, 999, 9999})
 _FEW_GRADES = 20
-_FAR_BEYOND_CHANCE = 30
-"""A likelihood-ratio statistic that chance reaches once in 20 million times."""
-_MORE_THAN_POOR = -0.1
 
 
 def is_fraction(label: str) -> bool:
@@ -54,18 +50,44 @@ def _label_counts(rows: Rows, column: Vocabulary) -> Counter[str]:
     return counts
 
 
-def require_same_kind(rows: Rows, column: Vocabulary, reference: Vocabulary, classes: set[str]) -> None:
+def require_same_kind(
+    rows: Rows, column: Vocabulary, reference: Vocabulary, predictions: Sequence[Vocabulary], classes: set[str]
+) -> None:
     are_scores = looks_like_scores(rows, column, reference)
     has_several = reference.is_yes_no or len(reference.distinct) > 1
     if are_scores or (has_several and column.distinct and column.distinct.isdisjoint(classes)):
-        raise another_kind(column, reference, are_scores)
-    _require_unshifted(rows, column, reference)
+        raise another_kind(column, reference, predictions, are_scores)
+    if _is_shifted(rows, column, reference):
+        raise InputError(
+            "cells.shifted_codes", unlike=_unlike(column, reference), first=_respelling(reference, predictions)
+        )
 
 
-def another_kind(column: Vocabulary, reference: Vocabulary, are_scores: bool) -> InputError:
-    return InputError(
-        "cells.scores_as_classes" if are_scores else "cells.other_names", unlike=_unlike(column, reference)
-    )
+def require_shared_labels(reference: Vocabulary, predictions: Sequence[Vocabulary]) -> None:
+    for column in predictions:
+        if column.distinct and reference.distinct and column.distinct.isdisjoint(reference.distinct):
+            raise another_kind(column, reference, predictions, are_scores=False)
+
+
+def another_kind(
+    column: Vocabulary, reference: Vocabulary, predictions: Sequence[Vocabulary], are_scores: bool
+) -> InputError:
+    code = "cells.scores_as_classes" if are_scores else "cells.other_names"
+    return InputError(code, unlike=_unlike(column, reference), first=_respelling(reference, predictions))
+
+
+def _respelling(reference: Vocabulary, predictions: Sequence[Vocabulary]) -> Message | None:
+    """What must come before --labels exact, if that would make right answers wrong."""
+
+    def meaning(label: str) -> str:
+        return "1" if reference.is_yes_no and label in YES else "0" if reference.is_yes_no and label in NO else label
+
+    spelt = {meaning(label): exact(as_text(raw)) for raw, label in reference.labels.items()}
+    for column in (reference, *predictions):
+        texts = ((exact(as_text(raw)), spelt.get(meaning(label))) for raw, label in column.labels.items())
+        if twins := min(((text, own) for text, own in texts if own not in (None, text)), default=None):
+            return Message("cells.respell_first", one=twins[0], other=twins[1])
+    return None
 
 
 def _unlike(column: Vocabulary, reference: Vocabulary) -> Message:
@@ -77,13 +99,13 @@ def _integers(column: Vocabulary) -> set[int]:
     return {int(label) for label in column.distinct if _WHOLE.fullmatch(label)}
 
 
-def _require_unshifted(rows: Rows, column: Vocabulary, reference: Vocabulary) -> None:
+def _is_shifted(rows: Rows, column: Vocabulary, reference: Vocabulary) -> bool:
     """Codes from 1 against codes from 0: the model steps over one end, and is more often right if moved by one."""
     if column.distinct <= reference.distinct:
-        return
+        return False
     classes, answers = _integers(reference), _integers(column)
     if len(classes) < max(2, len(reference.distinct)):
-        return
+        return False
     for shift, beyond, unreached in ((1, min(classes) - 1, max(classes)), (-1, max(classes) + 1, min(classes))):
         if beyond not in answers or unreached in answers:
             continue
@@ -92,7 +114,8 @@ def _require_unshifted(rows: Rows, column: Vocabulary, reference: Vocabulary) ->
             if truth in reference.labels and _WHOLE.fullmatch(column.labels.get(answer, "")):
                 by_shift[int(reference.labels[truth]) - int(column.labels[answer])] += count
         if by_shift[shift] > by_shift[0] and all(min(classes) <= each + shift <= max(classes) for each in answers):
-            raise InputError("cells.shifted_codes", unlike=_unlike(column, reference))
+            return True
+    return False
 
 
 def require_no_padding(reference: Vocabulary, predictions: Sequence[Vocabulary], named: Sequence[str] = ()) -> None:
@@ -111,7 +134,9 @@ def require_no_padding(reference: Vocabulary, predictions: Sequence[Vocabulary],
     elif not rest <= YES | NO:
         return
     if suspects:
-        raise InputError("cells.padding", column=reference.name, value=str(min(suspects)))
+        raise InputError(
+            "cells.padding", column=reference.name, value=str(min(suspects)), first=_respelling(reference, predictions)
+        )
 
 
 def require_no_quantities(reference: Vocabulary, predictions: Sequence[Vocabulary], has_decimal_commas: bool) -> None:
@@ -141,27 +166,3 @@ def require_plainly_a_model(rows: Rows, column: Vocabulary, reference: Vocabular
     )
     if column.distinct.isdisjoint(classes) or counts_rows or looks_like_scores(rows, column, reference):
         raise InputError("cells.not_a_model", column=column.name, values=examples(column.spellings()))
-
-
-def require_direction(rows: Rows, column: str, name: str, says_minus_one: bool = False) -> None:
-    """Decisions, as 1 and 0, must not run against the reference far beyond chance.
-
-    Outlier detectors write −1 for what they find, so a model that says −1 must not do so at all.
-    """
-    counts = rows.combinations([TRUTH, column])
-    cells = {(truth, said): counts.get((truth, said), 0) for truth in (0, 1) for said in (0, 1)}
-    excess = cells[0, 0] * cells[1, 1] - cells[0, 1] * cells[1, 0]
-    if excess >= 0:
-        return
-    if says_minus_one:
-        raise InputError("cells.minus_one_inverted", column=name)
-    truths = [cells[truth, 0] + cells[truth, 1] for truth in (0, 1)]
-    saids = [cells[0, said] + cells[1, said] for said in (0, 1)]
-    correlation = excess / math.sqrt(math.prod(truths) * math.prod(saids))
-    likelihood_ratio = 2 * sum(
-        count * math.log(count * sum(truths) / (truths[truth] * saids[said]))
-        for (truth, said), count in cells.items()
-        if count
-    )
-    if correlation < _MORE_THAN_POOR and likelihood_ratio > _FAR_BEYOND_CHANCE:
-        raise InputError("cells.inverted", column=name, correlation=round(correlation, 2))

@@ -1,13 +1,23 @@
 """The reference and the outputs, as the kind of value that the measure asks for."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from tarazu.common.limits import MOST_CLASSES
 from tarazu.common.reads import Reads
 from tarazu.common.table import Frame
 from tarazu.errors import OptionError
-from tarazu.items.cells import classes, decisions, free_text, labels, lists, scores, thresholds, winner
+from tarazu.items.cells import (
+    classes,
+    decisions,
+    free_text,
+    labels,
+    lists,
+    scores,
+    sets,
+    thresholds,
+    transcripts,
+    winner,
+)
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.numbers import NumberReader
 from tarazu.items.cells.vocabularies import MANY_VALUES, read_vocabularies
@@ -55,11 +65,10 @@ def refuse_early(first: Rows, layout: Layout, reading: Reading) -> None:
             raise classes.too_many_classes(reference.name)
 
 
-def read_answers(rows: Rows, layout: Layout, numbers: NumberReader, columns: Sequence[str]) -> Answers:
-    """`columns` are the names in the first table."""
+def read_answers(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
     reading = numbers.reading
     if WINNER in rows:
-        return winner.read_winners(rows, layout, reading, columns)
+        return winner.read_winners(rows, layout, reading)
     if reading.reads in _OF_SCORES:
         return scores.read_scores(rows.without([TRUTH]) if TRUTH in rows else rows, layout, numbers)
     if reading.reads in _OF_A_CLASS:
@@ -67,7 +76,7 @@ def read_answers(rows: Rows, layout: Layout, numbers: NumberReader, columns: Seq
     if reading.reads is Reads.NUMBERS:
         return scores.read_quantities(rows, layout, numbers)
     if reading.reads is Reads.TEXTS:
-        return free_text.read_texts(rows, layout, reading)
+        return transcripts.read_transcripts(rows, layout, reading)
     are_decisions = reading.reads is Reads.DECISIONS or reading.positive or reading.threshold is not None
     return _read_decisions(rows, layout, numbers) if are_decisions else _read_labels(rows, layout, numbers)
 
@@ -85,7 +94,7 @@ def _read_decisions(rows: Rows, layout: Layout, numbers: NumberReader) -> Answer
 def _read_labels(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
     reading = numbers.reading
     if meaning := lists.meaning(rows, layout, reading):
-        return lists.read_any(rows, layout, reading) if meaning == "any" else lists.read_sets(rows, layout, reading)
+        return lists.read_any(rows, layout, reading) if meaning == "any" else sets.read_sets(rows, layout, reading)
     for column in [TRUTH] if TRUTH in rows else layout.outputs:
         if rows.has_more_values(column, MANY_VALUES):
             if reading.reads is Reads.CLASSES or column != TRUTH:

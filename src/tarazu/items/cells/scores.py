@@ -5,18 +5,22 @@ from collections.abc import Mapping
 import narwhals as nw
 
 from tarazu.common.reads import Reads
+from tarazu.common.spelling import as_text
 from tarazu.errors import InputError
 from tarazu.items import names
-from tarazu.items.cells import decisions, misreads, thresholds
+from tarazu.items.cells import decisions, direction, thresholds
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.numbers import NumberReader
 from tarazu.items.clean import TRUTH, decision, gold, output
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
-from tarazu.wording.messages import Message
+from tarazu.wording.messages import Message, Verbatim
 
 Extremes = Mapping[str, tuple[float, float]]
+
+_FAILURE_CODES = (-1, -9, -99, -100, -999, -9999)
+_LONG_SCALE = 5
 
 
 def read_outputs(rows: Rows, layout: Layout, numbers: NumberReader) -> tuple[Rows, Extremes]:
@@ -57,6 +61,7 @@ def read_scores(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
         rows, ends = rows.with_columns({column: nw.col(column).clip(0, 1) for column in outputs}), {0, 1}
     elif layout.are_models_guessed and reading.range is None:
         _require_within(rows, extremes, (0, 1), "cells.no_model_outside", layout)
+    _require_no_failure_code(rows, extremes, layout, reading)
     worst = _worst(ends, reading)
     is_binary = ends <= {0, 1} and _has_only(rows, outputs, 0, 1) and reading.range in (None, (0, 1))
     rows, gold_ends = _read_gold(rows, layout, numbers, is_binary)
@@ -82,7 +87,33 @@ def _read_gold(rows: Rows, layout: Layout, numbers: NumberReader, are_marks: boo
         _require_within(rows, extremes, numbers.reading.range, "cells.outside_range", layout)
     elif are_marks and ends == {-1, 1} and _has_only(rows, columns, -1, 1):
         rows, ends = rows.with_columns({column: nw.col(column).clip(0, 1) for column in columns}), {0, 1}
+    _require_no_failure_code(rows, extremes, layout, numbers.reading)
     return _as_floats(rows, columns), ends
+
+
+def _require_no_failure_code(rows: Rows, extremes: Extremes, layout: Layout, reading: Reading) -> None:
+    """A judge that gives no rating often writes −1, or −99 or the like. It is then the only number below the scale."""
+    code = min((least for least, _ in extremes.values()), default=0)
+    takes_a_range = reading.reads is Reads.SCORES
+    if code not in _FAILURE_CODES or (reading.range if takes_a_range else reading.labels) is not None:
+        return
+    rest = rows.select(extremes).with_columns(
+        {each: nw.when(nw.col(each) != code).then(nw.col(each)) for each in extremes}
+    )
+    ends = [end for both in rest.extremes(list(extremes)).values() for end in both]
+    low, high = min(ends, default=code), max(ends, default=code)
+    if low < 0 or (code == -1 and (low, high) == (1, 1)):
+        return
+    # From 0, it may instead be the end of a short scale such as −1, 0, 1, or of counts and degrees.
+    if low - code > 1.5 or (
+        takes_a_range and (high >= _LONG_SCALE or any(rest.has_more_values(each, 10) for each in extremes))
+    ):
+        name = next(layout.names[column] for column, (least, _) in extremes.items() if least == code)
+        ends_given = Verbatim(f"{as_text(code)},{as_text(high)}")
+        if_real = (
+            Message("cells.real_with_range", ends=ends_given) if takes_a_range else Message("cells.real_with_exact")
+        )
+        raise InputError("cells.failure_code", column=name, value=int(code), low=low, high=high, if_real=if_real)
 
 
 def _has_only(rows: Rows, columns: list[str], low: int, high: int) -> bool:
@@ -100,7 +131,9 @@ def _worst(ends: set[float], reading: Reading) -> float | None:
 
 def read_quantities(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
     rows, extremes = read_outputs(numbers.read(rows, [TRUTH]), layout, numbers)
-    numbers.require_summable({**extremes, **rows.extremes([TRUTH])})
+    extremes = {**extremes, **rows.extremes([TRUTH])}
+    numbers.require_summable(extremes)
+    _require_no_failure_code(rows, extremes, layout, numbers.reading)
     worst = None
     if numbers.reading.range is not None:
         low, high = map(float, numbers.reading.range)
@@ -124,13 +157,17 @@ def read_scores_of_a_class(rows: Rows, layout: Layout, numbers: NumberReader) ->
         selected, rules = thresholds.decisions(rows, layout, reading)
         rows = rows.with_columns({decision(copy): selected[output(copy)] for copy in layout.copies})
         notes += rules
-        for copy in layout.copies if TRUTH in rows and not reading.positive else ():
-            misreads.require_direction(rows, decision(copy), layout.names[output(copy)])
+        if TRUTH in rows and not reading.positive:
+            direction.require_of_decisions(
+                rows, {decision(copy): layout.names[output(copy)] for copy in layout.copies}, reading
+            )
         worst = {decision(copy): 1 - nw.col(TRUTH) for copy in layout.copies}
     rows = _as_floats(rows, layout.outputs)
     if reading.reads is Reads.RANKS and reading.lower_is_better:
         rows = rows.with_columns({column: 0 - nw.col(column) for column in layout.outputs})
         bounds = bounds and (-bounds[1], -bounds[0])
+    if TRUTH in rows:
+        notes += direction.of_scores(rows, layout, reading)
     if bounds is None:
         return Answers(rows, None, notes)
     wrong_end = nw.when(nw.col(TRUTH) == 1).then(nw.lit(float(bounds[0]))).otherwise(nw.lit(float(bounds[1])))

@@ -30,7 +30,7 @@ def merged(rows: Rows, column: str, layout: Layout, reading: Reading) -> Rows:
     if not respellings or rows.schema[column] != nw.String:
         return rows.with_columns({column: nw.coalesce(*sides)}).without([other(column)])
     written = (nw.when(side.str.strip_chars() != "").then(side) for side in sides)
-    rows = rows.with_columns({column: nw.min_horizontal(*written)}).without([other(column)])
+    rows = rows.with_columns({column: nw.coalesce(nw.min_horizontal(*written), *sides)}).without([other(column)])
     if column != TRUTH:
         return rows
     # Two spellings of one item's reference are one label on every row.

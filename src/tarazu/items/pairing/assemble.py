@@ -4,22 +4,26 @@ from collections.abc import Sequence
 
 import narwhals as nw
 
+from tarazu.common.notes import note
 from tarazu.common.reads import Reads
 from tarazu.common.table import Frame, Inputs, Table
 from tarazu.errors import InputError, OptionError
 from tarazu.items import engine, filters
 from tarazu.items.clean import CLUSTER, FOLD, TASK, TRUTH, Model, gold, group, output
-from tarazu.items.layout import FREQUENCY, ID, RUN, Layout, condition, rerun_suspect
+from tarazu.items.layout import FREQUENCY, ID, IS_SWAPPED, RUN, WINNER, Layout, Sides, condition, rerun_suspect
 from tarazu.items.pairing import keys
 from tarazu.items.pairing.agreement import merged, other
-from tarazu.items.pairing.columns import Column, given_gold, take
-from tarazu.items.pairing.join import Part, has_repeats, join_side, pair
+from tarazu.items.pairing.columns import Column, given_gold, take, with_silences
+from tarazu.items.pairing.dividers import Divider, find_divider
+from tarazu.items.pairing.join import Part, join_side, pair
 from tarazu.items.pairing.parts import OWN_GOLD, OWN_SUSPECT, separate_parts, wide_parts
+from tarazu.items.pairing.sides import find_sides, with_orders
 from tarazu.items.pairing.sources import Source, every_model, wanted_models
+from tarazu.items.pairing.survey import require_one_order
 from tarazu.items.pairing.wanted import Wanted, wanted_columns
 from tarazu.items.roles import Reading, Roles
 from tarazu.items.rows import Rows, hold
-from tarazu.wording.messages import Message
+from tarazu.wording.messages import Message, examples
 
 _POSITION = "row"
 
@@ -42,15 +46,38 @@ def assemble(inputs: Inputs, roles: Roles, reading: Reading) -> tuple[Frame, Lay
         frame = _paired(every_model(inputs, wanted.main, roles, reading), inputs, wanted, layout, roles, reading).frame
     else:
         table = inputs.tables[0]
-        frame, names, layout.shown = take(table, wanted.main, "other" if reading.for_flips else None)
+        layout.sides = _sides(table, wanted, roles, reading)
+        sides = {f"side{place}": Column(name) for place, name in enumerate(layout.sides.columns)}
+        frame, names, layout.shown = take(table, wanted.main | sides, "other" if reading.for_flips else None)
+        frame = with_silences(frame, reading)
         layout.names |= names
         layout.models = _wide_models(layout, len(wanted.outputs), roles)
+        if sides:
+            frame = _of_one_pair(frame, list(sides), layout)
         if ID in wanted.main or roles.by_position:
             source = Source(table.name, table, hold(frame), names, dict(layout.shown))
             frame = _paired([source], inputs, wanted, layout, roles, reading).frame
     if given_gold(0) in layout.names:
         frame = _with_gold(frame, layout, len(roles.gold))
     return (_with_originals(frame, layout, roles) if reading.for_flips else frame), layout
+
+
+def _sides(table: Table, wanted: Wanted, roles: Roles, reading: Reading) -> Sides:
+    if roles.winner is None or roles.models.a is None or roles.models.b is None:
+        return Sides()
+    winner = table.columns[table.locate(roles.winner, "winner")].strip()
+    described = (table.find(name) for name in roles.by)  # a side may also be a slice
+    free = [*wanted.free, *(table.columns[place].strip() for place in described if place is not None)]
+    return find_sides(table, free, winner, (roles.models.a, roles.models.b), may_stop=reading.labels != "exact")
+
+
+def _of_one_pair(frame: Frame, sides: list[str], layout: Layout) -> Frame:
+    """Other pairs' votes go as if --where had left them out."""
+    a, b = (model.name for model in layout.models)
+    is_ours = condition(len(layout.conditions))
+    layout.conditions[is_ours], layout.names[is_ours] = ("1",), layout.names[sides[0]]
+    layout.notes.append(note("sides", columns=layout.sides.columns, a=a, b=b))
+    return with_orders(frame, sides, (a, b)).with_columns((nw.col(IS_SWAPPED) * 0 + 1).alias(is_ours))
 
 
 def _wide_models(layout: Layout, count: int, roles: Roles) -> tuple[Model, ...]:
@@ -74,6 +101,8 @@ def _paired(
     tables = [_with_keys(source.rows, layout, roles, reading) for source in sources]
     if roles.by_position:
         tables = _numbered(sources, tables, by_run, layout)
+        if reading.labels != "exact":
+            require_one_order([*inputs.tables, *filter(None, [inputs.side])])
     layout.keys = _keys(tables, roles)
     length = tables[0].size() if roles.by_position else 0
     kept = filters.apply_marks(tables, layout, reading, are_runs=by_run or _may_repeat(inputs, reading))
@@ -83,8 +112,8 @@ def _paired(
     parts = _without_false_candidates(parts, layout)
     if FOLD in parts[0].rows and _needs_fold_as_key(parts, layout):
         layout.keys.insert(-1, FOLD)
-    layout.has_repeats = has_repeats(parts, layout, _advice_on_repeats(inputs, wanted, roles, reading))
-    own = (*layout.keys, *layout.outputs, OWN_GOLD, OWN_SUSPECT, rerun_suspect(0))
+    layout.has_repeats = _has_repeats(parts, inputs, wanted, layout, roles, reading)
+    own = (*layout.keys, *layout.outputs, OWN_GOLD, OWN_SUSPECT, rerun_suspect(0), WINNER)
     rows = pair(parts, [alias for alias in wanted.main if alias not in own], layout, reading)
     if inputs.side is None:
         return rows
@@ -147,9 +176,35 @@ def _may_repeat(inputs: Inputs, reading: Reading) -> bool:
     return in_logs or reading.repeats is not None or reading.reads is Reads.RUNS
 
 
-def _advice_on_repeats(inputs: Inputs, wanted: Wanted, roles: Roles, reading: Reading) -> Message | None:
-    if _may_repeat(inputs, reading):
-        return None
+def _has_repeats(
+    parts: Sequence[Part], inputs: Inputs, wanted: Wanted, layout: Layout, roles: Roles, reading: Reading
+) -> bool:
+    """Whether some item has several rows for one model, which is an error unless they are to be averaged."""
+    for part in parts:
+        if twice := keys.repeated_keys(part.rows, layout.keys):
+            divider = None if layout.is_log or roles.winner else _divider(inputs, wanted, roles)
+            if not _may_repeat(inputs, reading):
+                advice = _advice_on_repeats(divider, wanted, roles, reading)
+                raise InputError(
+                    "pairing.repeated_ids", name=part.name, column=layout.names[ID], ids=examples(twice), advice=advice
+                )
+            layout.notes += [divider.remark()] if divider else []
+            return True
+    return False
+
+
+def _divider(inputs: Inputs, wanted: Wanted, roles: Roles) -> Divider | None:
+    """A column that --where holds to one value divides nothing."""
+    fixed = [name for name, values in roles.where.items() if len(values) == 1]
+    named = [roles.id, roles.model_column, roles.task, roles.run, roles.fold, *fixed]
+    alike = {f"key{place}": Column(name) for place, name in enumerate(named) if name is not None}
+    return next(filter(None, (find_divider(table, alike, wanted.free) for table in inputs.tables)), None)
+
+
+def _advice_on_repeats(divider: Divider | None, wanted: Wanted, roles: Roles, reading: Reading) -> Message:
+    if divider:
+        takes_tasks = not reading.is_audit and roles.task is None
+        return divider.advice(takes_tasks, takes_models=roles.model_column is None and roles.pred is not None)
     if wanted.is_wide and roles.models.count in ("one", "one or two"):
         return Message("pairing.if_stacked" if reading.is_audit else "pairing.if_stacked_or_runs")
     return Message("pairing.remove_repeats" if reading.is_audit else "pairing.if_runs")
@@ -182,7 +237,7 @@ def _with_side(rows: Rows, table: Table, wanted: Wanted, layout: Layout, reading
     if not wanted.side and not checked and not key_columns:
         return rows
     taken = take(table, wanted.side | checked | key_columns, "beside" if reading.for_flips else None)
-    side = hold(taken.frame)
+    side = hold(with_silences(taken.frame, reading))
     if length is not None:
         _require_one_length({layout.models[0].name: length, table.name: side.size()})
         side = side.having(engine.numbered(side.frame, ID))

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import narwhals as nw
 
+from tarazu.common.reads import Reads
 from tarazu.common.spelling import column_key
 from tarazu.common.table import Frame, Table
 from tarazu.errors import InputError, OptionError
 from tarazu.items import engine, names
 from tarazu.items.clean import CLUSTER, FOLD, TASK, TRUTH, WEIGHT, control, group
 from tarazu.items.layout import FREQUENCY, RUN, WINNER, candidate, condition
-from tarazu.items.roles import Roles
+from tarazu.items.roles import Reading, Roles
 from tarazu.wording.messages import Option
 
 OUTPUT_OPTIONS = ("a", "b", "pred", "model", "winner")
@@ -97,6 +98,13 @@ def take(table: Table, columns: Mapping[str, Column], others_prefix: str | None 
         {alias: table.columns[place].strip() for alias, place in places.items()},
         {alias: table.columns[place] for alias, place in others.items()},
     )
+
+
+def with_silences(frame: Frame, reading: Reading) -> Frame:
+    """An empty reference transcript is filled before pairing, after which a null means that no table has the item."""
+    if reading.reads is not Reads.TEXTS or TRUTH not in (schema := frame.collect_schema()):
+        return frame
+    return frame.with_columns(engine.as_text(TRUTH, schema[TRUTH]).fill_null(""))
 
 
 def _with_plain_values(frame: Frame, alias: str, dtype: nw.dtypes.DType, column: Column) -> Frame:

@@ -13,7 +13,7 @@ from tarazu.items.pairing.agreement import merged, other, require_agreement
 from tarazu.items.pairing.keys import first_keys, of_one_type, repeated_keys
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows, hold
-from tarazu.wording.messages import Message, examples
+from tarazu.wording.messages import examples
 
 REPEAT = "repeat"
 
@@ -56,18 +56,6 @@ def pair(parts: Sequence[Part], described: Sequence[str], layout: Layout, readin
     if len(parts) > 1:
         _require_shared_ids(rows, parts, layout)
     return _alike_in_each_repeat(rows, described, layout, reading) if layout.has_repeats else rows
-
-
-def has_repeats(parts: Sequence[Part], layout: Layout, refusal: Message | None) -> bool:
-    """Whether some item has several rows for one model. Given the advice for a `refusal`, that is an error."""
-    for part in parts:
-        if twice := repeated_keys(part.rows, layout.keys):
-            if refusal:
-                raise InputError(
-                    "pairing.repeated_ids", name=part.name, column=layout.names[ID], ids=examples(twice), advice=refusal
-                )
-            return True
-    return False
 
 
 def _with_repeats_numbered(rows: Rows, keys: Sequence[str]) -> Rows:

@@ -13,7 +13,7 @@ from tarazu.errors import InputError, LimitError, OptionError
 from tarazu.items import engine
 from tarazu.items.clean import TASK
 from tarazu.items.pairing import models
-from tarazu.items.pairing.columns import Column, locate, take
+from tarazu.items.pairing.columns import Column, locate, take, with_silences
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading, Roles
 from tarazu.items.rows import HeldRows, Rows, hold
@@ -90,6 +90,7 @@ def _models_in(table: Table, columns: dict[str, Column], roles: Roles, reading: 
     if model_column is not None:
         columns = columns | {_MODEL: Column(model_column, "model_column")}
     frame, names, others = take(table, columns, "other" if reading.for_flips else None)
+    frame = with_silences(frame, reading)
     if table.log:
         others = {alias: name for alias, name in others.items() if name in (log.INPUT, log.OUTPUT)}
         frame = frame.select(*columns, *others)

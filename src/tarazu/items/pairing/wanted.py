@@ -26,6 +26,7 @@ class Wanted(NamedTuple):
     outputs: list[Column]  # in a wide table
     candidates: list[str]
     is_wide: bool
+    free: list[str]  # the names of the main tables' columns without a role
 
 
 def wanted_columns(inputs: Inputs, roles: Roles, reading: Reading) -> Wanted:
@@ -58,8 +59,9 @@ def wanted_columns(inputs: Inputs, roles: Roles, reading: Reading) -> Wanted:
     main = {alias: column for alias, column in columns.items() if alias not in side}
     if not is_wide and len(roles.gold) == 1 and given_gold(0) in main:
         main[OWN_GOLD] = main.pop(given_gold(0))
-    main |= _suspects(unclaimed(inputs.tables, claimed), roles, reading, is_wide)
-    return Wanted(main, side, outputs if is_wide else [], list(candidates), is_wide)
+    free = unclaimed(inputs.tables, claimed)
+    main |= _suspects(free, roles, reading, is_wide)
+    return Wanted(main, side, outputs if is_wide else [], list(candidates), is_wide, free)
 
 
 def _log_columns(inputs: Inputs, roles: Roles, reading: Reading) -> dict[str, Column]:

@@ -17,5 +17,7 @@ def view_of(result: Result, lang: str) -> View:
 
 
 def blocks_of(result: Result, say: Words) -> list[Block]:
+    """A note whose details have `leads` is said in the opening too, since the headline would mislead without it."""
     opening, *body = import_module(f"{__name__}.{result.kind}").blocks(result, say)
-    return [opening.with_next(leading_notes(result, say)), *body]
+    marked = [say.note(note) for note in result.notes if note.details.get("leads")]
+    return [opening.with_next([*marked, *leading_notes(result, say)]), *body]

@@ -1,0 +1,73 @@
+"""Ids that repeat because a column divides each item's rows, as one that tells helpfulness from toxicity does."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import narwhals as nw
+
+from tarazu.common.notes import Note, note
+from tarazu.common.spelling import fold, is_number, is_yes_no, natural_order, tidy
+from tarazu.common.table import Table
+from tarazu.items import names
+from tarazu.items.pairing.columns import Column
+from tarazu.items.pairing.survey import columns_of_names
+from tarazu.items.rows import Rows, hold
+from tarazu.wording.messages import Message, Verbatim, examples
+
+_MOST_VALUES = 200
+_EVEN = 0.95
+"""Of the rows' counts for each item and value, the squared mean over the mean square. Answers of runs fall short."""
+
+
+class Divider(NamedTuple):
+    column: str
+    values: tuple[str, ...]
+
+    def remark(self) -> Note:
+        return note("averaged_over", column=self.column, values=self.values, leads=True)
+
+    def advice(self, takes_tasks: bool, takes_models: bool) -> Message:
+        """Never to average them, unless the values are numbers, which may count runs."""
+        if takes_models and names.suggests_model(self.column):
+            remedy = Message("pairing.name_the_models")
+        elif takes_tasks and names.suggests_tasks(self.column):
+            remedy = Message("pairing.name_the_tasks")
+        else:
+            remedy = Message("pairing.keep_one", condition=Verbatim(f"{self.column}={self.values[0]}"))
+        if_runs = Message("pairing.if_they_count_runs") if all(map(is_number, self.values)) else None
+        return Message(
+            "pairing.divided", column=self.column, values=examples(self.values), remedy=remedy, if_runs=if_runs
+        )
+
+
+def find_divider(table: Table, keys: Mapping[str, Column], free: Sequence[str]) -> Divider | None:
+    """The column, of the `free` ones, that most finely divides the rows which have the same `keys`."""
+    keys = {alias: column for alias, column in keys.items() if table.find(column.name) is not None}
+    rows, candidates = columns_of_names(
+        table, (each for each in free if not names.suggests_repeats(each)), _MOST_VALUES, keys
+    )
+    if rows is None:
+        return None
+    rows = hold(rows.frame.filter(nw.len().over(*keys) > 1))
+    items = Rows(rows.frame.select(*keys).unique()).size()
+    found = []
+    for alias, name in candidates.items():
+        values = sorted(rows.distinct(alias), key=natural_order)
+        if len(values) > 1 and not _are_runs_or_marks(values) and _divides(rows, [*keys], alias, items, len(values)):
+            found.append(Divider(name, tuple(values)))
+    return max(found, key=lambda each: (not is_number(each.values[0]), len(each.values)), default=None)
+
+
+def _are_runs_or_marks(values: Sequence[str]) -> bool:
+    """Such as run_1 and run_2, or pass and fail."""
+    stems = {re.sub(r"[\W_]*\d+$", "", value) for value in values}
+    return all(map(names.suggests_repeats, stems)) or is_yes_no({fold(tidy(value)) for value in values})
+
+
+def _divides(rows: Rows, keys: Sequence[str], column: str, items: int, values: int) -> bool:
+    """Whether an item has most of the values, and about as many rows with each."""
+    size = nw.col("size").cast(nw.Float64)
+    cells = Rows(rows.frame.group_by(*keys, column).agg(size=nw.len()))
+    found = cells.aggregate(cells=nw.len(), mean=size.mean(), square=(size * size).mean())
+    return bool(found["cells"] > items * max(1.5, values / 2) and found["mean"] ** 2 >= _EVEN * found["square"])

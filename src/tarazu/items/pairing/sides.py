@@ -1,0 +1,144 @@
+"""In a table of votes, the two columns that say which model stood on each side."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import narwhals as nw
+
+from tarazu.common.limits import MOST_MODELS
+from tarazu.common.spelling import column_key, is_number, natural_order
+from tarazu.common.table import Frame, Table
+from tarazu.errors import InputError
+from tarazu.items import names
+from tarazu.items.layout import IS_SWAPPED, Sides
+from tarazu.items.names import name_key
+from tarazu.items.pairing.survey import columns_of_names
+from tarazu.items.recoding import Recoding, recoded_frame
+from tarazu.items.rows import Rows
+from tarazu.wording.messages import examples, nearest
+
+_MARKS = (("a", "b"), ("0", "1"), ("1", "2"), ("left", "right"), ("first", "second"), ("اول", "دوم"), ("الف", "ب"))
+_PLACES = {"a", "b", "1", "2", "0", "left", "right", "first", "second"}
+_RARELY = 0.05  # of the rows, on which a model meets itself
+
+
+class _Pair(NamedTuple):
+    """Two columns, and how many rows have each two values."""
+
+    sides: Sides
+    stem: str | None  # what their names share, if they differ only by a mark such as a and b
+    meetings: Counter[tuple[str, str]]
+
+    @property
+    def models(self) -> tuple[set[str], set[str]]:
+        return {one for one, _ in self.meetings}, {other for _, other in self.meetings}
+
+    @property
+    def is_named_for_models(self) -> bool:
+        return self.stem is not None and (not self.stem or names.suggests_model(self.stem))
+
+    @property
+    def may_be_sides(self) -> bool:
+        """Two judges' verdicts hold the models' names too, but those often agree."""
+        alike = sum(count for (one, other), count in self.meetings.items() if one == other)
+        return self.is_named_for_models or alike <= _RARELY * self.meetings.total()
+
+    def votes(self, a: str, b: str) -> int:
+        return self.meetings[a, b] + self.meetings[b, a]
+
+
+def find_sides(table: Table, free: Sequence[str], winner: str, models: tuple[str, str], may_stop: bool) -> Sides:
+    """Sides without columns if the table has none. `free` are the columns that may be sides."""
+    rows, columns = columns_of_names(table, [*free, winner], MOST_MODELS)
+    if rows is None:
+        return Sides()
+    a, b = map(name_key, models)
+    spelt = {alias: {name_key(raw): raw for raw in rows.distinct(alias)} for alias in columns}
+    holders = {alias for alias in columns if a in spelt[alias] or b in spelt[alias]}
+    pairs = [each for each in _pairs(rows, columns, holders) if each.may_be_sides]
+    are_codes = is_number(a) and is_number(b)  # which any two columns of numbers may hold by chance
+    met = [each for each in pairs if each.votes(a, b) and (each.is_named_for_models or not are_codes)]
+    # With a winner and a loser, only other models' rows need the sides.
+    met = [each for each in met if winner not in each.sides.columns or each.models[1] - {a, b, "", "tie"}]
+    if met:
+        return max(met, key=lambda each: (each.stem is not None, _overlap(*each.models), each.votes(a, b))).sides
+    for pair in pairs if may_stop else ():
+        if pair.stem is not None and _are_shuffled_or_many(pair):
+            aliases = [alias for alias, name in columns.items() if name in pair.sides.columns]
+            known = sorted({raw for alias in aliases for raw in spelt[alias].values()}, key=natural_order)
+            unknown = next((name for name in models if name_key(name) not in set.union(*pair.models)), "")
+            raise InputError(
+                "cells.never_met",
+                columns=examples(pair.sides.columns),
+                a=models[0],
+                b=models[1],
+                nearest=nearest(unknown, known),
+                models=examples(known, 12),
+            )
+    doubts = (name for alias, name in columns.items() if name != winner and _may_tell_order(name, spelt[alias], a, b))
+    return Sides(order_column=next(doubts, None) if may_stop else None)
+
+
+def _pairs(rows: Rows, columns: Mapping[str, str], holders: set[str]) -> Iterator[_Pair]:
+    """Of the columns that both hold one of the models' names, or are named as two sides are."""
+    for one, other in combinations(columns, 2):
+        if _marked(columns[other], columns[one]):
+            one, other = other, one
+        stem, marks = _marked(columns[one], columns[other]) or (None, ())
+        if stem is not None or {one, other} <= holders:
+            meetings: Counter[tuple[str, str]] = Counter()
+            for (first, second), count in rows.combinations([one, other]).items():
+                if first is not None and second is not None:
+                    meetings[name_key(first), name_key(second)] += count
+            yield _Pair(Sides((columns[one], columns[other]), marks), stem, meetings)
+
+
+def _marked(first: str, second: str) -> tuple[str, tuple[str, ...]] | None:
+    """What is left of two names such as model_a and model_b without their marks, and the marks."""
+    one, other = column_key(first), column_key(second)
+    for marks in _MARKS:
+        for match in re.finditer(marks[0], one):
+            before, after = one[: match.start()], one[match.end() :]
+            if other == before + marks[1] + after:
+                return (before + after).strip(".-"), marks
+    return None
+
+
+def _overlap(one: set[str], other: set[str]) -> float:
+    return len(one & other) / len(one | other)
+
+
+def _are_shuffled_or_many(pair: _Pair) -> bool:
+    """As against ratings or answers, or the one model that always stood on each side."""
+    one, other = pair.models
+    if pair.is_named_for_models and pair.stem:
+        return len(one) > 1 or len(other) > 1
+    return len(one & other) > 1 and _overlap(one, other) > 0.5 and not all(map(is_number, one | other))
+
+
+def _may_tell_order(name: str, values: Mapping[str, str], a: str, b: str) -> bool:
+    """Such as `swapped`, or a column that says which model came first."""
+    words = [model for model in (a, b) if model not in _PLACES and not is_number(model)]
+    mention = re.compile("|".join(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])" for word in words) or "(?!)")
+    names_models = all(value in words or mention.search(raw.casefold()) for value, raw in values.items() if value)
+    return len(values.keys() - {""}) > 1 and (names_models or names.suggests_order(name))
+
+
+def with_orders(frame: Frame, columns: Sequence[str], models: tuple[str, str]) -> Frame:
+    """In place of the two columns, IS_SWAPPED: 0 where A came first and B second, 1 for the reverse, and else null."""
+    rows, places = Rows(frame), {name_key(name): place for place, name in enumerate(models)}
+    recodings = {
+        column: Recoding(
+            column, {raw: places[name_key(raw)] for raw in rows.distinct(column) if name_key(raw) in places}
+        )
+        for column in columns
+    }
+    first, second = map(nw.col, columns)
+    return (
+        recoded_frame(frame, recodings)
+        .with_columns(nw.when(first != second).then(first).alias(IS_SWAPPED))
+        .drop(columns)
+    )
