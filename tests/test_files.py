@@ -93,6 +93,7 @@ FAULTS = {
     "empty": ("\n", "is empty"),
     "unlabelled means": ("id,truth,old,new\na,1,1,1\nb,0,0,1\n,,0.5,1\n", "looks like a total"),
     "not utf-8": ((CSV + "café,cat,cat\n").encode("cp1252"), "not UTF-8, at line 9.*encoding=.*cp1256.*cp1252"),
+    "joined to utf-8": ((CSV + "café,cat,cat\n").encode("cp1252") + "café,cat,cat".encode(), "would garble"),
     "cut within a letter": ((CSV + "گربه,cat,cat\ncat,cat,سگ").encode()[:-1], "line 10 is not UTF-8"),
     "json cut short": (JSONL[:-4], "Line 7 .* not valid JSON"),
     "json too deep": ('{"truth": ' + "[" * 100_000, "too deeply"),

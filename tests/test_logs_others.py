@@ -107,6 +107,14 @@ def test_helm_sub_splits_count_equally_whatever_their_sizes(helm):
         tarazu.score(helm("B", "law", entries, [stat("exact_match", 0.5, sub_split="hard")]), pred="exact_match")
 
 
+def test_less_toxicity_is_better_in_helm(helm):
+    runs = [
+        helm(model, "law", [instance(at, stat("toxic_frac", value)) for at in range(20)], [])
+        for model, value in [("old", 1), ("new", 0)]
+    ]
+    assert tarazu.compare(runs, pred="toxic_frac").verdict == "b_better"
+
+
 def test_a_helm_suite_needs_no_options(helm, tmp_path):
     for model, subject, value in [("old", "law", 0), ("old", "art", 1), ("new", "law", 1), ("new", "art", 1)]:
         entries = [instance(at, stat("num_prompt_tokens", 30), stat("exact_match", value)) for at in range(2)]

@@ -188,3 +188,10 @@ def test_cached_and_failed_calls_are_neither_quick_nor_cheap(promptfoo, name):
     with pytest.raises(InputError, match="missing="):
         tarazu.score(path, pred=name)
     assert tarazu.score(path, pred=name, missing="drop").scores[0].value == 40
+
+
+def test_a_model_with_no_known_price_is_not_free(promptfoo):
+    with pytest.raises(InputError, match="no score 'cost'"):
+        tarazu.score(promptfoo(call("old", 0, True, cost=0)), pred="cost")
+    with pytest.raises(InputError, match="missing="):
+        tarazu.compare(promptfoo(call("old", 0, True, cost=0), call("new", 0, True, cost=0.2)), pred="cost")

@@ -85,6 +85,8 @@ def test_sclite_transcripts(write, name):
     assert read(path, "id", "text").rows == [("a_1", "yes, (uh) no"), ("a_2", None), ("a_3", "hello")]
     with pytest.raises(InputError, match=r"Line 2 .* id"):
         read(write(name, "yes (a_1)\nno\n"), "text")
+    with pytest.raises(InputError, match=r"Line 1 .* alternatives"):
+        read(write(name, "{ um / @ } yes (a_1)\n"), "text")
 
 
 def test_a_header_that_ends_in_parentheses_is_no_transcript(write):

@@ -14,6 +14,7 @@ _LINE = pl.col("1")
 _KALDI_LINE = r"^\s*(?<id>\S+)\s*(?<text>.+)?$"
 _KALDI_ID = re.compile(r"\s*[^\s,;|]*\d[^\s,;|]*(\s*$|\s+[^\s,;|])")
 _TRN_LINE = r"^(?P<text>.*)\((?P<id>[^\s()]+)[^()]*\)\s*$"  # Sphinx puts a score after the id
+_TRN_ALTERNATIVES = r"\{[^{}]*/[^{}]*\}"
 _TRN_COMMENT = ";;"
 
 
@@ -56,6 +57,8 @@ def read_trn(path: Path, name: str) -> Table:
     lines = lines_of(path).with_row_index("line", offset=1)
     lines = lines.filter(_LINE.str.strip_chars() != "", ~_LINE.str.starts_with(_TRN_COMMENT))
     rows = lines.select("line", _LINE.str.extract_groups(_TRN_LINE).struct.unnest()).collect()
-    if rows["id"].has_nulls():
-        raise InputError("files.trn_without_id", name=name, line=rows.filter(pl.col("id").is_null())["line"][0])
+    for line in rows.filter(pl.col("id").is_null())["line"]:
+        raise InputError("files.trn_without_id", name=name, line=line)
+    for line in rows.filter(pl.col("text").str.contains(_TRN_ALTERNATIVES))["line"]:
+        raise InputError("files.trn_alternatives", name=name, line=line)
     return lazy_table(name, rows.lazy().select("id", pl.col("text").str.strip_chars().replace("", None)))

@@ -11,6 +11,7 @@ from tarazu.common.notes import note
 from tarazu.common.spelling import column_key
 from tarazu.common.table import Frame, Table
 from tarazu.errors import InputError
+from tarazu.read.footers import without_footers
 from tarazu.read.request import Request
 
 _Key = tuple[str, int]  # a column's name, and how many of that name come before it
@@ -20,9 +21,10 @@ def joined(parts: Sequence[Table], name: str, request: Request) -> Table:
     """Columns match by name. One that is not in use may be absent from a part, as an optional key is."""
     if not parts:
         raise InputError("files.no_records", name=name)
+    _require_alike(parts, request.wanted)
+    parts = [without_footers(part, request) for part in parts]
     if len(parts) == 1:
         return parts[0]
-    _require_alike(parts, request.wanted)
     own_places = list(map(_places, parts))
     names: dict[_Key, str] = {}
     for part, own in zip(parts, own_places, strict=True):

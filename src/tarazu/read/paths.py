@@ -63,7 +63,7 @@ def _read_folder(path: Path, name: str, request: Request) -> list[Table]:
 def _parts(files: list[Path], request: Request) -> Iterator[Table]:
     for file in files:
         try:
-            yield _read_file(file, str(file), request)
+            yield _by_content(file, str(file), request)
         except InputError as error:
             if error.message.code != "files.no_records":  # as in a list of errors when there were none
                 raise

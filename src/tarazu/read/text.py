@@ -11,6 +11,7 @@ from tarazu.errors import InputError, OptionError
 from tarazu.read.request import Request
 
 CHUNK = 1 << 18
+_LINES_PAST_A_FAULT = 100_000
 _MARKS = {  # UTF-32's little-endian mark starts with UTF-16's
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -62,13 +63,15 @@ def as_utf8(path: Path, name: str, request: Request) -> Path:
 
 def not_utf8(path: Path, name: str) -> InputError:
     """Another encoding would garble the lines that are UTF-8."""
-    has_utf8 = False
+    fault, has_utf8 = None, False
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
-            if not _is_utf8(line):
-                return InputError("files.partly_utf8" if has_utf8 else "files.not_utf8", name=name, line=number)
-            has_utf8 = has_utf8 or not line.isascii()
-    return InputError("files.unknown_kind", name=name)
+            is_valid = _is_utf8(line)
+            fault = fault or (None if is_valid else number)
+            has_utf8 = has_utf8 or (is_valid and not line.isascii())
+            if fault and (has_utf8 or number > fault + _LINES_PAST_A_FAULT):
+                break
+    return InputError("files.partly_utf8" if has_utf8 else "files.not_utf8", name=name, line=fault)
 
 
 def _is_utf8(text: bytes) -> bool:

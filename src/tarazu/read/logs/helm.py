@@ -11,6 +11,11 @@ from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
 from tarazu.read.logs.samples import counted_equally, file_beside, fingerprint, number, stem
 
 STATS_FILE = "per_instance_stats.json"
+_LOWER_IS_BETTER = frozenset(  # by HELM's schemas, which a run's folder lacks
+    {"toxic_frac", "expected_max_toxicity", "max_toxicity_probability", "longest_common_prefix_length"}
+    | {"inference_runtime", "inference_denoised_runtime", "inference_idealized_runtime", "absolute_value_difference"}
+    | {"wer_score", "mer_score", "cer_score", "chinese_wer_score", "chinese_mer_score", "chinese_cer_score"}
+)
 _MODEL_ARGUMENT = re.compile(r"(?<=[:,])model(_deployment)?=[^,]*,?")
 
 
@@ -93,7 +98,12 @@ def _offers(scenario: _Scenario, spec: Record) -> Iterator[Offer]:
 
 def _scores(scenario: _Scenario, stat: _Stat) -> Scores:
     values, total = scenario.stats[stat], scenario.totals.get(stat)
-    return Scores(Scoring(stat.name, variant=stat.split), list(values), list(values.values()), total)
+    return Scores(
+        Scoring(stat.name, lower_is_better=stat.name in _LOWER_IS_BETTER, variant=stat.split),
+        list(values),
+        list(values.values()),
+        total,
+    )
 
 
 def _merged(scenario: _Scenario, stats: list[_Stat]) -> Scores | dict[str, Scores]:

@@ -14,7 +14,7 @@ from tarazu.read.logs.samples import count, keys_of, number, scalars, stem, text
 _OUTAGE = 2
 _LONGEST_NAME = 60
 _EXPENSES = {"latencyMs": "totalLatencyMs", "cost": "cost"}  # each with the name of its sum
-_OWN_SCORES = ("success", "score", *_EXPENSES)
+_OWN_SCORES = ("success", "score")
 
 
 class _Column(NamedTuple):
@@ -66,6 +66,7 @@ def read_runs(document: Record, path: Path) -> Iterator[Run]:
         places.setdefault(models[place], []).append(place)
         for name in result.get("namedScores") or ():
             named.setdefault(name, set()).add(ids[place])
+    expenses = [name for name in _EXPENSES if any(_is_measured(result, name) for result in results)]
     for model, own in places.items():
         column = _Column([results[at] for at in own], [ids[at] for at in own], _metrics(body, results[own[0]]))
         details = list(map(_details, column.results))
@@ -76,7 +77,7 @@ def read_runs(document: Record, path: Path) -> Iterator[Run]:
             Origin(path, variant=stem(path)),
             column.ids,
             [fingerprints[at] for at in own],
-            list(_offers(column, named)),
+            list(_offers(column, named, expenses)),
             keys_of(details),
             details.copy,
             held=len(own),
@@ -99,13 +100,14 @@ def _details(result: Record) -> Record:
     }
 
 
-def _offers(column: _Column, named: dict[str, set[str]]) -> Iterator[Offer]:
+def _offers(column: _Column, named: dict[str, set[str]], expenses: list[str]) -> Iterator[Offer]:
     """Where a named score is called what one of promptfoo's own is, neither goes by the bare name."""
-    for name in _OWN_SCORES:
+    own = [*_OWN_SCORES, *expenses]
+    for name in own:
         read = partial(_expense if name in _EXPENSES else _own, column, name)
         yield Offer(f"test.{name}" if name in named else name, read, is_main=name == "success")
     for name, tests in named.items():
-        shown = f"namedScores.{name}" if name in _OWN_SCORES else name
+        shown = f"namedScores.{name}" if name in own else name
         yield Offer(shown, partial(_named, column, name, tests), is_main=False)
 
 
