@@ -143,6 +143,7 @@ def test_spans_that_lack_a_field_of_the_reference_stop():
     "tags",
     [
         [["B-PER", "O"], ["O", "B-LOC", "I-LOC"]],
+        [[("Ann", "B-PER"), ("sang", "O")], [("in", "O")]],
         [["O", "O", "PER"], ["LOC", "O", "O", "O"]],
         [[0, 0, 3, 4], [1, 0, 0]],
         [[0, 0, 1, 1], [1, 0, 0]],

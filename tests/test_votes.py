@@ -72,14 +72,19 @@ def test_both_orders_of_a_question_are_averaged():
 def test_a_file_with_where_slices_and_flips(tmp_path):
     votes = arena(2, size=6000)
     pl.DataFrame(table(votes) | {"turn": [1, 2] * 3000, "judge": ["old"] * 6000}).write_csv(tmp_path / "x.csv")
-    options = {"where": "turn=1", "by": "model_a", "flips": tmp_path / "flips.csv"}
+    options = {"where": "turn=1", "by": "model_a", "cluster": "model_b", "flips": tmp_path / "flips.csv"}
     assert counted(tmp_path / "x.csv", **options) == tally(votes[::2])
     assert len(pl.read_csv(tmp_path / "flips.csv")) == sum(tally(votes[::2])[:2])
+
+
+def test_names_as_people_type_them():
+    assert counted({"Model A": ["Old ", "new."], "Model B": ["NEW", "old"], "winner": ["a.", "Model B"]}) == (2, 0, 0)
 
 
 def test_a_winner_and_a_loser():
     data = {"winner": ["old", "new", "new", "old", "ant"], "loser": ["new", "old", "old", "ant", "new"]}
     assert counted(data) == (1, 2, 0)
+    assert counted({"loser": ["new", "old", "ant"], "winner": ["old", "new", "old"]}) == (1, 1, 0)
     assert counted({"winner": ["old", "new", "tie"], "loser": ["new", "old", None]}) == (1, 1, 1)
 
 
@@ -87,6 +92,8 @@ def test_columns_that_only_look_like_sides():
     won = ["old", "new", "new", "new"]
     assert counted({"winner": won, "judge_1": ["old", "new", "old", "new"], "judge_2": won}) == (1, 3, 0)
     assert counted({"winner": [1, 2, 2], "score_1": [2, 1, 3], "score_2": [1, 2, 5]}, a="1", b="2") == (1, 2, 0)
+    languages = {"lang_1": ["en", "fa"] * 2, "lang_2": ["fa", "en"] * 2, "audio": [b"\xff"] * 4}
+    assert counted({"winner": won} | languages) == (1, 3, 0)
     fixed = {"winner": list("ABB"), "model_a": ["v1"] * 3, "model_b": ["v2"] * 3, "users": ["new", "old", "all"]}
     assert counted(fixed) == (1, 2, 0)
 
@@ -97,13 +104,26 @@ def test_positions_are_never_taken_for_models(a, b):
         counted(table(arena(0)), a, b)
 
 
+def test_nor_under_other_column_names():
+    with pytest.raises(InputError, match="no vote is between"):
+        counted(table(arena(0), ("top", "bottom")), "A", "B")
+
+
 def test_the_sides_themselves_can_be_counted():
     votes = arena(0)
     sides = Counter(side for *_, side in votes)
     assert counted(table(votes), "A", "B", labels="exact") == (sides[0], sides[1], sides[2])
 
 
-@pytest.mark.parametrize("order", [{"shown": ["old", "new"]}, {"order": ["old-new", "new-old"]}, {"swapped": [0, 1]}])
+@pytest.mark.parametrize(
+    "order",
+    [
+        {"shown": ["old", "new"]},
+        {"order": ["old-new", "new-old"]},
+        {"swapped": [0, 1]},
+        {"models": pl.Series([["old", "new"], ["new", "old"]])},
+    ],
+)
 def test_a_column_that_suggests_an_order_stops(order):
     with pytest.raises(InputError, match="changed sides"):
         counted({"winner": ["A", "A"]} | order)
@@ -115,6 +135,8 @@ def test_coded_ties():
     votes = arena(3)
     with pytest.raises(InputError, match="tie="):
         counted(table(votes, words=(1, 2, 0)))
+    with pytest.raises(InputError, match="holds '-1'"):
+        counted(table(votes, words=(1, -1, 0)), tie=0)
     assert counted(table(votes, words=(1, 2, 0)), tie=0) == tally(votes)
     assert counted(table(votes, words=("1.0", "2.0", "1.5")), tie=1.5) == tally(votes)
     assert counted({"winner": ["tiefighter", "new", "tied"]}, a="tiefighter") == (1, 1, 1)

@@ -34,7 +34,7 @@ _ID = re.compile(
 
 def name_key(name: object) -> str:
     """One spelling for a model's name, or a side's, in a cell."""
-    return column_key(key(as_text(name)))
+    return column_key(key(as_text(name))).removesuffix(".")
 
 
 def is_cluster_id(name: str) -> bool:

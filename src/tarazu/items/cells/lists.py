@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
 from typing import Any, Literal
 
 import narwhals as nw
@@ -57,7 +58,11 @@ def _as_python(text: str) -> object:
 
 
 def is_nested(member: object) -> bool:
-    return isinstance(member, dict | list | tuple)
+    return isinstance(member, dict | list | tuple | set)
+
+
+def has_nested(lists: Iterable[list[Any]]) -> bool:
+    return not {dict, list, tuple, set}.isdisjoint(map(type, chain.from_iterable(lists)))
 
 
 def cells_of(rows: Rows, column: str) -> Cells:
@@ -77,9 +82,9 @@ def are_most(rows: Rows, column: str, lists: Mapping[str, object]) -> bool:
 def vector_width(lists: Collection[list[Any]]) -> int | None:
     """The one length of lists that hold only 0 and 1, or other words for no and yes."""
     widths = set(map(len, lists))
-    if len(widths) != 1 or min(widths) < 2 or any(is_nested(each) for found in lists for each in found):
+    if len(widths) != 1 or min(widths) < 2 or has_nested(lists):
         return None
-    words = {fold(tidy(as_text(each))) for each in {each for found in lists for each in found}}
+    words = {fold(tidy(as_text(each))) for each in set().union(*lists)}
     return min(widths) if is_yes_no(words) else None
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
-from itertools import product
+from itertools import compress, product
 from typing import Any, NamedTuple
 
 import narwhals as nw
@@ -49,7 +49,7 @@ def read_sets(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     first, *rest = (each.classes for each in found)
     if TRUTH in rows and reading.labels != "exact":
         misreads.require_shared_labels(first, rest)
-    sets = sorted({each for column in found for each in column.of_cells.values()}, key=sorted)
+    sets = {each for column in found for each in column.of_cells.values()}
     codes = {each: code for code, each in enumerate(sets)}
     rows = rows.recode(
         {
@@ -81,21 +81,24 @@ def _read(rows: Rows, columns: Sequence[str], layout: Layout, reading: Reading) 
     if reading.labels != "exact":
         _require_readable_lists(plain, listed)
     leading = next((own for own in listed if any(own)), [])
-    if any(lists.is_nested(member) for found in leading for member in found):
+    sides, notes = list(zip(plain, cells, strict=True)), []
+    if lists.has_nested(leading):
         shape = spans.shape_of([spans.fields_of(member) for found in leading for member in found])
-        remark = note("spans", fields=shape.fields, class_field=tuple(filter(None, [shape.class_field])))
-        return [_of_spans(*each, shape, reading) for each in zip(plain, cells, strict=True)], [remark]
-    if width := _width_of_vectors(listed):
-        return [_of_vectors(*each, width) for each in zip(plain, cells, strict=True)], [note("vectors", count=width)]
-    found = [_of_labels(*each, reading) for each in zip(plain, cells, strict=True)]
+        found = [_of_spans(*each, shape, reading) for each in sides]
+        notes = [note("spans", fields=shape.fields, class_field=tuple(filter(None, [shape.class_field])))]
+    elif width := _width_of_vectors(listed):
+        return [_of_vectors(*each, width) for each in sides], [note("vectors", count=width)]
+    else:
+        found = [_of_labels(*each, reading) for each in sides]
     if reading.labels != "fold":
         _require_no_tags(rows, found[0].classes, dict(zip(columns, cells, strict=True)))
-    return found, []
+    return found, notes
 
 
 def _of_labels(plain: Vocabulary, cells: Cells, reading: Reading) -> _Sets:
     vocabulary, sets = lists.read_labels(plain, cells, reading)
-    return _Sets(vocabulary, {raw: frozenset((label, ()) for label in each) for raw, each in sets.items()})
+    members: dict[str, Member] = {label: (label, ()) for label in vocabulary.distinct}
+    return _Sets(vocabulary, {raw: frozenset(map(members.__getitem__, each)) for raw, each in sets.items()})
 
 
 def _width_of_vectors(listed: Sequence[Sequence[list[Any]]]) -> int | None:
@@ -117,16 +120,13 @@ def _of_vectors(plain: Vocabulary, cells: Cells, width: int) -> _Sets:
         )
     yes = {each for each in set().union(*vectors.values()) if fold(tidy(as_text(each))) in YES}
     places: list[Member] = [(str(place), ()) for place in range(width)]
-    sets = {
-        raw: frozenset(place for place, each in zip(places, found, strict=True) if each in yes)
-        for raw, found in vectors.items()
-    }
+    sets = {raw: frozenset(compress(places, map(yes.__contains__, found))) for raw, found in vectors.items()}
     return _Sets(Vocabulary(plain.column, plain.name, {label: label for label, _ in places}), sets)
 
 
 def _of_spans(plain: Vocabulary, cells: Cells, shape: spans.SpanShape, reading: Reading) -> _Sets:
     """A plain cell is one wrong span."""
-    listed = {raw: list(map(spans.fields_of, found)) for raw, found in cells.items() if found is not None}
+    listed = {raw: [*filter(None, map(spans.fields_of, found))] for raw, found in cells.items() if found is not None}
     spans.require_fields((span for found in listed.values() for span in found), shape, plain.name)
     listed |= {raw: [{}] for raw in plain.labels}
     spelt = {spans.class_of(span, shape) for found in listed.values() for span in found}
@@ -159,7 +159,8 @@ def _require_no_tags(rows: Rows, reference: Vocabulary, cells: Mapping[str, Cell
     tags = list(map(_TAG.fullmatch, reference.spellings()))
     prefixes = {tag[1] for tag in tags if tag}
     are_bio = all(tags) and len(prefixes) > 1 and any(tag and len(tag[0]) > 1 for tag in tags)
-    repeating = [raw for raw, found in listed.items() if len(set(map(as_text, found))) < len(found)]
+    flat = {} if lists.has_nested(listed.values()) else listed
+    repeating = [raw for raw, found in flat.items() if len(set(found)) < len(found)]
     if listed and (are_bio or (2 * len(repeating) >= len(listed) and _are_aligned(rows, cells))):
         raise InputError("cells.tags", column=reference.name, example=min(repeating or listed))
 

@@ -22,7 +22,7 @@ _TIES = (
     *("draw", "both", "neither", "equal", "same", "both bad", "both good"),
     *("مساوی", "تساوی", "برابر", "هر دو", "هیچ کدام"),
 )
-_PLACE = re.compile(r"\[*(?:model|response|answer|output|assistant|system|option|side)?[-(]?(\w+?)\)?\]*")
+_PLACE = re.compile(r"\[*(?:(?:model|response|answer|output|assistant|system|option|side)-?)?\(?(\w+?)\)?\]*")
 _TIE, _A, _B, _FIRST, _SECOND = -1, 0, 1, 2, 3
 
 

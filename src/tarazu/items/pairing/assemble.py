@@ -46,7 +46,7 @@ def assemble(inputs: Inputs, roles: Roles, reading: Reading) -> tuple[Frame, Lay
         frame = _paired(every_model(inputs, wanted.main, roles, reading), inputs, wanted, layout, roles, reading).frame
     else:
         table = inputs.tables[0]
-        layout.sides = _sides(table, wanted, roles, reading)
+        layout.sides = _sides(table, roles, reading)
         sides = {f"side{place}": Column(name) for place, name in enumerate(layout.sides.columns)}
         frame, names, layout.shown = take(table, wanted.main | sides, "other" if reading.for_flips else None)
         frame = with_silences(frame, reading)
@@ -62,13 +62,11 @@ def assemble(inputs: Inputs, roles: Roles, reading: Reading) -> tuple[Frame, Lay
     return (_with_originals(frame, layout, roles) if reading.for_flips else frame), layout
 
 
-def _sides(table: Table, wanted: Wanted, roles: Roles, reading: Reading) -> Sides:
+def _sides(table: Table, roles: Roles, reading: Reading) -> Sides:
     if roles.winner is None or roles.models.a is None or roles.models.b is None:
         return Sides()
     winner = table.columns[table.locate(roles.winner, "winner")].strip()
-    described = (table.find(name) for name in roles.by)  # a side may also be a slice
-    free = [*wanted.free, *(table.columns[place].strip() for place in described if place is not None)]
-    return find_sides(table, free, winner, (roles.models.a, roles.models.b), may_stop=reading.labels != "exact")
+    return find_sides(table, winner, (roles.models.a, roles.models.b), may_stop=reading.labels != "exact")
 
 
 def _of_one_pair(frame: Frame, sides: list[str], layout: Layout) -> Frame:

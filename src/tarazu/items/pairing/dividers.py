@@ -1,6 +1,7 @@
 """Ids that repeat because a column divides each item's rows, as one that tells helpfulness from toxicity does."""
 
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ class Divider(NamedTuple):
         elif takes_tasks and names.suggests_tasks(self.column):
             remedy = Message("pairing.name_the_tasks")
         else:
-            remedy = Message("pairing.keep_one", condition=Verbatim(f"{self.column}={self.values[0]}"))
+            remedy = Message("pairing.keep_one", condition=Verbatim(shlex.quote(f"{self.column}={self.values[0]}")))
         if_runs = Message("pairing.if_they_count_runs") if all(map(is_number, self.values)) else None
         return Message(
             "pairing.divided", column=self.column, values=examples(self.values), remedy=remedy, if_runs=if_runs

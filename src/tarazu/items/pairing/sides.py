@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from tarazu.items.rows import Rows
 from tarazu.wording.messages import examples, nearest
 
 _MARKS = (("a", "b"), ("0", "1"), ("1", "2"), ("left", "right"), ("first", "second"), ("اول", "دوم"), ("الف", "ب"))
-_PLACES = {"a", "b", "1", "2", "0", "left", "right", "first", "second"}
+_PLACES = {"a", "b", "1", "2", "0", "left", "right", "first", "second", "modela", "modelb", "model1", "model2"}
 _RARELY = 0.05  # of the rows, on which a model meets itself
 
 
@@ -50,36 +50,58 @@ class _Pair(NamedTuple):
         return self.meetings[a, b] + self.meetings[b, a]
 
 
-def find_sides(table: Table, free: Sequence[str], winner: str, models: tuple[str, str], may_stop: bool) -> Sides:
-    """Sides without columns if the table has none. `free` are the columns that may be sides."""
-    rows, columns = columns_of_names(table, [*free, winner], MOST_MODELS)
+def find_sides(table: Table, winner: str, models: tuple[str, str], may_stop: bool) -> Sides:
+    """Sides without columns if the table has none."""
+    rows, columns = columns_of_names(table, map(str.strip, table.columns), MOST_MODELS)
     if rows is None:
         return Sides()
     a, b = map(name_key, models)
     spelt = {alias: {name_key(raw): raw for raw in rows.distinct(alias)} for alias in columns}
+    are_places = {a, b} <= _PLACES
     holders = {alias for alias in columns if a in spelt[alias] or b in spelt[alias]}
+    if are_places:  # the models' names are then unknown
+        holders |= {
+            alias for both in combinations(columns, 2) if _share_names(*map(spelt.__getitem__, both)) for alias in both
+        }
     pairs = [each for each in _pairs(rows, columns, holders) if each.may_be_sides]
-    are_codes = is_number(a) and is_number(b)  # which any two columns of numbers may hold by chance
-    met = [each for each in pairs if each.votes(a, b) and (each.is_named_for_models or not are_codes)]
-    # With a winner and a loser, only other models' rows need the sides.
-    met = [each for each in met if winner not in each.sides.columns or each.models[1] - {a, b, "", "tie"}]
-    if met:
-        return max(met, key=lambda each: (each.stem is not None, _overlap(*each.models), each.votes(a, b))).sides
-    for pair in pairs if may_stop else ():
-        if pair.stem is not None and _are_shuffled_or_many(pair):
-            aliases = [alias for alias, name in columns.items() if name in pair.sides.columns]
-            known = sorted({raw for alias in aliases for raw in spelt[alias].values()}, key=natural_order)
-            unknown = next((name for name in models if name_key(name) not in set.union(*pair.models)), "")
-            raise InputError(
-                "cells.never_met",
-                columns=examples(pair.sides.columns),
-                a=models[0],
-                b=models[1],
-                nearest=nearest(unknown, known),
-                models=examples(known, 12),
-            )
-    doubts = (name for alias, name in columns.items() if name != winner and _may_tell_order(name, spelt[alias], a, b))
-    return Sides(order_column=next(doubts, None) if may_stop else None)
+    if best := _likeliest(pairs, winner, a, b):
+        return best.sides
+    if not may_stop:
+        return Sides()
+    by_name = {columns[alias]: values for alias, values in spelt.items()}
+    is_won_by_name = not are_places and not by_name.get(winner, {}).keys().isdisjoint((a, b))
+    for pair in pairs:
+        is_suspect = pair.is_named_for_models or are_places or (pair.stem is not None and not is_won_by_name)
+        if is_suspect and winner not in pair.sides.columns and _are_shuffled_or_many(pair):
+            raise _never_met(pair, by_name, models)
+    doubts = (name for name, values in by_name.items() if name != winner and _may_tell_order(name, values, a, b))
+    return Sides(order_column=next(doubts, None))
+
+
+def _likeliest(pairs: Sequence[_Pair], winner: str, a: str, b: str) -> _Pair | None:
+    """Of the pairs in which the two models meet."""
+
+    def serves(pair: _Pair) -> bool:
+        if is_number(a) and is_number(b) and not pair.is_named_for_models:
+            return False  # any two columns of numbers may hold them by chance
+        # With a winner and a loser, sides are needed only to leave out other models' rows.
+        return winner not in pair.sides.columns or bool(set.union(*pair.models) - {a, b, "", "tie"})
+
+    def merit(pair: _Pair) -> tuple[float, ...]:
+        return pair.stem is not None, winner not in pair.sides.columns, _overlap(*pair.models), pair.votes(a, b)
+
+    return max((pair for pair in pairs if pair.votes(a, b) and serves(pair)), key=merit, default=None)
+
+
+def _never_met(pair: _Pair, spelt: Mapping[str, Mapping[str, str]], models: tuple[str, str]) -> InputError:
+    known = sorted({raw for column in pair.sides.columns for raw in spelt[column].values()}, key=natural_order)
+    unknown = next((name for name in models if name_key(name) not in set.union(*pair.models)), "")
+    details = {
+        "columns": examples(pair.sides.columns),
+        "nearest": nearest(unknown, known),
+        "models": examples(known, 12),
+    }
+    return InputError("cells.never_met", a=models[0], b=models[1], **details)
 
 
 def _pairs(rows: Rows, columns: Mapping[str, str], holders: set[str]) -> Iterator[_Pair]:
@@ -116,7 +138,12 @@ def _are_shuffled_or_many(pair: _Pair) -> bool:
     one, other = pair.models
     if pair.is_named_for_models and pair.stem:
         return len(one) > 1 or len(other) > 1
-    return len(one & other) > 1 and _overlap(one, other) > 0.5 and not all(map(is_number, one | other))
+    return _share_names(one, other)
+
+
+def _share_names(one: Collection[str], other: Collection[str]) -> bool:
+    shared = set(one) & set(other)
+    return len(shared) > 1 and _overlap(set(one), set(other)) > 0.5 and not all(map(is_number, shared))
 
 
 def _may_tell_order(name: str, values: Mapping[str, str], a: str, b: str) -> bool:

@@ -1,10 +1,12 @@
 """A look at the columns without a role, for those that change what the rows are."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import narwhals as nw
 import polars as pl
 
+from tarazu.common.spelling import column_key
 from tarazu.common.table import Table
 from tarazu.errors import InputError
 from tarazu.items import engine
@@ -39,9 +41,19 @@ def columns_of_names(
 
     The rows also have the columns `beside`. Without any such column, the table is not read.
     """
-    wanted = set(names)
-    once = [each.strip() for each in table.columns if each and table.columns.count(each) == 1]
-    columns = {f"named{place}": Column(name) for place, name in enumerate(once) if name in wanted}
+    wanted = set(names) - {""}
+    keys = Counter(map(column_key, table.columns))
+    places = {
+        f"named{at}": at
+        for at, name in enumerate(table.columns)
+        if name.strip() in wanted and keys[column_key(name)] == 1
+    }
+    dtypes = table.scan(places).collect_schema() if places else {}
+    columns = {
+        alias: Column(table.columns[at].strip(), "same" if dtypes[alias] == nw.List(nw.String) else None)
+        for alias, at in places.items()
+        if dtypes[alias] != nw.Binary
+    }
     if not columns:
         return None, {}
     first = HeldRows(
