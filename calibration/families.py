@@ -1,6 +1,6 @@
 """Every family of designs, under its heading."""
 
-from calibration import controls, gaps, measures, planning, public, ranks, suites
+from calibration import controls, findings, gaps, measures, planning, public, ranks, suites
 
 FAMILIES = {
     "accuracy": ("Right or wrong", measures.accuracy),
@@ -20,5 +20,6 @@ FAMILIES = {
     "measure-gaps": ("Gaps in other measures", gaps.of_measures),
     "controls": ("Controlled gaps", controls.designs),
     "changes": ("Changes in a gap", gaps.changes),
+    "findings": ("An audit's findings", findings.designs),
     "power": ("Promised and achieved power", planning.promises),
 }

@@ -40,6 +40,8 @@ from calibration.suites import prediction_powered
         ("measure-gaps", "auc; groups of 2:1:1", 60),
         ("controls", "40 strata", 40),
         ("controls", "f1; 12 strata", 40),
+        ("findings", "calibration_differs; groups of 0.5:0.5; 300", 60),
+        ("findings", "cut finely; groups of 0.5:0.5; 500", 60),
         ("changes", "20 to 12 points", 30),
         ("power", "differ 0.2;", 1000),
     ],

@@ -198,13 +198,33 @@ def test_score_rules(plan, limits, outcome):
 
 @pytest.mark.parametrize(("hidden", "outcome"), [(50, "pass"), (1000, "inconclusive")])
 def test_a_controlled_limit_does_not_pass_on_some_of_the_rows(plan, write, hidden, outcome):
-    """Only A is selected in the stratum that lacks C."""
+    """One stratum has only A, so it shows no gap of its own."""
     alike = "".join(f"{group},y,{decision},1000\n" for group in "ABC" for decision in (0, 1))
-    write("strata.csv", f"g,s,p,n\n{alike}A,x,1,{hidden}\nB,x,0,{hidden}\n")
+    write("strata.csv", f"g,s,p,n\n{alike}A,x,1,{hidden}\nA,x,0,{hidden}\n")
     rule = '[[audit]]\ndata = "strata.csv"\npred = "p"\nby = "g"\ncontrol = "s"\nfrequency = "n"\n'
     result = tarazu.check(plan(rule + "max_gap = { demographic_parity = 0.1 }"))
     assert result.outcome == outcome
     assert ("leaves out 25% of the rows" in result.rules[0].reason) == (outcome == "inconclusive")
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        "max_gap = { demographic_parity = 0.06 }",
+        "max_gap = { equalized_odds = 0.06 }",
+        "min_ratio = { demographic_parity = 0.9 }",
+        'metric = "recall"\nmax_gap = { score = 0.06 }',
+    ],
+)
+@pytest.mark.parametrize(("in_last", "outcome"), [(2900, "pass"), (2000, "fail")])
+def test_a_controlled_limit_fails_if_one_stratum_breaks_it(plan, write, limit, in_last, outcome):
+    cells = {(month, group): 3000 for month in range(1, 13) for group in "AB"} | {(12, "B"): in_last}
+    rows = "".join(f"{m},{g},{y},1,{k}\n{m},{g},{y},0,{5000 - k}\n" for (m, g), k in cells.items() for y in (0, 1))
+    write("months.csv", f"month,g,y,p,n\n{rows}")
+    rule = '[[audit]]\ndata = "months.csv"\ntruth = "y"\npred = "p"\nby = "g"\ncontrol = "month"\nfrequency = "n"\n'
+    result = tarazu.check(plan(f'{rule}positive = "1"\n{limit}'))
+    assert result.outcome == outcome
+    assert ("where month is 12" in str(result)) == (outcome == "fail")
 
 
 def test_limits_on_a_measure_and_on_controlled_figures(plan, write):

@@ -69,7 +69,10 @@ def test_berkeley(public_data):
     (men,) = table.controlled.common_odds
     # R's mantelhaen.test(UCBAdmissions)
     assert (men.value, *limits(men)) == approx((0.9046968, 0.7719074, 1.0603298), rel=1e-6)
-    assert (round(table.gaps.demographic_parity.value, 3), men.strata_disagree) == (0.142, True)
+    assert (round(table.gaps.demographic_parity.value, 3), men.strata_disagree) == (0.142, False)
+    # Only in department A is either side ahead beyond chance.
+    widest = table.controlled.stratum_gaps.demographic_parity
+    assert (widest.stratum, widest.higher, widest.established) == (("A",), ("Female",), True)
 
 
 @pytest.mark.parametrize("weight", [None, "w"])
@@ -135,3 +138,65 @@ def test_a_difference_that_only_the_odds_ratio_shows_is_in_the_opening(monkeypat
     assert not controlled.gaps.demographic_parity.established
     assert controlled.common_odds[0].established
     assert "a difference by sex is shown: the odds of being selected for f are 0.37" in str(result)
+
+
+def confounded(n, seed=0):
+    """The decision goes by income alone, which is higher in one group."""
+    rng = np.random.default_rng(seed)
+    group = rng.integers(2, size=n)
+    income = rng.normal(size=n) + group
+    return pl.DataFrame({"g": group, "income": 40_000 + 9000 * income, "p": 2 * income - 1 > rng.logistic(size=n)})
+
+
+@pytest.mark.parametrize("written", [pl.col("income"), pl.col("income").round(), pl.col("income").cast(pl.String)])
+def test_an_amount_is_cut_finely(written):
+    data = confounded(20_000).with_columns(income=pl.when(pl.int_range(pl.len()) >= 7).then(written))
+    result = tarazu.audit(data, pred="p", by="g", control="income")
+    *strata, missing = result.tables[0].controlled.strata
+    assert [stratum.n for stratum in strata] == approx([20_000 / 55] * 55, rel=0.3)
+    assert (missing.key, missing.n, missing.left_out) == (("",), 7, True)
+    assert [each.code for each in result.findings][:2] == ["gap_shown", "no_controlled_gap"]
+    assert "income was cut at its quantiles into 55 strata" in str(result)
+
+
+def test_a_stray_word_among_amounts_is_named():
+    data = confounded(500).with_columns(income=pl.when(pl.int_range(500) > 0).then(pl.col("income").cast(pl.String)))
+    data = data.fill_null("unsure")
+    with pytest.raises(tarazu.InputError, match="unsure"):
+        tarazu.audit(data, pred="p", by="g", control="income")
+    assert len(tarazu.audit(data, pred="p", by="g", control="income", na="unsure").tables[0].controlled.strata) == 17
+
+
+def test_groups_that_still_differ_within_the_users_bands():
+    def imbalances(data):
+        result = tarazu.audit(data, pred="p", by="g", control="income", bins={"income": [37_000, 44_000, 51_000]})
+        assert len(result.tables[0].controlled.strata) == 4
+        return [each.details.groups for each in result.findings if each.code == "differ_within_bands"]
+
+    assert imbalances(confounded(6000)) == [(("1",), ("0",))]
+    assert imbalances(confounded(6000).with_columns(g=pl.int_range(6000) % 2)) == []
+
+
+@pytest.mark.parametrize("named", [pl.col("pair"), "p" + pl.col("pair").cast(pl.String)])
+def test_thousands_of_matched_pairs_are_each_a_stratum(named):
+    """Their common odds ratio is that of the pairs that differ."""
+    rng, pairs = np.random.default_rng(0), 3000
+    decisions = rng.random((pairs, 2)) < [0.4, 0.5]
+    data = pl.DataFrame({"pair": np.arange(pairs).repeat(2), "g": ["a", "b"] * pairs, "p": decisions.ravel()})
+    controlled = tarazu.audit(data.with_columns(pair=named), pred="p", by="g", control="pair").tables[0].controlled
+    a, b = decisions.T
+    assert (len(controlled.strata), controlled.common_odds[0].value) == (pairs, approx(sum(b & ~a) / sum(a & ~b)))
+
+
+def test_codes_that_few_rows_share_are_not_cut():
+    data = confounded(600).with_columns(zip_code=10_000 + pl.int_range(600) % 500)
+    assert len(tarazu.audit(data, pred="p", by="g", control="zip_code").tables[0].controlled.strata) == 500
+
+
+@pytest.mark.parametrize(("behind", "disagree"), [(490, False), (380, True)])
+def test_strata_disagree_only_if_each_direction_is_shown(behind, disagree):
+    cells = {("a", "x"): 500, ("b", "x"): 700, ("a", "y"): 500, ("b", "y"): behind}
+    rows = [(*key, row < chosen) for key, chosen in cells.items() for row in range(1000)]
+    result = tarazu.audit(pl.DataFrame(rows, schema=["g", "s", "p"], orient="row"), pred="p", by="g", control="s")
+    assert result.tables[0].controlled.common_odds[0].strata_disagree == disagree
+    assert ("strata_disagree" in [each.code for each in result.findings]) == disagree

@@ -65,7 +65,7 @@ def test_the_firmest_pair_leads_and_its_limit_is_its_own():
     assert "60 in 100 of the big group, against 50 in 100 of the other group" in headline(result)
     size, least = map(float, re.search(r"a gap of ([\d.]+) points, and at least (\d+\.\d)", opening(result)).groups())
     assert (size, 7.5 < least < 8.7) == (10.0, True)  # a standard error of 0.7, and six pairs
-    assert "Too small to judge, by group: all (12 rows), none (12 rows)" in opening(result)
+    assert "too small to say closely by how much, by group: all (12 rows), none (12 rows)" in opening(result)
 
 
 def test_a_wider_established_gap_is_not_hidden_by_a_firmer_small_one():
@@ -105,10 +105,10 @@ def test_equal_base_rates_are_seldom_said_to_differ_among_many_groups():
 
 def test_a_score_that_means_something_else_in_one_group_is_remarked_on():
     rows = gallery.risks(gallery.SHORT)
-    assert "is not seen to mean different things" in opening(kind("calibration"))
+    assert "is not shown to change its meaning" in opening(kind("calibration"))
     shifted = rows.with_columns(old=pl.col("old") + 2 * (pl.col("region") == "South"))
     result = tarazu.audit(shifted, truth="outcome", pred="old", by="region", calibration=True)
-    assert "does not seem to mean the same" in opening(result)
+    assert "does not mean the same" in opening(result)
 
 
 def test_the_opening_agrees_with_the_verdict():

@@ -80,7 +80,7 @@ def test_csv_has_one_row_for_each_measure(name):
     frame = gallery.result(name).to_frame()
     rows = list(csv.DictReader(io.StringIO(gallery.result(name).render("csv"))))
     assert len(rows) == len(frame)
-    numbers = frame.filter(~frame["measure"].str.contains("notes"))
+    numbers = frame.filter(~frame["measure"].str.contains("notes|findings"))
     assert not numbers.select(frame.columns[: frame.columns.index("measure") + 1]).is_duplicated().any()
     assert not [cell for row in rows for cell in row.values() if re.match(r"[=+@]|-\D", cell)]
 
@@ -153,6 +153,7 @@ def test_the_tidy_frame_has_every_figure_of_the_json(kind):
     def figures(node):
         if isinstance(node, dict):
             skipped = ("settings", "notes", "subject", "advice", "undefined", "threshold", "exact", "ratios")
+            skipped += ("findings", "scope", "stratum_ratios")
             node = [value for key, value in node.items() if key not in skipped]
         if isinstance(node, list):
             return {figure for each in node for figure in figures(each)}
@@ -173,7 +174,7 @@ def test_a_comparison_keeps_effect_sample_and_evidence_apart():
 
 def test_an_audit_says_what_it_cannot_show():
     text = flat(str(gallery.result("audit")))
-    for part in ("not a certificate of fairness", "taken as correct", "favourable outcome", "TP/(TP+FN)"):
+    for part in ("not a certificate of fairness", "taken as correct", "good outcome", "TP/(TP+FN)"):
         assert part in text
     assert "undefined" in str(gallery.result("undefined"))
 

@@ -153,6 +153,8 @@ CALLS = {
     "two models": lambda t: tarazu.audit(
         t("wide"), truth="right", a="lucky", b="also_right", by="g", weight="w", cluster="c"
     ),
+    "amount": lambda t: tarazu.audit(t("wide"), pred="ok", by="g", control="nan_score"),
+    "bands": lambda t: tarazu.audit(t("wide"), pred="ok", by="g", control="s", bins={"s": [0.5]}, cluster="c"),
     "sweep": lambda t: tarazu.audit(t("wide"), truth="ok", pred="s", by="g", sweep=True, calibration=True),
 }
 ALSO_CLASSIC = ["labels", "auc", "wer", "join"]

@@ -1,13 +1,13 @@
 """Does a model treat groups differently? One table of groups, for one model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from tarazu.analyze.estimates import Number, estimate, is_defined, undefined
-from tarazu.analyze.gaps import gaps_and_ratios
+from tarazu.analyze.gaps import TINY, gaps_and_ratios
 from tarazu.analyze.groups import ByGroup, Key, Places
 from tarazu.analyze.rates import NO, UNLABELLED, YES, series_of
 from tarazu.common.notes import note
@@ -16,6 +16,7 @@ from tarazu.results.audit import (
     GAP_RATES,
     HEADLINE_GAPS,
     RATES,
+    SCORE,
     ByGap,
     ByRate,
     Contrast,
@@ -23,10 +24,13 @@ from tarazu.results.audit import (
     Gap,
     Group,
     GroupRates,
+    Impact,
+    ScoreBin,
 )
 from tarazu.results.base import Estimate
 from tarazu.summarize.summary import Moments
 
+_WIDE = 0.3  # an interval of a share that is too wide to judge a group by
 _NO_DECISIONS = note("no_decisions")
 _NO_BASELINE, _ZERO_BASELINE = undefined(note("baseline_undefined")), undefined(note("zero_baseline"))
 
@@ -65,23 +69,32 @@ class Measured:
     score_changes: Moments | None
 
 
-def groups(table: Measured, model: int) -> list[Group]:
+def groups(
+    table: Measured,
+    model: int,
+    are_too_small: Sequence[bool] = (),
+    impacts: Sequence[Impact] = (),
+    calibration: Sequence[tuple[ScoreBin, ...]] = (),
+) -> tuple[Group, ...]:
     rates = table.figures.rates
     contrasts = _contrasts(rates, model, table.baseline) if rates and table.baseline is not None else None
     kept = set(table.included.tolist())
     cells = table.counts[model].tolist() if table.counts else [[[0, 0]] * 3] * len(table.keys)
-    return [
+    return tuple(
         Group(
             key,
             int(table.sizes[group]),
             _counts(cells[group], int(table.left_out[group])),
             table.figures.rates_of(group, model),
             versus_baseline=contrasts[group] if contrasts else None,
+            impact=impacts[group] if impacts else None,
             set_aside=group not in kept,
             score=table.figures.score_of(group, model),
+            calibration=calibration[group] if calibration else (),
+            too_small=bool(are_too_small) and are_too_small[group],
         )
         for group, key in enumerate(table.keys)
-    ]
+    )
 
 
 def group_rates(table: Measured, figures: Figures, model: int) -> tuple[GroupRates, ...]:
@@ -115,19 +128,36 @@ def _contrast(mine: Number, theirs: Number, low: float, high: float, least_ratio
     return Contrast(estimate(mine - theirs, low, high), ratio)
 
 
-def gaps(figures: Figures, model: int, tables: int, has_truth: bool) -> tuple[ByGap[Gap], ByGap[Gap]]:
-    """The gaps and the ratios. To establish a gap, α is shared among `tables`, and between parity and odds."""
+class Gaps(NamedTuple):
+    gaps: ByGap[Gap]
+    ratios: ByGap[Gap]
+    base_rate: Gap | None
+
+
+def gaps(figures: Figures, model: int, shares: Mapping[str, float]) -> Gaps:
     lacking = Gap(None, None, None, None, _NO_DECISIONS)
-    found = [(lacking, lacking)] * len(GAP_RATES)
+    found, base_rate = [(lacking, lacking)] * len(GAP_RATES), None
     if figures.rates:
-        asked = [[series_of(rate, model) for rate in rates] for rates in GAP_RATES.values()]
-        found = gaps_and_ratios(figures.rates, asked, tables * len(HEADLINE_GAPS) if has_truth else tables)
+        asked = [[series_of(rate, model) for rate in rates] for rates in (*GAP_RATES.values(), ["base_rate"])]
+        *found, (base_rate, _) = gaps_and_ratios(figures.rates, asked, shares)
     if figures.scores:
-        found += gaps_and_ratios(figures.scores, [[model]], tables)
-    return ByGap(*(gap for gap, _ in found)), ByGap(*(ratio for _, ratio in found))
+        found += gaps_and_ratios(figures.scores, [[model]], shares)
+    return Gaps(ByGap(*(gap for gap, _ in found)), ByGap(*(ratio for _, ratio in found)), base_rate)
 
 
-def is_a_finding(gaps: ByGap[Gap]) -> bool:
+def groups_differ(gaps: ByGap[Gap]) -> bool:
     if gaps.score is not None:
         return gaps.score.established
-    return any(getattr(gaps, name).established for name in HEADLINE_GAPS)
+    return any(gaps[name].established for name in HEADLINE_GAPS)
+
+
+def too_small(table: Measured, gaps: ByGap[Gap], model: int) -> list[bool]:
+    """Whether each group's own figure could be almost anything, or it is tiny and widens a gap or is set aside."""
+    rates, scores = table.figures
+    tiny = {key for name in (*HEADLINE_GAPS, SCORE) if gaps[name] for key in gaps[name].as_measured.widened_by}
+    is_aside = ~np.isin(np.arange(len(table.keys)), table.included)
+    is_small = (table.sizes == 0) | (is_aside & (table.sizes < TINY))
+    shown, series = (rates, series_of("selection_rate", model)) if rates else (scores, model)
+    if shown and shown.own.treatment.metric.unit == "share":
+        is_small |= shown.limits.high[:, series] - shown.limits.low[:, series] > _WIDE
+    return [small or key in tiny for key, small in zip(table.keys, is_small.tolist(), strict=True)]

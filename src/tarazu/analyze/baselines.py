@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tarazu.analyze.groups import Key, Places
+from tarazu.analyze.groups import Key, Places, in_any_order
 from tarazu.common.spelling import column_key, fold, tidy
 from tarazu.errors import InputError, OptionError
 from tarazu.measures.base import Array
@@ -46,4 +46,5 @@ def baseline(by: Key, keys: Sequence[Key], sizes: Array, named: Mapping[str, str
         matches = sum(named.get(column) == name for column, name in zip(by, keys[group], strict=True))
         return matches, sizes[group]
 
-    return max(range(len(keys)), key=fitness, default=None)
+    places = sorted(range(len(keys)), key=lambda at: in_any_order(by, keys[at])) if len(by) > 1 else range(len(keys))
+    return max(places, key=fitness, default=None)

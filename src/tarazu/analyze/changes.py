@@ -1,19 +1,19 @@
 """Is B's gap smaller? Two models' audits on the same rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from tarazu.analyze.audit import Measured
 from tarazu.analyze.estimates import Number, estimate, estimates, numbers, undefined
-from tarazu.analyze.groups import ByGroup
+from tarazu.analyze.groups import ByGroup, tested
 from tarazu.analyze.paired import Evidence, Level
 from tarazu.analyze.rates import series_of
 from tarazu.analyze.spread import spread_of
 from tarazu.common.notes import note
 from tarazu.measures.base import UNSEEN, Array
-from tarazu.results.audit import GAP_RATES, ByGap, ChangeTable, Gap, GroupChange, RateChanges
+from tarazu.results.audit import GAP_RATES, SCORE, ByGap, ChangeTable, Gap, GroupChange, RateChanges, Tested
 from tarazu.results.base import Estimate
 from tarazu.stats import Floats
 from tarazu.stats.gap_change import Indices, gap_change_limits
@@ -25,11 +25,11 @@ _SAME_ROWS = 4
 """The first so many of PAIRED_RATES count the same rows for both models."""
 
 
-def change_table(table: Measured, a: ByGap[Gap], b: ByGap[Gap]) -> ChangeTable:
+def change_table(table: Measured, a: ByGap[Gap], b: ByGap[Gap], shares: Mapping[str, float]) -> ChangeTable:
     rates, scores = table.figures
-    gaps = [_of_rates(table, getattr(a, name), getattr(b, name), names) for name, names in GAP_RATES.items()]
+    gaps = [_of_rates(table, a[name], b[name], names, shares) for name, names in GAP_RATES.items()]
     if scores and table.score_changes and a.score and b.score:
-        gaps.append(_gap_change(scores, table.score_changes, [(0, 1, 0)], a.score, b.score))
+        gaps.append(_gap_change(scores, table.score_changes, [(0, 1, 0)], a.score, b.score, shares[SCORE]))
     if table.baseline is None:
         return ChangeTable(table.by, ByGap(*gaps), ())
     own = relative = [RateChanges(*[undefined(note("no_decisions"))] * _SAME_ROWS)] * len(table.keys)
@@ -42,17 +42,19 @@ def change_table(table: Measured, a: ByGap[Gap], b: ByGap[Gap]) -> ChangeTable:
     return ChangeTable(table.by, ByGap(*gaps), tuple(groups))
 
 
-def _of_rates(table: Measured, a: Gap, b: Gap, names: Sequence[str]) -> Estimate:
+def _of_rates(table: Measured, a: Gap, b: Gap, names: Sequence[str], shares: Mapping[str, float]) -> Tested:
     if table.figures.rates is None or table.rate_changes is None:
-        return Estimate(None, None, None, None, a.undefined)
+        return Tested(None, None, None, None, a.undefined)
     series = [(series_of(name, 0), series_of(name, 1), PAIRED_RATES.index(name)) for name in names]
-    return _gap_change(table.figures.rates, table.rate_changes, series, a, b)
+    return _gap_change(table.figures.rates, table.rate_changes, series, a, b, sum(shares[name] for name in names))
 
 
-def _gap_change(groups: ByGroup, changes: Moments, series: Sequence[tuple[int, int, int]], a: Gap, b: Gap) -> Estimate:
+def _gap_change(
+    groups: ByGroup, changes: Moments, series: Sequence[tuple[int, int, int]], a: Gap, b: Gap, share: float
+) -> Tested:
     """`series` has, for each family of values, A's series, B's, and the place of their difference in `changes`."""
     if a.value is None or b.value is None:
-        return Estimate(None, None, None, None, a.undefined or b.undefined)
+        return Tested(None, None, None, None, a.undefined or b.undefined)
     *models, difference = np.array(series).T
     family, group = np.repeat(np.arange(len(series)), len(groups.included)), np.tile(groups.included, len(series))
     own = [groups.own.moments.at((group, each[family])) for each in models]
@@ -71,17 +73,18 @@ def _gap_change(groups: ByGroup, changes: Moments, series: Sequence[tuple[int, i
         return found
 
     values = np.array([each.value for each in own])
-    df = float(min(df_a.min(), df_b.min())) if own[0].clusters else np.inf
-    low, high = gap_change_limits(values, family, covariance, df, groups.alpha)
+    df = float(min(df_a.min(), df_b.min()))
+    (low, high), strict = gap_change_limits(values, family, covariance, df, [groups.alpha, share * groups.alpha])
     widest = groups.own.treatment.widest_difference
     change: Number = b.value - a.value if a.exact is None or b.exact is None else b.exact - a.exact
-    return estimate(change, max(low, -widest), min(high, widest))
+    return tested(estimate(change, max(low, -widest), min(high, widest)), strict[0] > 0 or strict[1] < 0)
 
 
 def _floored_variance(moments: Moments) -> tuple[Floats, Floats]:
-    """No less than a few unseen items would bring; and its degrees of freedom."""
+    """No less than a few unseen items would bring; and its degrees of freedom, if it is from clusters."""
     spread = spread_of(moments, "bounded")
-    return np.maximum(spread.variance, UNSEEN * np.maximum(spread.step_down, spread.step_up) ** 2), spread.df
+    df = np.where(moments.clusters is None or moments.clusters.number == moments.rows, np.inf, spread.df)
+    return np.maximum(spread.variance, UNSEEN * np.maximum(spread.step_down, spread.step_up) ** 2), df
 
 
 def _rate_changes(rates: ByGroup, changes: Moments, baseline: int) -> tuple[list[RateChanges], list[RateChanges]]:

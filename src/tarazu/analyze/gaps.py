@@ -1,6 +1,6 @@
 """The gap between the highest and the lowest of several groups, and their ratio, for any measure."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -11,12 +11,12 @@ from tarazu.analyze.estimates import Number, finite, is_defined
 from tarazu.analyze.groups import ByGroup, Key
 from tarazu.common.notes import Note, note
 from tarazu.results.audit import Apart, Gap
-from tarazu.stats import Floats
+from tarazu.stats import Bools, Floats
 from tarazu.stats.gaps import Pairwise, lower_limits, pairwise, ratio_range, simultaneous_tail
 from tarazu.stats.two_groups import Way
 
 _MOST_APART = 2000
-_TINY = 50
+TINY = 50
 _MOST_PAIRS_AT_ONCE = 1 << 20
 
 
@@ -32,6 +32,7 @@ class Bounds(NamedTuple):
 
     values: Floats  # [question, group]
     pairwise: Pairwise
+    established: Bools  # [question, higher group, lower group]
     single: list[Way]
     simultaneous: list[Way]
 
@@ -41,41 +42,46 @@ def _values(groups: ByGroup, questions: Sequence[Question]) -> Floats:
     return values
 
 
-def _simultaneous(groups: ByGroup, questions: Sequence[Question], searched: int) -> list[Way]:
-    series, among = np.array(questions).T
+def _simultaneous(groups: ByGroup, questions: Sequence[Question], shares: Sequence[float]) -> list[Way]:
+    """For all pairs at once, with each question's share of α."""
     defined = (~np.isnan(_values(groups, questions))).sum(axis=1)
-    return groups.ways(series.tolist(), (simultaneous_tail(groups.alpha / searched, defined) / among)[:, None])
+    tails = simultaneous_tail(groups.alpha * np.array(shares), defined)
+    return groups.ways([question.series for question in questions], tails[:, None])
 
 
-def bounds_of(groups: ByGroup, questions: Sequence[Question]) -> Iterator[tuple[Sequence[Question], Bounds]]:
-    """As many questions at a time as keep the tables of pairs small."""
+def bounds_of(
+    groups: ByGroup, questions: Sequence[Question], shares: Mapping[str, float]
+) -> Iterator[tuple[Sequence[Question], Bounds]]:
+    """As many questions at a time as keep the tables of pairs small. `shares` of α establish a pair in each rate."""
     step = max(1, _MOST_PAIRS_AT_ONCE // len(groups.included) ** 2)
     for start in range(0, len(questions), step):
         some = questions[start : start + step]
-        single, simultaneous = groups.ways([question.series for question in some]), _simultaneous(groups, some, 1)
-        yield some, Bounds(_values(groups, some), pairwise(single, simultaneous), single, simultaneous)
+        own, strict = [1 / each.among for each in some], [shares[groups.names[each.series]] for each in some]
+        single, simultaneous = groups.ways([each.series for each in some]), _simultaneous(groups, some, own)
+        limits = pairwise(single, simultaneous)
+        established = limits.sure > 0
+        if own != strict and established.any():
+            established &= lower_limits(_simultaneous(groups, some, strict)) > 0
+        yield some, Bounds(_values(groups, some), limits, established, single, simultaneous)
 
 
-def gaps_and_ratios(groups: ByGroup, asked: Sequence[Sequence[int]], searched: int) -> list[tuple[Gap, Gap]]:
-    """For each list of series, the worst gap and ratio among them. α is shared `searched` ways to establish a gap."""
+def gaps_and_ratios(
+    groups: ByGroup, asked: Sequence[Sequence[int]], shares: Mapping[str, float]
+) -> list[tuple[Gap, Gap]]:
+    """For each list of series, the worst gap and ratio among them."""
     questions = [Question(series, len(some)) for some in asked for series in some]
     defined = (~np.isnan(groups.own.moments.value[groups.included])).sum(axis=0)
     answerable = [question for question in questions if defined[question.series] > 1]
     found: dict[Question, tuple[Gap, Gap]] = {}
-    for some, bounds in bounds_of(groups, answerable) if answerable else ():
-        found |= zip(some, _answers(groups, some, bounds, searched), strict=True)
+    for some, bounds in bounds_of(groups, answerable, shares) if answerable else ():
+        found |= zip(some, _answers(groups, some, bounds), strict=True)
     return [_worst(groups, some, [found.get(Question(series, len(some))) for series in some]) for some in asked]
 
 
-def _answers(
-    groups: ByGroup, questions: Sequence[Question], bounds: Bounds, searched: int
-) -> Iterator[tuple[Gap, Gap]]:
+def _answers(groups: ByGroup, questions: Sequence[Question], bounds: Bounds) -> Iterator[tuple[Gap, Gap]]:
     low, high = bounds.pairwise.gap()
     high = np.minimum(high, groups.own.treatment.widest_difference)
     least_ratio, most_ratio = ratio_range(bounds.single, bounds.simultaneous)
-    established = low > 0
-    if searched > 1 and established.any():
-        established = lower_limits(_simultaneous(groups, questions, searched)).max(axis=(1, 2)) > 0
     keys = [groups.keys[group] for group in groups.included.tolist()]
     for place, (series, _) in enumerate(questions):
         values = bounds.values[place]
@@ -83,8 +89,8 @@ def _answers(
         highest, lowest = (groups.values[groups.included[each]][series] for each in (top, bottom))
         tiny = _widening(bounds.pairwise, place, np.where(np.isnan(values), np.nan, _sizes(groups, series)))
         common: dict[str, Any] = {"rate": groups.names[series], "highest": keys[top], "lowest": keys[bottom]}
-        common |= {"widened_by": tuple(keys[each] for each in tiny), "established": bool(established[place])}
-        count, apart = _apart(bounds.pairwise.sure[place], keys)
+        count, apart = _apart(bounds.pairwise.sure[place], bounds.established[place], keys)
+        common |= {"widened_by": tuple(keys[each] for each in tiny), "established": count > 0}
         gap = _gap(highest - lowest, low[place], high[place], apart_count=count, apart=apart, **common)
         if lowest < 0 or not highest:
             reason = note("negative_values") if lowest < 0 else note("all_rates_zero", rate=groups.names[series])
@@ -108,8 +114,8 @@ def _sizes(groups: ByGroup, series: int) -> Floats:
     return groups.own.design.size[:, series].take(groups.included)
 
 
-def _apart(sure: Floats, keys: Sequence[Key]) -> tuple[int, tuple[Apart, ...]]:
-    higher, lower = np.nonzero(sure > 0)
+def _apart(sure: Floats, established: Bools, keys: Sequence[Key]) -> tuple[int, tuple[Apart, ...]]:
+    higher, lower = np.nonzero(established)
     at_least = sure[higher, lower]
     widest = np.argsort(-at_least, kind="stable")[:_MOST_APART].tolist()
     return len(at_least), tuple(Apart(keys[higher[pair]], keys[lower[pair]], float(at_least[pair])) for pair in widest)
@@ -117,7 +123,7 @@ def _apart(sure: Floats, keys: Sequence[Key]) -> tuple[int, tuple[Apart, ...]]:
 
 def _widening(limits: Pairwise, question: int, sizes: Floats) -> list[int]:
     """The groups that are tiny beside the rest, if the interval would be a third narrower without them."""
-    is_tiny = sizes < min(_TINY, np.nanmax(sizes) / 5)
+    is_tiny = sizes < min(TINY, np.nanmax(sizes) / 5)
     if not is_tiny.any():
         return []
     rest = np.flatnonzero(~is_tiny & ~np.isnan(sizes))

@@ -12,16 +12,26 @@ from tarazu.analyze.estimates import Number, estimate, is_defined, numbers, unde
 from tarazu.analyze.one import Own
 from tarazu.common.notes import Note
 from tarazu.measures.base import UNSEEN
+from tarazu.results.audit import Key as Key
+from tarazu.results.audit import Tested
 from tarazu.results.base import Estimate
 from tarazu.stats import Floats, two_groups
 from tarazu.stats.rates import Limits, difference_lower, ratio_lower, smooth_limits
 from tarazu.stats.two_groups import EVERY_PAIR, Sides, Way, least
 from tarazu.summarize.summary import Moments
 
-Key = tuple[str, ...]
 Places = NDArray[np.intp]
 
 _UNSEEN_PARTINGS = 3  # with which k + z√(k + 3) is near the exact upper limit of a small count k
+
+
+def in_any_order(by: Key, key: Key) -> list[tuple[str, str]]:
+    """To break a tie between groups in a way that the order of the columns does not change."""
+    return sorted(zip(by, key, strict=True))
+
+
+def tested(value: Estimate, established: bool) -> Tested:
+    return Tested(value.value, value.exact, value.low, value.high, value.undefined, established)
 
 
 class Against(NamedTuple):

@@ -1,12 +1,14 @@
 """What this stage hands on: clean rows under fixed column names, and the account of the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from tarazu.common.notes import Note
+from tarazu.common.spelling import as_text
 from tarazu.common.table import Frame
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -58,6 +60,11 @@ def control(attribute: int) -> str:
     return f"control{attribute}"
 
 
+def amount(attribute: int) -> str:
+    """The numbers of a control that is cut, or is to be cut, into bands; and minus infinity where it has none."""
+    return f"amount{attribute}"
+
+
 class Model(NamedTuple):
     """`copies` number the model's columns: one, or with --run one for each run. All models' copies count up from 0."""
 
@@ -70,6 +77,12 @@ class Grouping(NamedTuple):
 
     column: str  # the user's name for it
     names: tuple[str, ...]
+    cuts: tuple[float, ...] = ()  # if the column holds amounts in place of codes
+
+
+def band_names(cuts: Sequence[float]) -> tuple[str, ...]:
+    ends = [as_text(float(cut)) for cut in cuts]
+    return (f"<{ends[0]}", *(f"{low}–<{high}" for low, high in pairwise(ends)), f"≥{ends[-1]}")
 
 
 class Ledger(NamedTuple):

@@ -24,7 +24,7 @@ _CONTROLS = (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
 
 
 def in_english(finding: "Finding") -> str:
-    from tarazu.render.findings import worded
+    from tarazu.render.views.findings import worded
 
     return worded(finding, Words("en")).plain()
 

@@ -17,7 +17,7 @@ _COLUMNS = {
     **dict.fromkeys(("numerator", "denominator", "text", "undefined"), pl.String),
 }
 _NOT_MEASURES = {"schema", "kind", "settings", "name", "key", "by", "beats", "subject", "advice", "baseline", "result"}
-_NOT_MEASURES |= {"truth", "answer", "threshold", "values"}
+_NOT_MEASURES |= {"truth", "answer", "threshold", "values", "scope", "higher", "lower"}
 
 Record = dict[str, Any]
 
@@ -65,6 +65,8 @@ def _place_among_groups(node: object, path: str) -> _Place | None:
             return _Place({"stratum": joined(node.key)}, path)
         case audit.Threshold():
             return _Place({"threshold": repr(node.threshold)}, path)
+        case audit.Imbalance():
+            return _Place({"group": joined(node.higher), "against": joined(node.lower)}, path)
     return None
 
 
@@ -97,6 +99,8 @@ def _records(node: Any, path: str, about: Mapping[str, str]) -> Iterator[Record]
             yield row | {"text": node}
         case int() | float():
             yield row | {"value": float(node)}
+        case tuple() if path.endswith(("against", "surely_under")):
+            yield row | {"text": joined(node)}
         case tuple():
             yield from _sequence(node, path, about)
         case Mapping():
@@ -138,16 +142,31 @@ def _estimate(node: Estimate, path: str, about: Mapping[str, str]) -> Iterator[R
     if isinstance(node, audit.CommonOdds):
         about = {**about, "group": joined(node.key)}
         yield from _records(node.strata_disagree, f"{path}.strata_disagree", about)
+    if isinstance(node, audit.PairGap) and node.higher and node.lower:
+        about = {**about, "group": joined(node.higher), "against": joined(node.lower)}
+        about |= {"stratum": joined(node.stratum)} if node.stratum else {}
     reason = node.undefined.message if node.undefined else None
     figures = {"value": node.value, "low": node.low, "high": node.high, **_fraction(node.exact)}
     yield {**about, "measure": path, "undefined": reason, **figures}
     if isinstance(node, audit.Gap):
         yield from _records(node.among_defined, f"{path}.among_defined", about)
-    if isinstance(node, audit.Gap) and "gaps" in path.split("."):
-        yield from _records(node.established, f"{path}.established", about)
-        for pair in node.apart:
-            groups = {"group": joined(pair.higher), "against": joined(pair.lower)}
-            yield from _records(pair.at_least, f"{path}.apart.at_least", {**about, **groups})
+    if isinstance(node, audit.Tested) and "ratios" not in path:
+        yield from _test(node, path, about)
+
+
+def _test(node: audit.Tested, path: str, about: Mapping[str, str]) -> Iterator[Record]:
+    yield from _records(node.established, f"{path}.established", about)
+    match node:
+        case audit.Gap():
+            for pair in node.apart:
+                groups = {"group": joined(pair.higher), "against": joined(pair.lower)}
+                yield from _records(pair.at_least, f"{path}.apart.at_least", {**about, **groups})
+        case audit.CalibrationGap():
+            yield from _records(node.firmest, f"{path}.firmest", about)
+            yield from _records(node.in_range, f"{path}.in_range", about)
+        case audit.PairGap():
+            figures = zip(("higher", "lower", "lowest_score", "highest_score"), node.values + node.scores, strict=False)
+            yield from _records(dict(figures), path, about)
 
 
 def _fraction(exact: Fraction | None) -> dict[str, str]:

@@ -56,7 +56,7 @@ ACCURACY = Metric("accuracy")
 class Finding:
     """One thing that a result claims. Its details are all that is needed to word it."""
 
-    subject: str  # names its module in render/findings/ and its file in the catalogues' reports/
+    subject: str  # names its module in render/views/findings/, and its file in each catalogue's reports/
     code: str
     details: Record
     tone: Tone = "plain"  # of the report that it leads

@@ -5,7 +5,7 @@ A gap is the largest difference over ordered pairs of groups, so the change is o
 least, with α shared among the pairs that could be B's widest. The upper limit swaps the models.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,12 +34,13 @@ class _Pairs(NamedTuple):
 
 
 def gap_change_limits(
-    values: Floats, family: Indices, covariance: Covariance, df: float, alpha: float
-) -> tuple[float, float]:
-    """`values` runs over [model, group]. Only groups of one family pair up: equalized odds has one for each rate."""
+    values: Floats, family: Indices, covariance: Covariance, df: float, alphas: Sequence[float]
+) -> list[tuple[float, float]]:
+    """For each α. `values` runs over [model, group]. Only groups of one family pair up: equalized odds has one for
+    each rate."""
     candidates = [_could_be_widest(values[model], family, model, covariance) for model in (0, 1)]
 
-    def least_lead(model: int) -> float:
+    def least_lead(model: int, alpha: float) -> float:
         """The lower limit of this model's gap less the other's."""
         mine, theirs = candidates[model], candidates[1 - model]
         t = deviate((1 - _FOR_SCREENING) * alpha / 2 / len(mine.difference), df)
@@ -52,7 +53,7 @@ def gap_change_limits(
             limits.append((one.difference - theirs.difference - t * error).min())
         return float(np.max(limits))
 
-    return least_lead(1), -least_lead(0)
+    return [(least_lead(1, alpha), -least_lead(0, alpha)) for alpha in alphas]
 
 
 def _could_be_widest(values: Floats, family: Indices, model: int, covariance: Covariance) -> _Pairs:

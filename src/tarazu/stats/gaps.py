@@ -53,6 +53,12 @@ def ratio_range(single: Sequence[Way], simultaneous: Sequence[Way]) -> tuple[Flo
     return lowest.min(axis=(-2, -1)), 1 / sure.max(axis=(-2, -1))
 
 
+def ratios_to_highest(simultaneous: Sequence[Way]) -> tuple[Floats, Floats]:
+    """The limits of first ÷ second. Their least over the second group are those of the first ÷ the highest."""
+    low = _of_pairs(ratio_lower, simultaneous, 1)
+    return low, 1 / low.swapaxes(-2, -1)
+
+
 def _of_pairs(limit: Callable[..., Floats], ways: Sequence[Way], if_no_pair: float) -> Floats:
     first, second = ways[0].first.value, ways[0].second.value
     are_pairs = ~np.isnan(first) & ~np.isnan(second) & ~np.eye(second.shape[-1], dtype=bool)

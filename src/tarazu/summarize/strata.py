@@ -1,5 +1,6 @@
 """Slices, which each get an estimate, and the parts (tasks, folds, a control's strata) that an estimate mixes."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tarazu.common.limits import MOST_CELLS, MOST_GROUPS
+from tarazu.common.limits import MOST_CELLS, MOST_GROUPS, MOST_SUMS
 from tarazu.errors import LimitError
-from tarazu.items.clean import ITEMS, NO_GROUP, Grouping
+from tarazu.items.clean import ITEMS, NO_GROUP, Grouping, band_names
 from tarazu.measures.base import Array, Column
-from tarazu.summarize.rows import Block, Rows, Slots, Total, as_place, take
+from tarazu.summarize.rows import Block, Rows, Slots, Total, as_place, passed, take
 from tarazu.wording.messages import examples
 
 Key = tuple[str, ...]
@@ -49,6 +50,7 @@ def partition(
     items: int,
     also: Block | None = None,
     size: Callable[[Block], Column] = _items_in,
+    most: int = MOST_GROUPS,
 ) -> Partition:
     """The combinations that occur in `rows`, or in `also`. `size` is what a row adds to the size of its part.
 
@@ -56,20 +58,22 @@ def partition(
     """
     found = whole(items)
     for column, grouping in groupings.items():
+        if (count := len(found.keys) * len(grouping.names)) > MOST_SUMS:
+            raise LimitError("summarize.groups", columns=examples((*found.by, grouping.column)), count=count, most=most)
         found = _refined(found, rows, column, grouping, also, size)
-        if len(found.complete) > MOST_GROUPS:
-            count = len(found.complete)
-            raise LimitError("summarize.groups", columns=examples(found.by), count=count, most=MOST_GROUPS)
+        if len(found.complete) > most:
+            raise LimitError("summarize.groups", columns=examples(found.by), count=len(found.complete), most=most)
     return found
 
 
 def _refined(
     coarse: Partition, rows: Rows, column: str, grouping: Grouping, also: Block | None, size: Callable[[Block], Column]
 ) -> Partition:
-    names = ("", *grouping.names)
+    names, cuts = ("", *grouping.names), np.array([-sys.float_info.max, *grouping.cuts])
 
     def combined(block: Block) -> Column:
-        return coarse.place(block) * len(names) + (as_place(block[column]) - NO_GROUP)
+        code = passed(block[column], cuts, ties_pass=True) if grouping.cuts else as_place(block[column]) - NO_GROUP
+        return coarse.place(block) * len(names) + code
 
     sizes = _sizes(rows, combined, len(coarse.keys) * len(names), size)
     occurs = sizes > 0
@@ -82,6 +86,15 @@ def _refined(
     return Partition(
         (*coarse.by, grouping.column), keys, sizes[missing_last], lambda block: take(places, combined(block))
     )
+
+
+def in_quantiles(rows: Rows, column: str, name: str, count: int) -> Grouping:
+    """A column of amounts in about so many bands of equal size, with cuts as short as keeps them apart."""
+    known = rows.where(lambda block: block[column] >= -sys.float_info.max)
+    exact = np.unique(known.quantiles(column, np.arange(1, count) / count)).tolist()
+    rounded = (sorted({float(f"{cut:.{digits}g}") for cut in exact}) for digits in range(3, 18))
+    cuts = next(each for each in rounded if len(each) == len(exact))
+    return Grouping(name, band_names(cuts), tuple(cuts))
 
 
 def crossed(rows: Rows, first: Partition, second: Partition) -> Partition:

@@ -80,6 +80,7 @@ class Words:
             "cause": lambda: self(f"note.{value}"),
             "metric": lambda: self.metric(value),
             "by": lambda: self.crossed(value),
+            "any_of": lambda: Text.joined(self("common.or"), map(self.name, value)),
             "share": lambda: self.percent(value),
             "estimate": lambda: self.estimate(value, "score"),
             "allowed": lambda: self.between(*(None if end is None else self.number(end) for end in value)),

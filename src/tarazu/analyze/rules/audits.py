@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from tarazu.analyze.rules.conditions import Allowed, Size, condition_on, outcome_of, rule_of
-from tarazu.common.notes import Note, note
+from tarazu.common.notes import note
 from tarazu.results.audit import GAP_RATES, Audit, AuditByClass, ByGap, Controlled, Gap, GroupTable
 from tarazu.results.base import ACCURACY, Metric
 from tarazu.results.check import Condition, Rule
@@ -16,7 +16,8 @@ _RATIO = Metric("ratio", "number")
 def audit_rule(
     name: str, result: Audit | AuditByClass, max_gap: Mapping[str, float], min_ratio: Mapping[str, float]
 ) -> Rule:
-    """Every limit applies to every table, the intersection too, and to every class."""
+    """Every limit applies to every table, the intersection too, and to every class. With a control, it also
+    fails if any stratum is shown to break it."""
     audits = result.classes if isinstance(result, AuditByClass) else (result,)
     conditions = [
         condition
@@ -31,23 +32,28 @@ def _table_conditions(
     table: GroupTable, audit: Audit, by_class: bool, max_gap: Mapping[str, float], min_ratio: Mapping[str, float]
 ) -> Iterator[Condition]:
     size = Size("clusters", audit.cluster_count) if audit.cluster_count else Size("items", audit.overall.n)
-    figures = table.controlled or table
+    controlled, figures = table.controlled, table.controlled or table
 
-    def about(kind: str, gap: str) -> Note:
+    def judged(kind: str, gap: str, allowed: Allowed, metric: Metric) -> Iterator[Condition]:
         subject = note(f"subject_{kind}", gap=gap, by=table.by)
         if by_class:
             subject = note(f"subject_{kind}_of_class", gap=gap, by=table.by, name=audit.name)
-        return note("subject_controlled", subject=subject, by=table.controlled.by) if table.controlled else subject
-
-    def judged(kind: str, gaps: ByGap[Gap], gap: str, allowed: Allowed, metric: Metric) -> Condition:
-        condition = condition_on(about(kind, gap), _deciding(gaps, gap, allowed), allowed, size, metric)
-        return _unless_rows_are_left_out(condition, table.controlled, gap) if table.controlled else condition
+        whole = _deciding(figures.gaps if kind == "gap" else figures.ratios, gap, allowed)
+        if controlled is None:
+            yield condition_on(subject, whole, allowed, size, metric)
+            return
+        within = note("subject_controlled", subject=subject, by=controlled.by)
+        yield _unless_rows_are_left_out(condition_on(within, whole, allowed, size, metric), controlled, gap)
+        in_strata = controlled.stratum_gaps if kind == "gap" else controlled.stratum_ratios
+        if in_strata and outcome_of(widest := in_strata[gap], allowed) == "fail":
+            where = note("subject_in_stratum", subject=subject, by=controlled.by, stratum=(widest.stratum,))
+            yield condition_on(where, widest, allowed, size, metric)
 
     for gap, limit in max_gap.items():
         metric = audit.metric if gap == "score" and audit.metric else ACCURACY
-        yield judged("gap", figures.gaps, gap, Allowed(most=limit), metric)
+        yield from judged("gap", gap, Allowed(most=limit), metric)
     for gap, limit in min_ratio.items():
-        yield judged("ratio", figures.ratios, gap, Allowed(least=limit), _RATIO)
+        yield from judged("ratio", gap, Allowed(least=limit), _RATIO)
 
 
 def _unless_rows_are_left_out(condition: Condition, controlled: Controlled, gap: str) -> Condition:

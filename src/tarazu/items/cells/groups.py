@@ -1,13 +1,13 @@
 """The groups in a column: their names, their order, and which spellings were merged."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import narwhals as nw
 
-from tarazu.common.limits import MOST_GROUPS
+from tarazu.common.limits import MOST_GROUPS, MOST_STRATA
 from tarazu.common.notes import Note, note
 from tarazu.common.spelling import NO, NO_NUMBER, YES, as_text, column_key, is_number, natural_order, shown, tidy
 from tarazu.errors import InputError, LimitError, OptionError
@@ -15,12 +15,17 @@ from tarazu.items.cells import labels
 from tarazu.items.cells.numbers import NumberReader
 from tarazu.items.cells.thresholds import as_stored
 from tarazu.items.cells.vocabularies import MANY_VALUES
-from tarazu.items.clean import FOLD, NO_GROUP, TASK, Grouping, control, group
+from tarazu.items.clean import FOLD, NO_GROUP, TASK, Grouping, amount, band_names, control, group
 from tarazu.items.layout import RUN, Layout
+from tarazu.items.names import suggests_id
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading, Roles
 from tarazu.items.rows import Rows
 from tarazu.wording.messages import examples
+
+_FEW_AMOUNTS = 50  # distinct ones, up to which each is a stratum
+_MOST_ALONE = 0.1  # of the rows
+_CODE = re.compile(r"(?i)(?:^|[\W_])(?:zip|(?:zip|post|postal)?code|کد|کدپستی)(?:$|[\W_])")
 
 
 def _columns(roles: Roles) -> dict[str, str]:
@@ -43,7 +48,7 @@ def banded(roles: Roles) -> dict[str, tuple[float, ...]]:
 
 def refuse_early(first: Rows, layout: Layout, roles: Roles, reading: Reading) -> None:
     """An id given as a group shows in the first rows."""
-    for column in _columns(roles).keys() - banded(roles).keys():
+    for column in set(map(group, range(len(roles.by)))) - banded(roles).keys():
         if first.has_more_values(column, MOST_GROUPS):
             _vocabulary(first, column, layout, reading)
 
@@ -51,35 +56,67 @@ def refuse_early(first: Rows, layout: Layout, roles: Roles, reading: Reading) ->
 def read_groupings(
     rows: Rows, layout: Layout, roles: Roles, numbers: NumberReader
 ) -> tuple[Rows, dict[str, Grouping], list[Note]]:
-    groupings, notes, cuts = {}, [], banded(roles)
+    groupings, notes, cuts = {}, list[Note](), banded(roles)
     design = [column for column, name in ((TASK, roles.task), (FOLD, roles.fold)) if name is not None]
+    controls = {control(place): amount(place) for place in range(len(roles.control))}
     for column in [*_columns(roles), *design]:
-        if column in cuts:
-            rows, names = _in_bands(numbers.read(rows, [column]), column, cuts[column])
-        else:
-            rows, names, merged = _in_groups(rows, column, layout, numbers.reading)
-            notes += merged
-        groupings[column] = Grouping(layout.names[column], names)
+        name = layout.names[column]
+        numeric = numbers.read(rows, [column]) if column in cuts else None
+        if column in controls and (numeric := numeric or _as_amounts(rows, column, name, numbers)):
+            rows = numeric = numeric.with_columns(
+                {controls[column]: nw.col(column).cast(nw.Float64).fill_null(-math.inf)}
+            )
+            groupings[controls[column]] = Grouping(name, ())
+        if numeric is None:
+            most = MOST_STRATA if column in controls else MOST_GROUPS
+            rows, names, merged = _in_groups(rows, column, layout, numbers.reading, most)
+            groupings[column], notes = Grouping(name, names), notes + merged
+        elif column in cuts:
+            rows, groupings[column] = _in_bands(numeric, column, cuts[column]), Grouping(name, band_names(cuts[column]))
     for column in design:
         if rows.count([nw.col(column) == NO_GROUP])[0]:
             raise InputError("pairing.no_id", column=layout.names[column])
     if roles.fold is not None and roles.run is not None:
         rows, groupings[FOLD] = _folds_of_each_run(rows, groupings[FOLD], layout, numbers.reading)
-    for columns in (list(map(group, range(len(roles.by)))), list(map(control, range(len(roles.control))))):
-        _require_few_together(rows, {column: groupings[column] for column in columns})
+    _require_few_together(rows, {column: groupings[column] for column in map(group, range(len(roles.by)))})
     return rows, groupings, notes
 
 
-def _vocabulary(rows: Rows, column: str, layout: Layout, reading: Reading) -> labels.Vocabulary:
+def _as_amounts(rows: Rows, column: str, name: str, numbers: NumberReader) -> Rows | None:
+    """The rows with a control's numbers, if those are to be cut into bands rather than each be a stratum.
+
+    Whole numbers may be codes, whose order means nothing. So they are cut only if many rows share theirs with no other.
+    """
+    if suggests_id(name) or _CODE.search(name) or not rows.has_more_values(column, _FEW_AMOUNTS):
+        return None
+    split = rows.having(numbers.split(rows.frame, [column]))
+    sizes = Rows(rows.frame.filter(~nw.col(column).is_null()).group_by(column).agg(size=rows.items()))
+    found = sizes.aggregate(
+        values=nw.len(), rows=nw.col("size").sum(), alone=(nw.col("size") == 1).cast(nw.Int64).sum()
+    )
+    is_sparse = found["alone"] > _MOST_ALONE * found["rows"] or found["values"] > MOST_STRATA
+    try:
+        numeric = numbers.read(split, [column])
+    except InputError:
+        if is_sparse and 2 * split.count([~nw.col(column).is_null()])[0] > found["rows"]:
+            raise  # it is a column of numbers, with some stray words
+        return None
+    value = nw.col(column).cast(nw.Float64)
+    return numeric if is_sparse or numeric.count([value != value.round()])[0] else None
+
+
+def _vocabulary(
+    rows: Rows, column: str, layout: Layout, reading: Reading, most: int = MOST_GROUPS
+) -> labels.Vocabulary:
     name = layout.names[column]
-    if not rows.has_more_values(column, MANY_VALUES):
+    if not rows.has_more_values(column, max(MANY_VALUES, 2 * most)):
         values = rows.distinct(column)
         texts = {tidy(as_text(raw)) for raw in values} - {""}
         keep = NO_NUMBER if texts & NO_NUMBER and _are_names(texts - NO_NUMBER) else ()
         vocabulary = labels.read_vocabulary(column, name, values, reading, keep=keep)
-        if len(vocabulary.distinct) <= MOST_GROUPS:
+        if len(vocabulary.distinct) <= most:
             return vocabulary
-    raise LimitError("limits.groups", column=name, most=MOST_GROUPS)
+    raise LimitError("limits.groups", column=name, most=most)
 
 
 def _are_names(texts: set[str]) -> bool:
@@ -89,9 +126,11 @@ def _are_names(texts: set[str]) -> bool:
     return not is_an_answer and not any(map(is_number, words)) and not words & {"true", "false"}
 
 
-def _in_groups(rows: Rows, column: str, layout: Layout, reading: Reading) -> tuple[Rows, tuple[str, ...], list[Note]]:
+def _in_groups(
+    rows: Rows, column: str, layout: Layout, reading: Reading, most: int = MOST_GROUPS
+) -> tuple[Rows, tuple[str, ...], list[Note]]:
     """A group goes by its commonest spelling."""
-    vocabulary = _vocabulary(rows, column, layout, reading)
+    vocabulary = _vocabulary(rows, column, layout, reading, most)
     labels.require_no_stray_period(vocabulary, reading)
     labels.require_no_twin_versions(vocabulary, reading)
     sizes = rows.combinations([column]) if len(vocabulary.distinct) < len(vocabulary.labels) else {}
@@ -109,13 +148,11 @@ def _in_groups(rows: Rows, column: str, layout: Layout, reading: Reading) -> tup
     return rows.without_nulls(column, NO_GROUP), tuple(names), notes
 
 
-def _in_bands(rows: Rows, column: str, cuts: Sequence[float]) -> tuple[Rows, tuple[str, ...]]:
+def _in_bands(rows: Rows, column: str, cuts: Sequence[float]) -> Rows:
     value = nw.col(column).cast(nw.Float64)
     passed = nw.sum_horizontal(*((value >= as_stored(cut, rows.schema[column])).cast(nw.Int32) for cut in cuts))
     band = nw.when(value.is_null()).then(nw.lit(NO_GROUP)).otherwise(passed).cast(nw.Int32)
-    ends = [as_text(float(cut)) for cut in cuts]
-    names = (f"<{ends[0]}", *(f"{low}–<{high}" for low, high in pairwise(ends)), f"≥{ends[-1]}")
-    return rows.with_columns({column: band}), names
+    return rows.with_columns({column: band})
 
 
 def _folds_of_each_run(rows: Rows, folds: Grouping, layout: Layout, reading: Reading) -> tuple[Rows, Grouping]:

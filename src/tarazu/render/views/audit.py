@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from itertools import chain
 
 from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph
+from tarazu.render.views.findings import opening
 from tarazu.render.views.groups.controls import control_blocks
-from tarazu.render.views.groups.differences import established
 from tarazu.render.views.groups.gaps import gap_blocks, pair_blocks
 from tarazu.render.views.groups.impact import impact_blocks
-from tarazu.render.views.groups.opening import opening
 from tarazu.render.views.groups.rates import further_rates, main_rates
 from tarazu.render.views.groups.scores import calibration_blocks, sweep_blocks
-from tarazu.render.views.groups.terms import SCORE, Terms
+from tarazu.render.views.groups.terms import Terms
 from tarazu.render.views.shared.closing import closing, independence
 from tarazu.render.views.shared.measures import confidence, meaning
 from tarazu.render.views.shared.sampling import assumed_range
 from tarazu.results import Audit
-from tarazu.results.audit import GroupTable
+from tarazu.results.audit import SCORE, GroupTable
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
@@ -25,7 +24,7 @@ _MOST_INTERSECTIONS_SHOWN = 12
 
 def blocks(result: Audit, say: Words) -> Iterator[Block]:
     terms = Terms(result, say)
-    yield opening(terms)
+    yield opening(result.findings, say)
     yield Paragraph(sample(terms))
     yield from table_blocks(terms)
     yield from glossary(terms)
@@ -38,7 +37,7 @@ def sample(terms: Terms) -> Text:
     if audit.cluster_count:
         lines = [say("audit.rows_in_clusters", n=audit.overall.n, count=audit.cluster_count)]
     if (selected := audit.overall.rates.selection_rate.value) is not None:
-        lines.append(say("audit.selected", event=terms.selected(), rate=say.amount(selected, "share")))
+        lines.append(say("audit.selected", event=terms.scope.selected, rate=say.amount(selected, "share")))
     lines.append(say("audit.confidence", level=confidence(say, audit)))
     return Text.joined(" ", lines)
 
@@ -62,7 +61,7 @@ def table_blocks(terms: Terms) -> Iterator[Block]:
 
 def _details(terms: Terms, found: GroupTable) -> Iterator[Block]:
     yield from pair_blocks(terms, found)
-    yield from further_rates(terms, found, {each.rate for each in established(terms, found)})
+    yield from further_rates(terms, found)
 
 
 def _within(terms: Terms, found: GroupTable) -> Iterator[Block]:
@@ -75,19 +74,19 @@ def _within(terms: Terms, found: GroupTable) -> Iterator[Block]:
 def glossary(terms: Terms) -> Iterator[Block]:
     say, metric = terms.say, terms.audit.metric
     lines = list(meaning(say, metric)) if metric else []
-    rates = [rate for rate in terms.main_rates if rate != SCORE]
-    if terms.has_truth:
+    rates = [rate for rate in terms.scope.main_rates if rate != SCORE]
+    if terms.scope.has_truth:
         rates += ["ppv", "base_rate"]
     elif terms.audit.tables[0].sweep:
         rates = ["selection_rate", "tpr", "fpr"]
     for rate in rates:
-        rows = terms.among(rate)
+        rows = terms.scope.among(rate)
         key = "terms.share_among" if rows else "terms.share"
-        what = say(key, among=rows, event=terms.event(rate))
+        what = say(key, among=rows, event=terms.scope.event(rate))
         lines.append(say("common.means", term=say.glossed(f"rate.{rate}").capitalized(), meaning=what))
     gaps = [
         say("terms.gap_in", gap=say.glossed(f"gap.{name}"), rates=terms.compared(name))
-        for name in terms.gaps
+        for name in terms.scope.gaps
         if name != SCORE
     ]
     lines.append(
@@ -100,7 +99,7 @@ def glossary(terms: Terms) -> Iterator[Block]:
 def assumptions(terms: Terms) -> Iterator[Text]:
     say, audit = terms.say, terms.audit
     yield say("audit.no_certificate")
-    if terms.has_truth:
+    if terms.scope.has_truth:
         yield say("audit.reference")
     yield independence(say, audit.overall.n, audit.cluster_count)
     yield say("audit.intervals")

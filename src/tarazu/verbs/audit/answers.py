@@ -1,31 +1,37 @@
 """An audit of one model, of two, or of each class."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from tarazu.analyze import audit, baselines, comparison
+from tarazu.analyze.allocation import TABLE, alpha_shares
 from tarazu.analyze.audit import Measured
 from tarazu.analyze.changes import PAIRED_RATES, change_table
 from tarazu.analyze.comparison import Paired
-from tarazu.analyze.impact import impacts
+from tarazu.analyze.findings.audit import of_audit
+from tarazu.analyze.findings.audited import Audited
+from tarazu.analyze.findings.changes import of_two_audits
+from tarazu.analyze.findings.classes import of_classes
+from tarazu.analyze.impact import AdverseImpact
 from tarazu.analyze.one import Treatment
 from tarazu.analyze.paired import Level
 from tarazu.analyze.rates import OF_RATES, UNLABELLED, series_of
+from tarazu.analyze.scope import gaps_measured, reversing_options, scope_of, scope_of_class
 from tarazu.common.limits import MOST_CELLS
 from tarazu.common.notes import Note, Record, note
 from tarazu.common.reads import Reads
 from tarazu.common.table import Inputs
 from tarazu.errors import LimitError
 from tarazu.items import clean
-from tarazu.items.clean import TRUTH, Items, control, group
+from tarazu.items.clean import TRUTH, Items, group
 from tarazu.items.prepare import prepare
 from tarazu.measures.base import Array
 from tarazu.options.conflicts import refuse
 from tarazu.options.declared import Options
-from tarazu.results.audit import Audit, AuditByClass, AuditComparison, GroupTable
+from tarazu.results.audit import Audit, AuditByClass, AuditComparison, GroupTable, Impact, Scope
 from tarazu.results.base import Rows
 from tarazu.results.comparison import Comparison
 from tarazu.stats.design import FEW_CLUSTERS
@@ -33,7 +39,7 @@ from tarazu.summarize.counts import paired_table
 from tarazu.summarize.sample import sample_of
 from tarazu.summarize.strata import Partition
 from tarazu.summarize.summary import Moments
-from tarazu.verbs.audit.control import Control
+from tarazu.verbs.audit.control import Control, Controls
 from tarazu.verbs.audit.scores import Scores
 from tarazu.verbs.audit.tables import Auditor, Scoring
 from tarazu.verbs.inputs import answered, finished, ledger_of, reading_of, roles_of
@@ -61,8 +67,11 @@ def _by_class(auditor: Auditor) -> AuditByClass:
     if len(names) * groups > MOST_CELLS:
         raise LimitError("summarize.classes_by_groups", classes=len(names), groups=groups, most=MOST_CELLS)
     audits = (_Audits(replace(auditor, positive_class=code), len(names)) for code in range(len(names)))
-    classes = tuple(replace(each.of(0), name=name) for each, name in zip(audits, names, strict=True))
-    return AuditByClass(settings=classes[0].settings, rows=classes[0].rows, notes=classes[0].notes, classes=classes)
+    classes = tuple(each.of(0) for each in audits)
+    first = classes[0]
+    return AuditByClass(
+        settings=first.settings, rows=first.rows, findings=of_classes(classes), notes=first.notes, classes=classes
+    )
 
 
 def audit_of_decisions(items: Items, options: Options) -> Audit:
@@ -118,10 +127,14 @@ class _Audits:
         return self.auditor.measured(self.auditor.sample.whole(), {})
 
     @cached_property
+    def _strata(self) -> Controls:
+        return Controls(
+            self.auditor.sample, len(self.auditor.options.control), max(len(e.keys) for e in self.partitions)
+        )
+
+    @cached_property
     def controls(self) -> list[Control]:
-        columns = [control(place) for place in range(len(self.auditor.options.control))]
-        strata = self.auditor.sample.split(columns)
-        return [Control(self.auditor, *each, strata) for each in zip(self.partitions, self.tables, strict=True)]
+        return [Control(self.auditor, *each, self._strata) for each in zip(self.partitions, self.tables, strict=True)]
 
     @cached_property
     def cluster_count(self) -> int | None:
@@ -132,23 +145,41 @@ class _Audits:
         return not self.auditor.sample.is_weighted and self.cluster_count in (None, self.auditor.items.ledger.used)
 
     def of(self, model: int) -> Audit:
-        auditor, items = self.auditor, self.auditor.items
-        scores = Scores(auditor, model)
+        auditor, items, options = self.auditor, self.auditor.items, self.auditor.options
+        scores, metric = Scores(auditor, model), auditor.scoring.metric if auditor.scoring else None
+        name, scope = items.models[model].name, self._scope(model)
+        if auditor.positive_class is not None:
+            name = items.classes[auditor.positive_class]
         tables = tuple(self._table(place, model, scores) for place in range(len(self.tables)))
-        (overall,) = audit.groups(self.overall, model)
-        if auditor.options.calibration:
-            overall = replace(overall, calibration=scores.calibration(auditor.sample.whole())[0])
+        calibration = scores.calibration(auditor.sample.whole()) if options.calibration else ()
+        (overall,) = audit.groups(self.overall, model, calibration=calibration)
+        reversal = None
+        if options.impact and auditor.positive_class is None:
+            reversal = reversing_options(items.notes, [name, options.pred], items.truth)
         return Audit(
             settings=self._settings,
             rows=ledger_of(items),
+            findings=of_audit(Audited(name, metric, scope, tables), reversal),
             notes=(*items.notes, *self._remarks()),
-            name=items.models[model].name,
-            metric=auditor.scoring.metric if auditor.scoring else None,
+            name=name,
+            metric=metric,
+            scope=scope,
             cluster_count=self.cluster_count,
-            groups_differ=any(audit.is_a_finding(table.gaps) for table in tables),
+            groups_differ=any(audit.groups_differ(table.gaps) for table in tables),
             overall=overall,
             tables=tables,
         )
+
+    def _scope(self, model: int) -> Scope:
+        auditor, items = self.auditor, self.auditor.items
+        gaps = gaps_measured(auditor.scoring is not None, auditor.has_decisions, auditor.has_truth)
+        if auditor.positive_class is not None:
+            return scope_of_class(gaps, items.classes[auditor.positive_class])
+        return scope_of(gaps, items.notes, [items.models[model].name, auditor.options.pred], items.truth)
+
+    @cached_property
+    def _shares(self) -> dict[str, float]:
+        return alpha_shares(self._scope(0), len(self.tables) * self.classes)
 
     @cached_property
     def _settings(self) -> Record:
@@ -158,29 +189,32 @@ class _Audits:
 
     def _table(self, place: int, model: int, scores: Scores) -> GroupTable:
         table, partition, options = self.tables[place], self.partitions[place], self.auditor.options
-        groups, searched = audit.groups(table, model), len(self.tables) * self.classes
-        if options.impact and table.figures.rates:
-            found = impacts(table, table.figures.rates, model, self.are_independent)
-            groups = [replace(each, impact=impact) for each, impact in zip(groups, found, strict=True)]
-        if options.calibration:
-            groups = [
-                replace(each, calibration=bins)
-                for each, bins in zip(groups, scores.calibration(partition), strict=True)
-            ]
+        gaps, ratios, base_rate_gap = audit.gaps(table.figures, model, self._shares)
+        impacts: Sequence[Impact] = ()
+        if options.impact and (rates := table.figures.rates):
+            impacts = AdverseImpact(table, rates, model, self.are_independent, gaps.demographic_parity).of_groups()
+        calibration = scores.calibration(partition) if options.calibration else ()
         return GroupTable(
             table.by,
             None if table.baseline is None else table.keys[table.baseline],
-            tuple(groups),
+            audit.groups(table, model, audit.too_small(table, gaps, model), impacts, calibration),
             table.missing_group,
-            *audit.gaps(table.figures, model, searched, self.auditor.has_truth),
-            controlled=self.controls[place].of(model, searched) if options.control else None,
-            sweep=scores.sweep(partition, table) if options.sweep else (),
+            gaps,
+            ratios,
+            controlled=self.controls[place].of(model, self._shares) if options.control else None,
+            sweep=scores.sweep(partition, table, len(self.tables)) if options.sweep else (),
+            base_rate_gap=base_rate_gap,
+            calibration_gap=scores.calibration_gap(partition, table, self._shares[TABLE])
+            if options.calibration
+            else None,
         )
 
     def _remarks(self) -> Iterator[Note]:
         unlabelled = int(self.overall.counts[0][0, UNLABELLED].sum()) if self.overall.counts else 0
         if self.auditor.has_truth and unlabelled:
             yield note("unlabelled", count=unlabelled)
+        if self.auditor.options.control:
+            yield from self._strata.notes()
         if self.auditor.options.impact and not self.are_independent:
             yield note("no_impact_tests")
         in_few_clusters = tuple(
@@ -194,16 +228,19 @@ class _Audits:
 
     def compared(self) -> AuditComparison:
         a, b = self.of(0), self.of(1)
-        changes = map(change_table, self.tables, (each.gaps for each in a.tables), (each.gaps for each in b.tables))
+        tables = zip(self.tables, a.tables, b.tables, strict=True)
+        changes = tuple(change_table(table, one.gaps, other.gaps, self._shares) for table, one, other in tables)
+        accuracy, score = self._accuracy(), self._score()
         return AuditComparison(
             settings=a.settings,
             rows=a.rows,
+            findings=of_two_audits(a, b, changes, [each for each in (accuracy, score) if each]),
             notes=a.notes,
             a=a,
             b=b,
-            accuracy=self._accuracy(),
-            changes=tuple(changes),
-            score=self._score(),
+            accuracy=accuracy,
+            changes=changes,
+            score=score,
         )
 
     def _accuracy(self) -> Comparison | None:

@@ -1,30 +1,37 @@
 """--sweep and --calibration: one model's scores, cut at many thresholds or into bins."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from tarazu.analyze.allocation import alpha_shares
 from tarazu.analyze.audit import Measured
 from tarazu.analyze.estimates import finite
 from tarazu.analyze.groups import ByGroup
 from tarazu.analyze.one import Own
+from tarazu.analyze.pooled import calibration_gap
 from tarazu.analyze.rates import OF_RATES
 from tarazu.analyze.sweep import SWEPT_RATES, thresholds
+from tarazu.common.limits import MOST_CELLS
 from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
-from tarazu.items.clean import TRUTH, WEIGHT, output
+from tarazu.items.clean import TRUTH, WEIGHT, group, output
 from tarazu.measures.base import Array, Column, Item
 from tarazu.measures.decisions import RATES
-from tarazu.results.audit import ScoreBin, Threshold
+from tarazu.results.audit import HEADLINE_GAPS, UNNAMED, CalibrationGap, ScoreBin, Threshold
+from tarazu.results.base import Estimate
+from tarazu.stats.stratified import fine_strata
 from tarazu.summarize.rows import Block, Largest, Requests, Total, passed, steady, times
 from tarazu.summarize.sample import Sample, Series
 from tarazu.summarize.scan import summarize
 from tarazu.summarize.strata import Partition, Strata, crossed
+from tarazu.verbs.audit.pooled import outcome_cells
 from tarazu.verbs.audit.tables import Auditor
 
 _MOST_THRESHOLDS, _MOST_DISTINCT_BINS, _BINS = 50, 20, 10
+_MOST_COVARIANCES = 1 << 22  # at a time
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class Scores:
     def _by_threshold(self) -> Sample:
         """Each score gives way to the number of thresholds that it passes, so that the rows are of few kinds."""
         sample = self.auditor.sample
-        kept = [name for name in (TRUTH, *sample.items.groupings) if sample.rows.has(name)]
+        kept = [name for name in (TRUTH, *map(group, range(len(self.auditor.options.by)))) if sample.rows.has(name)]
 
         def columns(block: Block) -> Block:
             count = passed(block[self._column], self._thresholds, ties_pass=self._sign > 0)
@@ -69,28 +76,36 @@ class Scores:
         selects_below = self.auditor.options.lower_is_better and self._sign > 0
         return lambda item: Item(item.truth, item.output <= place if selects_below else item.output > place)
 
-    def _swept(self, names: tuple[str, ...]) -> list[Series]:
-        return [
-            Series(RATES[name].after(self._decide(at)), (0,)) for at in range(len(self._thresholds)) for name in names
-        ]
+    def _swept(self, names: tuple[str, ...], places: Sequence[int]) -> list[Series]:
+        return [Series(RATES[name].after(self._decide(at)), (0,)) for at in places for name in names]
 
-    def sweep(self, groups: Partition, table: Measured) -> tuple[Threshold, ...]:
-        sample, alpha, has_truth = self._by_threshold, self.auditor.options.alpha, self.auditor.has_truth
-        series = self._swept(SWEPT_RATES)
+    @cached_property
+    def _accuracies(self) -> list[Estimate]:
+        sample, series = self._by_threshold, self._swept(("accuracy",), range(len(self._thresholds)))
+        accuracy = summarize(sample, series, Strata(sample.whole())).own
+        return Own(accuracy, replace(OF_RATES, why_undefined="no_reference")).estimates(self.auditor.options.alpha)
+
+    def sweep(self, groups: Partition, table: Measured, tables: int) -> tuple[Threshold, ...]:
+        """Clusters need a covariance for each pair of groups, so many groups take a few thresholds at a time."""
+        pairs = len(groups.keys) ** 2 if self._by_threshold.is_clustered else 1
+        step, places = max(1, _MOST_COVARIANCES // (len(SWEPT_RATES) * pairs)), range(len(self._thresholds))
+        scope = replace(UNNAMED, gaps=HEADLINE_GAPS if self.auditor.has_truth else HEADLINE_GAPS[:1])
+        cuts, shares, found = (self._sign * self._thresholds + 0.0).tolist(), alpha_shares(scope, tables), []
+        for some in (slice(start, start + step) for start in places[::step]):
+            found += thresholds(cuts[some], self._rates(groups, table, places[some]), self._accuracies[some], shares)
+        return tuple(found[:: self._sign])
+
+    def _rates(self, groups: Partition, table: Measured, places: Sequence[int]) -> ByGroup:
+        series, names = self._swept(SWEPT_RATES, places), SWEPT_RATES * len(places)
         across = [(place, place) for place in range(len(series))]
-        summary = summarize(sample, series, Strata(groups), across=across).of_slices(groups.complete)
-        names = SWEPT_RATES * len(self._thresholds)
+        summary = summarize(self._by_threshold, series, Strata(groups), across=across).of_slices(groups.complete)
 
         def reason(group: int, place: int) -> Note:
-            return note(
-                RATES[names[place]].why_undefined if has_truth or place % len(SWEPT_RATES) == 0 else "no_reference"
-            )
+            needs_truth = names[place] != "selection_rate" and not self.auditor.has_truth
+            return note("no_reference" if needs_truth else RATES[names[place]].why_undefined)
 
-        rates = ByGroup(table.keys, Own(summary.own, OF_RATES), names, reason, summary.across, table.included, alpha)
-        accuracy = summarize(sample, self._swept(("accuracy",)), Strata(sample.whole())).own
-        accuracies = Own(accuracy, replace(OF_RATES, why_undefined="no_reference")).estimates(alpha)
-        found = thresholds((self._sign * self._thresholds + 0.0).tolist(), rates, accuracies)
-        return tuple(found[:: self._sign])
+        own, alpha = Own(summary.own, OF_RATES), self.auditor.options.alpha
+        return ByGroup(table.keys, own, names, reason, summary.across, table.included, alpha)
 
     @cached_property
     def _bins(self) -> tuple[Array, Array]:
@@ -105,16 +120,39 @@ class Scores:
         found = self.auditor.sample.rows.sums(ask)
         return -np.array([found[cut] for cut in ("all", *highest[:-1].tolist())]), highest
 
-    def calibration(self, groups: Partition) -> list[tuple[ScoreBin, ...]]:
-        """For each group."""
-        sample = self.auditor.sample.where(lambda block: block[TRUTH] >= 0)
-        lowest, highest = self._bins
+    @cached_property
+    def _labelled(self) -> Sample:
+        return self.auditor.sample.where(lambda block: block[TRUTH] >= 0)
 
+    def _levels(self, highest: Array) -> Partition:
         def place(block: Block) -> Column:
             return passed(block[self._column], highest, ties_pass=False)
 
-        bins = Partition(("",), tuple((str(each),) for each in highest), highest, place)
-        cells = crossed(sample.rows, groups, bins)
+        return Partition(("",), tuple((str(each),) for each in highest), highest, place)
+
+    def calibration_gap(self, groups: Partition, table: Measured, share: float) -> CalibrationGap:
+        """Its levels are finer than the bins, within which one group's scores may still be higher than another's."""
+        (lowest, highest), rows = self._bins, self.auditor.items.ledger.used
+        count = min(fine_strata(rows), MOST_CELLS // len(groups.keys) - len(highest))
+        levels = np.union1d(highest, self._cuts(count, np.arange(1, count + 1) / count))
+        cells = outcome_cells(
+            self._labelled, lambda block: block[TRUTH] == 1, groups, table.included, self._levels(levels)
+        )
+        bins, half = len(highest), len(highest) // 2
+        spans = {(at, at) for at in range(bins)} | {(0, half - 1), (half, bins - 1)} if half else set()
+        ranges = {
+            tuple(sorted(self._sign * float(end) + 0.0 for end in (lowest[first], highest[last]))): slice(
+                np.searchsorted(levels, lowest[first]), np.searchsorted(levels, highest[last]) + 1
+            )
+            for first, last in sorted(spans)
+        }
+        keys = [table.keys[group] for group in table.included.tolist()]
+        return calibration_gap(cells, keys, ranges, self.auditor.options.alpha, share)
+
+    def calibration(self, groups: Partition) -> list[tuple[ScoreBin, ...]]:
+        """For each group."""
+        sample, (lowest, highest) = self._labelled, self._bins
+        cells = crossed(sample.rows, groups, self._levels(highest))
         outcome = summarize(sample, [Series(RATES["base_rate"], (self.model,))], Strata(cells)).own
         rates = Own(outcome, replace(OF_RATES, why_undefined="no_rows_in_bin")).estimates(self.auditor.options.alpha)
         means = self._sign * self._mean_scores(sample, cells)

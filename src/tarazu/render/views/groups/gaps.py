@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from tarazu.render.view import Block, Bullets, Folded, Paragraph
-from tarazu.render.views.groups.differences import OWN_GAPS, is_established
-from tarazu.render.views.groups.terms import SCORE, Terms, as_measured, gap_of, value_of
+from tarazu.render.views.groups.terms import Terms
 from tarazu.render.views.shared.measures import in_unit, with_interval
 from tarazu.render.views.shared.tables import drawn, estimates, grid, strong_if, table, undefined_reasons, words
-from tarazu.results.audit import Gap, GroupTable
+from tarazu.results.audit import OWN_GAPS, SCORE, Gap, GroupTable, value_of
 from tarazu.wording.text import Text
 
 
@@ -20,15 +19,15 @@ def by_unit(terms: Terms, names: Sequence[str]) -> list[list[str]]:
 
 def gap_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
     say = terms.say
-    for names in by_unit(terms, terms.gaps):
-        unit, gaps = terms.units(names[0]).gap, [gap_of(found.gaps, name) for name in names]
+    for names in by_unit(terms, terms.scope.gaps):
+        unit, gaps = terms.units(names[0]).gap, [found.gaps[name] for name in names]
         title = with_interval(say, in_unit(say, say("audit.gap"), unit), terms.audit)
         yield table(
             (terms.gap_name(name).capitalized() for name in names),
             drawn(say, title, gaps, unit, include=[0]),
-            estimates(say, say("audit.ratio"), [gap_of(found.ratios, name) for name in names], "ratio"),
-            words(say("audit.established"), (say("common.yes" if is_established(g) else "common.no") for g in gaps)),
-            styles=strong_if(map(is_established, gaps)),
+            estimates(say, say("audit.ratio"), [found.ratios[name] for name in names], "ratio"),
+            words(say("audit.established"), (say("common.yes" if g.established else "common.no") for g in gaps)),
+            styles=strong_if(gap.established for gap in gaps),
         )
     yield Bullets(list(_remarks(terms, found)))
 
@@ -36,15 +35,13 @@ def gap_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
 def _remarks(terms: Terms, found: GroupTable) -> Iterator[Text]:
     say, undefined = terms.say, []
     widened: set[tuple[str, ...]] = set()
-    for name in terms.gaps:
-        title, gap = terms.gap_name(name), gap_of(found.gaps, name)
-        undefined.append(
-            (title, gap) if gap.undefined else (say("audit.ratio_of", gap=title), gap_of(found.ratios, name))
-        )
+    for name in terms.scope.gaps:
+        title, gap = terms.gap_name(name), found.gaps[name]
+        undefined.append((title, gap) if gap.undefined else (say("audit.ratio_of", gap=title), found.ratios[name]))
         if gap.among_defined and gap.among_defined.value is not None:
             unit = terms.units(name).gap
             yield say("audit.among_defined", gap=title, size=say.with_unit(say.estimate(gap.among_defined, unit), unit))
-        if name in terms.headline_gaps:
+        if name in terms.scope.headline_gaps:
             widened.update(gap.widened_by)
     yield from undefined_reasons(say, undefined).items
     if widened and len(found.by) == 1:
@@ -54,7 +51,7 @@ def _remarks(terms: Terms, found: GroupTable) -> Iterator[Text]:
 def pair_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
     """With two groups, the table of gaps has said it all."""
     say = terms.say
-    gaps = {name: gap for name in terms.gaps if (gap := gap_of(found.gaps, name)).value and gap.highest and gap.lowest}
+    gaps = {name: gap for name in terms.scope.gaps if (gap := found.gaps[name]).value and gap.highest and gap.lowest}
     if gaps:
         ends = table(
             (terms.gap_name(name).capitalized() for name in gaps),
@@ -63,7 +60,7 @@ def pair_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
             words(say("audit.lowest"), (say.name(*gap.lowest or ()) for gap in gaps.values())),
         )
         yield Folded(say("audit.ends"), [ends], in_text=terms.explain)
-    own = {rate: as_measured(gap_of(found.gaps, name)) for rate, name in OWN_GAPS.items() if name in terms.gaps}
+    own = {rate: found.gaps[name].as_measured for rate, name in OWN_GAPS.items() if name in terms.scope.gaps}
     count = sum(gap.apart_count for gap in own.values())
     if count and len(found.groups) > 2:
         grids = (block for rate, gap in own.items() if gap.apart for block in _grid(terms, found, rate, gap))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from tarazu.render.view import Block, Bullets, Folded, Paragraph, Style, Table
-from tarazu.render.views.groups.terms import SCORE, Terms, fraction_of, gap_of, value_of
+from tarazu.render.views.groups.terms import Terms
 from tarazu.render.views.shared.measures import with_interval
 from tarazu.render.views.shared.tables import Series, drawn, estimates, figures, table, undefined_reasons
-from tarazu.results.audit import GAP_RATES, Group, GroupTable
+from tarazu.results.audit import GAP_RATES, SCORE, Group, GroupTable, value_of
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
@@ -40,7 +40,7 @@ def main_rates(terms: Terms, found: GroupTable) -> Iterator[Block]:
     sizes = figures(say("count.n"), (say.number(group.n) for group in groups))
     has_own_picture = found.controlled or found.sweep or any(group.calibration or group.impact for group in groups)
     for rates in ([SCORE], ["selection_rate", "tpr", "fpr"]):
-        columns = [_rate(terms, found, rate) for rate in rates if rate in terms.main_rates]
+        columns = [_rate(terms, found, rate) for rate in rates if rate in terms.scope.main_rates]
         if len(columns) == 1:
             columns.insert(0, sizes)
         if columns:
@@ -50,7 +50,7 @@ def main_rates(terms: Terms, found: GroupTable) -> Iterator[Block]:
         remarks.append(say("groups.missing", count=found.missing_group))
     if any(group.set_aside for group in groups):
         remarks.append(say("groups.set_aside"))
-    yield Bullets([*remarks, *_undefined(terms, found, terms.main_rates).items])
+    yield Bullets([*remarks, *_undefined(terms, found, terms.scope.main_rates).items])
 
 
 def _undefined(terms: Terms, found: GroupTable, rates: Sequence[str]) -> Bullets:
@@ -64,24 +64,25 @@ def _undefined(terms: Terms, found: GroupTable, rates: Sequence[str]) -> Bullets
     return undefined_reasons(say, named)
 
 
-def further_rates(terms: Terms, found: GroupTable, shown_rates: set[str]) -> Iterator[Block]:
-    """`shown_rates` are those with an established difference. A rate that the headline is about is not folded."""
+def further_rates(terms: Terms, found: GroupTable) -> Iterator[Block]:
+    """A rate that the headline is about is not folded."""
     say = terms.say
-    if terms.has_truth:
-        is_headline = not shown_rates.isdisjoint(_OTHER_RATES) and shown_rates.isdisjoint(terms.main_rates)
+    if terms.scope.has_truth:
+        lead = next((each.details for each in terms.audit.findings if each.code == "gap_shown"), None)
+        is_headline = lead is not None and lead.by == found.by and lead.rate in _OTHER_RATES
         is_calibrated = any(group.calibration for group in found.groups)
         others = _other_rates(terms, found, is_main=is_headline)
         if is_headline:
             yield from others
         else:
             yield Folded(say("groups.more_rates"), others, in_text=terms.explain or is_calibrated)
-    if terms.has_decisions:
+    if terms.scope.has_decisions:
         yield Folded(say("groups.counts"), _counts(terms, found), in_text=terms.explain)
-    if terms.has_decisions and found.baseline and len(found.groups) > 1:
+    if terms.scope.has_decisions and found.baseline and len(found.groups) > 1:
         title = say("groups.against", baseline=say.name(*found.baseline))
         is_asked = terms.explain or bool(terms.audit.settings.get("baseline"))
         yield Folded(title, _against_baseline(terms, found), in_text=is_asked)
-    if terms.has_decisions and terms.explain:
+    if terms.scope.has_decisions and terms.explain:
         yield Folded(say("common.arithmetic"), _arithmetic(terms, found), in_text=True)
 
 
@@ -92,13 +93,13 @@ def _other_rates(terms: Terms, found: GroupTable, is_main: bool) -> Iterator[Blo
 
 def _counts(terms: Terms, found: GroupTable) -> Iterator[Block]:
     say, groups = terms.say, (*found.groups, terms.audit.overall)
-    rates = [rate for rate in terms.main_rates if rate != SCORE]
+    rates = [rate for rate in terms.scope.main_rates if rate != SCORE]
     if terms.audit.settings.get("weight"):
         yield Paragraph(say("groups.weighted"))
     else:
-        counted = (figures(terms.rate_name(r).capitalized(), [terms.counts(g, r) for g in groups]) for r in rates)
+        counted = (figures(terms.rate_name(r).capitalized(), [_out_of(say, g, r) for g in groups]) for r in rates)
         yield _by_group(terms, found, *counted)
-    names = ["tp", "fp", "fn", "tn", "unlabelled", "left_out"] if terms.has_truth else ["selected", "left_out"]
+    names = ["tp", "fp", "fn", "tn", "unlabelled", "left_out"] if terms.scope.has_truth else ["selected", "left_out"]
     columns = [figures(say("count.n"), (say.number(group.n) for group in groups))]
     for name in names:
         counts = [getattr(group.counts, name) for group in groups]
@@ -107,11 +108,16 @@ def _counts(terms: Terms, found: GroupTable) -> Iterator[Block]:
     yield _by_group(terms, found, *columns)
 
 
+def _out_of(say: Words, group: Group, rate: str) -> Text:
+    count, total = group.counts.fraction(rate)
+    return say("common.out_of", count=count, total=total) if value_of(group, rate).exact is not None else Text()
+
+
 def _against_baseline(terms: Terms, found: GroupTable) -> Iterator[Block]:
     say = terms.say
     groups = [group for group in found.groups if group.key != found.baseline and group.versus_baseline]
     differences, ratios = [], []
-    for rate in terms.main_rates:
+    for rate in terms.scope.main_rates:
         if rate != SCORE:
             title, contrasts = terms.rate_name(rate).capitalized(), [getattr(g.versus_baseline, rate) for g in groups]
             differences.append(drawn(say, title, [each.difference for each in contrasts], "points", line=0))
@@ -131,12 +137,12 @@ def _arithmetic(terms: Terms, found: GroupTable) -> Iterator[Block]:
 
     def fraction(key: tuple[str, ...] | None, rate: str | None) -> str:
         assert key and rate
-        return "({}/{})".format(*fraction_of(groups[key].counts, groups[key].n, rate))
+        return "({}/{})".format(*groups[key].counts.fraction(rate))
 
-    rates = ("selection_rate", *_OTHER_RATES, "tpr", "fpr") if terms.has_truth else ("selection_rate",)
+    rates = ("selection_rate", *_OTHER_RATES, "tpr", "fpr") if terms.scope.has_truth else ("selection_rate",)
     lines = [say(f"formula.{rate}") for rate in rates]
     for name in GAP_RATES:
-        gap, ratio = gap_of(found.gaps, name), gap_of(found.ratios, name)
+        gap, ratio = found.gaps[name], found.ratios[name]
         if gap.exact is not None:
             working = f"{fraction(gap.highest, gap.rate)} - {fraction(gap.lowest, gap.rate)} = {gap.exact}"
             lines.append(say("explain.gap", gap=terms.gap_name(name), sum=say.figures(working)))

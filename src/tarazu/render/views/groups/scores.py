@@ -1,15 +1,14 @@
 """An audit of scores: what happens at each threshold, and what each score means in each group."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 from tarazu.render.view import Block, Chart, Curve, Heading, Paragraph
-from tarazu.render.views.groups.differences import Difference, contrast, stand_apart
+from tarazu.render.views.findings.scores import score_range
 from tarazu.render.views.groups.terms import Terms
 from tarazu.render.views.shared.measures import confidence, in_unit
 from tarazu.render.views.shared.tables import axis, estimates, extent, table
 from tarazu.results import Estimate
-from tarazu.results.audit import HEADLINE_GAPS, Group, GroupTable, ScoreBin, Threshold
+from tarazu.results.audit import HEADLINE_GAPS, Group, GroupTable, Threshold
 from tarazu.wording.text import Text
 from tarazu.wording.words import Unit, Words
 
@@ -17,62 +16,11 @@ _MOST_CURVES = 8
 _GROUPS_IN_A_TABLE = 3
 
 
-def findings(terms: Terms, found: GroupTable, lead: Difference | None) -> Iterator[Text]:
-    """For the opening."""
-    if found.sweep:
-        yield from _sweep_findings(terms, found)
-    groups = [group for group in _largest(found) if group.calibration]
-    if len(groups) > 1:
-        yield _calibration_finding(terms, groups)
-        pair = [group for group in groups if lead and group.key in (lead.higher.key, lead.lower.key)]
-        one, other = pair if len(pair) == 2 else groups[:2]
-        if one.rates.ppv.value is not None and other.rates.ppv.value is not None:
-            yield terms.say("scores.predictive_value", contrast=contrast(terms, "ppv", one, other).capitalized())
-        elif not terms.has_decisions and not found.sweep:
-            yield terms.say("scores.not_error_rates")
-
-
 def _largest(found: GroupTable) -> list[Group]:
     """As many groups as curves can be told apart, in the table's order."""
     kept = [group for group in found.groups if not group.set_aside]
     largest = {group.key for group in sorted(kept, key=lambda group: -group.n)[:_MOST_CURVES]}
     return [group for group in kept if group.key in largest]
-
-
-def _sweep_findings(terms: Terms, found: GroupTable) -> Iterator[Text]:
-    say = terms.say
-    for name in HEADLINE_GAPS:
-        count = sum(1 for step in found.sweep if getattr(step.gaps, name).low)
-        if count > len(found.sweep) / 2:  # among so many, chance alone can give a few
-            about = {"rates": terms.compared(name), "by": say.crossed(found.by)}
-            yield say("scores.mostly_apart", count=count, thresholds=len(found.sweep), **about)
-    defined = [step for step in found.sweep if step.accuracy.value is not None]
-    if defined:
-        best = max(defined, key=lambda step: step.accuracy.value or 0)
-        yield say(
-            "scores.most_accurate",
-            threshold=best.threshold,
-            accuracy=say.amount(best.accuracy.value, "share"),
-            by=say.crossed(found.by),
-            parity=say.estimate(best.gaps.demographic_parity, "gap"),
-            odds=say.estimate(best.gaps.equalized_odds, "gap"),
-        )
-    yield say("scores.needs_new_data")
-
-
-def _calibration_finding(terms: Terms, groups: Sequence[Group]) -> Text:
-    levels: dict[float, list[Estimate]] = {}
-    for group in groups:
-        for each in group.calibration:
-            if each.outcome_rate.value is not None:
-                levels.setdefault(each.lowest_score, []).append(each.outcome_rate)
-    shared = [list(combinations(rates, 2)) for rates in levels.values() if len(rates) > 1]
-    comparisons, alpha = sum(map(len, shared)), terms.audit.settings.alpha
-    parting = [pairs for pairs in shared if any(stand_apart(*pair, comparisons, alpha) for pair in pairs)]
-    if not shared:
-        return terms.say("scores.no_shared_level")
-    key = "scores.parts" if parting else "scores.alike"
-    return terms.say(key, count=len(parting), levels=len(shared), outcome=terms.outcome(positive=True))
 
 
 def _chart(say: Words, title: Text, curves: Sequence[Curve], unit: Unit, across_title: Text) -> Chart:
@@ -126,7 +74,7 @@ def calibration_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
     say, groups = terms.say, [group for group in _largest(found) if group.calibration]
     if not groups:
         return
-    title = say("scores.outcome_rate", outcome=terms.outcome(positive=True))
+    title = say("scores.outcome_rate", outcome=terms.scope.positive)
     curves = [
         Curve(
             say.name(*group.key),
@@ -139,7 +87,14 @@ def calibration_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
     yield _chart(say, title, curves, "share", say("scores.score"))
     for start in range(0, len(groups), _GROUPS_IN_A_TABLE):
         yield _calibration_table(say, groups[start : start + _GROUPS_IN_A_TABLE])
-    yield Paragraph(say("scores.pointwise", level=confidence(say, terms.audit)))
+    pooled = []
+    if (gap := found.calibration_gap) and not gap.undefined:
+        size, shown = (
+            say.with_unit(say.estimate(gap, "gap"), "gap"),
+            say("common.yes" if gap.established else "common.no"),
+        )
+        pooled = [say("scores.calibration_gap", size=size, shown=shown)]
+    yield Paragraph(Text.joined(" ", [say("scores.pointwise", level=confidence(say, terms.audit)), *pooled]))
     yield from _left_off(terms, found)
 
 
@@ -150,10 +105,6 @@ def _calibration_table(say: Words, groups: Sequence[Group]) -> Block:
     for group in groups:
         rates = {each.lowest_score: each.outcome_rate for each in group.calibration}
         columns.append(estimates(say, say.name(*group.key), [rates.get(level, empty) for level in levels], "share"))
-    return table((_bin_name(say, bins[level]) for level in levels), *columns, corner=say("scores.score"))
-
-
-def _bin_name(say: Words, scores: ScoreBin) -> Text:
-    if scores.lowest_score == scores.highest_score:
-        return say.number(scores.lowest_score)
-    return say("scores.bin", lowest=scores.lowest_score, highest=scores.highest_score)
+    return table(
+        (score_range(say, level, bins[level].highest_score) for level in levels), *columns, corner=say("scores.score")
+    )
