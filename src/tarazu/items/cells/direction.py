@@ -2,16 +2,13 @@
 
 import math
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import narwhals as nw
 import numpy as np
-from numpy.typing import NDArray
 
 from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
 from tarazu.errors import InputError
-from tarazu.items import engine
 from tarazu.items.clean import TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
@@ -90,26 +87,32 @@ def _plainly_rises(rows: Rows, column: str) -> bool:
     truth, scores = (rows.table[each].gather_every(step).to_numpy() for each in (TRUTH, column))
     _, place = np.unique(scores, return_inverse=True)
     negatives, positives = (np.bincount(place, (truth == side) & ~np.isnan(scores)) for side in (0, 1))
-    return _mann_whitney(negatives, positives)[1] > -_BEYOND_CHANCE
+    wins = float(positives @ (np.cumsum(negatives) - negatives / 2))
+    return (
+        _mann_whitney(wins, negatives.sum(), positives.sum(), ((negatives + positives) ** 3).sum())[1] > -_BEYOND_CHANCE
+    )
 
 
 def _auc(rows: Rows, column: str) -> tuple[float, float]:
-    """Without a sort: from counts in narrow bins, whose width grows with the distance from a typical score."""
+    """Without sorting the rows: from counts in narrow bins, which widen with the distance from a typical score."""
     given = rows.frame.filter(~nw.col(column).is_null() & ~nw.col(TRUTH).is_null())
-    first = engine.collect(given.select(column).head(_SCREENED_ROWS))[column].to_numpy()
-    away = nw.col(column) - (float(np.median(first)) if len(first) else 0.0)
+    typical = Rows(given.head(_SCREENED_ROWS)).aggregate(median=nw.col(column).median())["median"]
+    away = nw.col(column) - (typical or 0.0)
     size = (away.abs().clip(1e-300).log(2) * _BINS_IN_A_DOUBLING).floor() + 10_000  # above 0
-    binned = Rows(given.with_columns(bin=nw.when(away < 0).then(0 - size).otherwise(size)))
-    counts = binned.combinations([TRUTH, "bin"])
-    bins = sorted({place for _, place in counts})
-    return _mann_whitney(*(np.array([counts.get((side, place), 0) for place in bins], float) for side in (0, 1)))
+    binned = given.with_columns(bin=nw.when(away < 0).then(0 - size).otherwise(size)).group_by("bin")
+    counts = binned.agg(no=rows.items(nw.col(TRUTH) == 0), yes=rows.items(nw.col(TRUTH) == 1))
+    no, yes = (nw.col(side).cast(nw.Float64) for side in ("no", "yes"))
+    counts = counts.with_columns(below=no.cum_sum().over(order_by="bin") - no / 2)
+    sums = Rows(counts).aggregate(
+        wins=(yes * nw.col("below")).sum(), negatives=no.sum(), positives=yes.sum(), cubes=((no + yes) ** 3).sum()
+    )
+    return _mann_whitney(**sums)
 
 
-def _mann_whitney(negatives: NDArray[Any], positives: NDArray[Any]) -> tuple[float, float]:
-    """The AUC and its z, with ties allowed for, from the counts at each score in order."""
-    pairs, tied = negatives.sum() * positives.sum(), negatives + positives
-    if not pairs or np.count_nonzero(tied) < 2:
+def _mann_whitney(wins: float, negatives: float, positives: float, cubes: float) -> tuple[float, float]:
+    """The AUC and its z. `wins` are the pairs in the right order, and `cubes` sums the cubed sizes of the ties."""
+    if not negatives or not positives:
         return 0.5, 0.0
-    auc, size = positives @ (np.cumsum(negatives) - negatives / 2) / pairs, tied.sum()
-    variance = size**2 * (1 - ((tied / size) ** 3).sum()) / (12 * pairs * (size - 1))
-    return float(auc), float((auc - 0.5) / math.sqrt(max(variance, 1e-300)))
+    auc, size = wins / (negatives * positives), negatives + positives
+    variance = (size**3 - cubes) / (12 * negatives * positives * size * (size - 1))
+    return auc, (auc - 0.5) / math.sqrt(variance) if variance > 0 else 0.0

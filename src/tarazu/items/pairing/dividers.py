@@ -54,7 +54,7 @@ def find_divider(table: Table, keys: Mapping[str, Column], free: Sequence[str]) 
     items = Rows(rows.frame.select(*keys).unique()).size()
     found = []
     for alias, name in candidates.items():
-        values = sorted(rows.distinct(alias), key=natural_order)
+        values = [] if rows.has_more_values(alias, _MOST_VALUES) else sorted(rows.distinct(alias), key=natural_order)
         if len(values) > 1 and not _are_runs_or_marks(values) and _divides(rows, [*keys], alias, items, len(values)):
             found.append(Divider(name, tuple(values)))
     return max(found, key=lambda each: (not is_number(each.values[0]), len(each.values)), default=None)

@@ -56,8 +56,11 @@ def find_sides(table: Table, winner: str, models: tuple[str, str], may_stop: boo
     if rows is None:
         return Sides()
     a, b = map(name_key, models)
-    spelt = {alias: {name_key(raw): raw for raw in rows.distinct(alias)} for alias in columns}
     are_places = {a, b} <= _PLACES
+    if not are_places and winner in (mentioning := _mentioning(rows, columns, models)).values():
+        columns = mentioning  # votes by name are right whatever the other columns hold
+    columns = {alias: name for alias, name in columns.items() if not rows.has_more_values(alias, MOST_MODELS)}
+    spelt = {alias: {name_key(raw): raw for raw in rows.distinct(alias)} for alias in columns}
     holders = {alias for alias in columns if a in spelt[alias] or b in spelt[alias]}
     if are_places:  # the models' names are then unknown
         holders |= {
@@ -69,13 +72,20 @@ def find_sides(table: Table, winner: str, models: tuple[str, str], may_stop: boo
     if not may_stop:
         return Sides()
     by_name = {columns[alias]: values for alias, values in spelt.items()}
-    is_won_by_name = not are_places and not by_name.get(winner, {}).keys().isdisjoint((a, b))
     for pair in pairs:
-        is_suspect = pair.is_named_for_models or are_places or (pair.stem is not None and not is_won_by_name)
+        is_suspect = are_places or pair.stem is not None
         if is_suspect and winner not in pair.sides.columns and _are_shuffled_or_many(pair):
             raise _never_met(pair, by_name, models)
     doubts = (name for name, values in by_name.items() if name != winner and _may_tell_order(name, values, a, b))
     return Sides(order_column=next(doubts, None))
+
+
+def _mentioning(rows: Rows, columns: Mapping[str, str], models: Sequence[str]) -> dict[str, str]:
+    """In one pass, the columns that may hold one of the names. Only their ASCII letters need no folding to tell."""
+    letters = [re.sub("[^a-z]", "", name.lower()) for name in models]
+    texts = (nw.col(alias).str.to_lowercase().str.replace_all("[^a-z]", "") for alias in columns)
+    counts = rows.count([text.is_in(letters) for text in texts]) if all(letters) else [0] * len(columns)
+    return {alias: name for (alias, name), count in zip(columns.items(), counts, strict=True) if count}
 
 
 def _likeliest(pairs: Sequence[_Pair], winner: str, a: str, b: str) -> _Pair | None:

@@ -12,7 +12,7 @@ from tarazu.errors import InputError
 from tarazu.items import engine
 from tarazu.items.names import suggests_id
 from tarazu.items.pairing.columns import Column, take
-from tarazu.items.rows import HeldRows, Rows, hold
+from tarazu.items.rows import Rows, hold
 
 _FIRST_ROWS = 2048
 _LONGEST_NAME = 200
@@ -49,21 +49,22 @@ def columns_of_names(
         if name.strip() in wanted and keys[column_key(name)] == 1
     }
     dtypes = table.scan(places).collect_schema() if places else {}
-    columns = {
+    columns = {  # `same` is a role that may hold lists
         alias: Column(table.columns[at].strip(), "same" if dtypes[alias] == nw.List(nw.String) else None)
         for alias, at in places.items()
         if dtypes[alias] != nw.Binary
     }
     if not columns:
         return None, {}
-    first = HeldRows(
-        engine.collect(take(table, columns).frame.head(_FIRST_ROWS).with_columns(nw.all().cast(nw.String)))
+    first = Rows(take(table, columns).frame.head(_FIRST_ROWS).with_columns(nw.all().cast(nw.String)))
+    found = first.aggregate(
+        **{f"{alias}_values": nw.col(alias).n_unique() for alias in columns},
+        **{f"{alias}_longest": nw.col(alias).str.len_chars().max() for alias in columns},
     )
-    values = {alias: first.distinct(alias) for alias in columns}
     columns = {
         alias: column
         for alias, column in columns.items()
-        if len(values[alias]) <= most and all(len(text) <= _LONGEST_NAME for text in values[alias])
+        if found[f"{alias}_values"] <= most and (found[f"{alias}_longest"] or 0) <= _LONGEST_NAME
     }
     if not columns:
         return None, {}
@@ -71,4 +72,4 @@ def columns_of_names(
     frame = take(table, columns | dict(beside or {})).frame
     schema = frame.collect_schema()
     rows = hold(frame.with_columns(engine.as_text(alias, schema[alias]) for alias in columns))
-    return rows, {alias: column.name for alias, column in columns.items() if not rows.has_more_values(alias, most)}
+    return rows, {alias: column.name for alias, column in columns.items()}
