@@ -156,3 +156,18 @@ def test_an_ordinary_last_row_costs_no_pass_over_a_long_file(write, monkeypatch,
     monkeypatch.delattr(footers._Sums, "rows")
     rows = "".join(f"q{place},{place % 2},{place % 3 // 2}\n" for place in range(20_000))
     assert len(read(write("data.csv", f"id,a,b\n{rows}{last}\n")).rows) == 20_001
+
+
+def test_clean_tables_whose_ids_have_a_footers_words_are_left_alone():
+    rng = random.Random(0)
+    names = [f"{one}_{other}" for one in ("sum", "total", "max", "moving", "word") for other in ("average", "count")]
+    draws = [lambda: rng.randint(0, 1), lambda: rng.randint(1, 5), lambda: round(rng.uniform(0.6, 0.9), 2)]
+    for draw in draws * 100:
+        table = {"id": rng.sample(names, 10), **{model: [draw() for _ in names] for model in "ab"}}
+        assert len(read(table).rows) == 10
+
+
+def test_a_column_that_python_cannot_hold_is_not_looked_at():
+    frame = pl.DataFrame({"ok": [1, 0, 1, 1], "day": pl.Series([2**30] * 4).cast(pl.Date)})
+    for data in (frame, frame.lazy(), frame.to_arrow()):
+        assert tarazu.score(data, scored=True, pred="ok").n == 4

@@ -84,10 +84,11 @@ def test_sclite_transcripts(write, name):
     path = write(name, ";; a comment\nyes, (uh) no (a_1)\r\n\n (a_2)\nhello\t(a_3 -512)\n")
     assert read(path, "id", "text").rows == [("a_1", "yes, (uh) no"), ("a_2", None), ("a_3", "hello")]
     with pytest.raises(InputError, match=r"Line 2 .* id"):
-        read(write(name, "yes (a_1)\nno\n"), "text")
+        read(write("cut.trn", "yes (a_1)\nno\n"), "text")
     with pytest.raises(InputError, match=r"Line 1 .* alternatives"):
         read(write(name, "{ um / @ } yes (a_1)\n"), "text")
 
 
-def test_a_header_that_ends_in_parentheses_is_no_transcript(write):
-    assert read(write("data.csv", "text,time (s)\nhello,3 (slow)\n"), "text").rows == [("hello",)]
+@pytest.mark.parametrize("content", ["text,time (s)\nhello,3 (slow)\n", "Results (March)\ntext,n\nhello,3\n"])
+def test_a_header_or_title_that_ends_in_parentheses_is_no_transcript(write, content):
+    assert read(write("data.csv", content), "text").rows == [("hello",)]

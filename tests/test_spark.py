@@ -228,7 +228,9 @@ def test_clusters_that_are_floats_beyond_any_integer(spark):
 
 @pytest.mark.parametrize("session_zone", ["UTC", "Europe/Berlin"])
 def test_timestamps_have_the_same_names_on_both_engines(spark, tmp_path, session_zone):
-    times = pl.Series([datetime(2024, 10, 27), datetime(2024, 10, 27, 1), datetime(2024, 10, 27, 2, 0, 10)] * 2)
+    times = pl.Series(
+        [datetime(2024, 10, 27), datetime(2024, 10, 27, 1), datetime(2024, 10, 27, 2, 0, 10, 500_000)] * 2
+    )
     zoned = times.dt.replace_time_zone("UTC").dt.convert_time_zone("Europe/Berlin")  # whose clocks then went back
     table = pl.DataFrame({"ok": [1, 0] * 3, "plain": times, "zoned": zoned})
     table.write_parquet(tmp_path / "times.parquet")
@@ -237,6 +239,6 @@ def test_timestamps_have_the_same_names_on_both_engines(spark, tmp_path, session
         for data in (table, table.lazy(), table.to_pandas(), spark.read.parquet(str(tmp_path / "times.parquet"))):
             for column in ("plain", "zoned"):
                 names = {each.key[0] for each in tarazu.score(data, scored=True, pred="ok", by=column).slices}
-                assert names == {"2024-10-27", "2024-10-27 01:00:00", "2024-10-27 02:00:10"}
+                assert names == {"2024-10-27", "2024-10-27 01:00:00", "2024-10-27 02:00:10.5"}
     finally:
         spark.conf.unset("spark.sql.session.timeZone")

@@ -44,12 +44,15 @@ def read_kaldi_text(path: Path, name: str) -> Table:
 
 
 def is_trn(head: str, name: str, wanted: tuple[str, ...]) -> bool:
-    """Under another name, a file is taken for one only if its column `text` is asked for."""
-    if not has_ending(name, ".trn") and "text" not in map(column_key, wanted):
+    """Under another ending, a file is one only if its column `text` is asked for and no header names that."""
+    is_named = has_ending(name, ".trn")
+    if not is_named and "text" not in map(column_key, wanted):
         return False
-    first = next((line for line in head.split("\n") if line.strip() and not line.startswith(_TRN_COMMENT)), "")
-    is_header = "text" in map(column_key, re.split("[,;|\t]", first.replace('"', ""))) and not has_ending(name, ".trn")
-    return re.match(_TRN_LINE, first) is not None and not is_header
+    lines = [line for line in head.split("\n") if line.strip() and not line.startswith(_TRN_COMMENT)]
+    has_ids = (re.match(_TRN_LINE, line) for line in lines)
+    if is_named:
+        return any(has_ids)
+    return bool(lines) and all(has_ids) and "text" not in map(column_key, re.split('[,;|\t"]', lines[0]))
 
 
 def read_trn(path: Path, name: str) -> Table:

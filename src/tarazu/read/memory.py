@@ -47,8 +47,20 @@ def lazy_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = N
 
 def ordered_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = None) -> Table:
     """One whose last rows can be looked at."""
-    last = cache(lambda: frame.tail(MOST_LAST_ROWS).collect())  # a query may have to run whole for them
+
+    @cache
+    def last() -> pl.DataFrame:
+        """A query may have to run whole for them, so it runs once."""
+        schema = frame.collect_schema().items()
+        cells = (pl.nth(at) if _is_plain(dtype) else pl.lit(None).alias(own) for at, (own, dtype) in enumerate(schema))
+        return frame.select(cells).tail(MOST_LAST_ROWS).collect()
+
     return lazy_table(name, frame, columns, last_rows=lambda count: last().tail(count).rows())
+
+
+def _is_plain(dtype: pl.DataType) -> bool:
+    """Other cells are no footer's, and may be costly or impossible to bring into Python."""
+    return not (dtype.is_nested() or dtype.is_temporal() or dtype == pl.Binary)
 
 
 def columns_at(frame: pl.LazyFrame, places: Mapping[str, int]) -> Frame:
@@ -142,10 +154,11 @@ def _last_cells(column: Any, count: int) -> list[Any]:
         last = getattr(column, "iloc", column)[-count:]
     except (TypeError, LookupError):  # it cannot be sliced, as a deque cannot
         last = list(column)[-count:]
-    for method in ("tolist", "to_list", "to_pylist"):
-        if hasattr(last, method):
-            return list(getattr(last, method)())
-    return list(last)
+    if type(last).__module__.startswith("pyarrow"):
+        last = pl.Series(last)
+    if isinstance(last, pl.Series):
+        return last.to_list() if _is_plain(last.dtype) else [None] * len(last)
+    return list(last.tolist() if hasattr(last, "tolist") else last)
 
 
 def _of_columns(

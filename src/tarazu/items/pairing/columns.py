@@ -121,5 +121,6 @@ def _with_plain_values(frame: Frame, alias: str, dtype: nw.dtypes.DType, column:
             return frame.with_columns(nw.lit(None, nw.String).alias(alias))
         raise InputError("roles.nested", column=column.name)
     if dtype == nw.Datetime:  # as a CSV file would spell it
-        return frame.with_columns(values.cast(nw.String).str.replace_all(r"( 00:00:00)?(\.0+)?$", ""))
+        text = values.cast(nw.String).str.replace_all(r"(\.\d*[1-9])0+$", "$1")  # Spark writes no such zeros
+        return frame.with_columns(text.str.replace_all(r"( 00:00:00)?(\.0+)?$", ""))
     return frame.with_columns(values.cast(nw.String))
