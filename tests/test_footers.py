@@ -169,5 +169,5 @@ def test_clean_tables_whose_ids_have_a_footers_words_are_left_alone():
 
 def test_a_column_that_python_cannot_hold_is_not_looked_at():
     frame = pl.DataFrame({"ok": [1, 0, 1, 1], "day": pl.Series([2**30] * 4).cast(pl.Date)})
-    for data in (frame, frame.lazy(), frame.to_arrow()):
+    for data in (frame, frame.lazy(), frame.to_arrow().append_column("x", pa.array([1] * 4, pa.decimal256(50)))):
         assert tarazu.score(data, scored=True, pred="ok").n == 4

@@ -154,8 +154,11 @@ def _last_cells(column: Any, count: int) -> list[Any]:
         last = getattr(column, "iloc", column)[-count:]
     except (TypeError, LookupError):  # it cannot be sliced, as a deque cannot
         last = list(column)[-count:]
-    if type(last).__module__.startswith("pyarrow"):
-        last = pl.Series(last)
+    if hasattr(last, "to_pylist"):
+        try:
+            return list(last.to_pylist())
+        except (OverflowError, ValueError):  # a date beyond Python's
+            return [None] * len(last)
     if isinstance(last, pl.Series):
         return last.to_list() if _is_plain(last.dtype) else [None] * len(last)
     return list(last.tolist() if hasattr(last, "tolist") else last)
