@@ -186,6 +186,11 @@ def test_the_opening_says_that_most_replies_are_no_class(verb, options):
     assert "b gave" not in said
 
 
+def test_a_models_own_words_for_a_decision_are_no_strays():
+    data = {"y": ["repaid", "lost", "lost"], "p": ["approve", "deny", "deny"], "g": list("xxz")}
+    assert "no class" not in opening(tarazu.audit(data, truth="y", pred="p", by="g", positive=["repaid", "approve"]))
+
+
 def test_exact_labels_are_not_advised_where_they_would_make_right_answers_wrong():
     data = {"y": ["0", "1", "2", "-1"], "a": ["0.0", "1.0", "2.0", "1.0"], "b": ["0", "1", "2", "1"]}
     assert "first write '0.0' and '0' alike" in refusal(tarazu.score, data, truth="y", pred="a")

@@ -73,8 +73,11 @@ def _with_strays_marked(found: Vocabularies, named: positives.Named, unread: Row
     """Among the answers of models that use the reference's names, if it has few enough to be classes."""
     if found.reference is None:
         return found, []
-    known = dict.fromkeys([*found.reference.distinct, *named.everywhere, *YES, *NO], 0)
-    models = [each for each in found.predictions if each.column not in named.by_column]
+    known = dict.fromkeys([*found.reference.distinct, *YES, *NO], 0)
+    own_words = named.everywhere.keys() - known.keys()
+    models = [
+        each for each in found.predictions if each.column not in named.by_column and not each.distinct & own_words
+    ]
     strange = classes.strange_answers(models, {each.column: known for each in models})
     if not strange or unread.has_more_values(TRUTH, MOST_CLASSES):
         return found, []
