@@ -35,7 +35,7 @@ _NO_DECISIONS = note("no_decisions")
 _NO_BASELINE, _ZERO_BASELINE = undefined(note("baseline_undefined")), undefined(note("zero_baseline"))
 
 
-class Figures(NamedTuple):
+class GroupEstimates(NamedTuple):
     """An audit has rates if there are decisions, and scores if it was given a measure."""
 
     rates: ByGroup | None
@@ -52,7 +52,7 @@ class Figures(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Measured:
+class MeasuredTable:
     """A table's groups, for one model or two. Arrays run over the groups."""
 
     by: Key
@@ -64,13 +64,13 @@ class Measured:
     baseline: int | None
     is_baseline_named: bool
     counts: Sequence[Array]  # for each model with decisions: [group, truth, decision]
-    figures: Figures
+    figures: GroupEstimates
     rate_changes: Moments | None  # [group, rate], for two models
     score_changes: Moments | None
 
 
 def groups(
-    table: Measured,
+    table: MeasuredTable,
     model: int,
     are_too_small: Sequence[bool] = (),
     impacts: Sequence[Impact] = (),
@@ -97,7 +97,7 @@ def groups(
     )
 
 
-def group_rates(table: Measured, figures: Figures, model: int) -> tuple[GroupRates, ...]:
+def group_rates(table: MeasuredTable, figures: GroupEstimates, model: int) -> tuple[GroupRates, ...]:
     return tuple(
         GroupRates(key, int(table.sizes[group]), figures.rates_of(group, model), figures.score_of(group, model))
         for group, key in enumerate(table.keys)
@@ -134,7 +134,7 @@ class Gaps(NamedTuple):
     base_rate: Gap | None
 
 
-def gaps(figures: Figures, model: int, shares: Mapping[str, float]) -> Gaps:
+def gaps(figures: GroupEstimates, model: int, shares: Mapping[str, float]) -> Gaps:
     lacking = Gap(None, None, None, None, _NO_DECISIONS)
     found, base_rate = [(lacking, lacking)] * len(GAP_RATES), None
     if figures.rates:
@@ -151,7 +151,7 @@ def groups_differ(gaps: ByGap[Gap]) -> bool:
     return any(gaps[name].established for name in HEADLINE_GAPS)
 
 
-def too_small(table: Measured, gaps: ByGap[Gap], model: int) -> list[bool]:
+def too_small(table: MeasuredTable, gaps: ByGap[Gap], model: int) -> list[bool]:
     """Whether each group's own figure could be almost anything, or it is tiny and widens a gap or is set aside."""
     rates, scores = table.figures
     tiny = {key for name in (*HEADLINE_GAPS, SCORE) if gaps[name] for key in gaps[name].as_measured.widened_by}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tarazu.analyze.audit import Measured
+from tarazu.analyze.audit import MeasuredTable
 from tarazu.analyze.estimates import Number, estimate, estimates, numbers, undefined
 from tarazu.analyze.groups import ByGroup, tested
 from tarazu.analyze.paired import Evidence, Level
@@ -25,7 +25,7 @@ _SAME_ROWS = 4
 """The first so many of PAIRED_RATES count the same rows for both models."""
 
 
-def change_table(table: Measured, a: ByGap[Gap], b: ByGap[Gap], shares: Mapping[str, float]) -> ChangeTable:
+def change_table(table: MeasuredTable, a: ByGap[Gap], b: ByGap[Gap], shares: Mapping[str, float]) -> ChangeTable:
     rates, scores = table.figures
     gaps = [_of_rates(table, a[name], b[name], names, shares) for name, names in GAP_RATES.items()]
     if scores and table.score_changes and a.score and b.score:
@@ -42,7 +42,7 @@ def change_table(table: Measured, a: ByGap[Gap], b: ByGap[Gap], shares: Mapping[
     return ChangeTable(table.by, ByGap(*gaps), tuple(groups))
 
 
-def _of_rates(table: Measured, a: Gap, b: Gap, names: Sequence[str], shares: Mapping[str, float]) -> Tested:
+def _of_rates(table: MeasuredTable, a: Gap, b: Gap, names: Sequence[str], shares: Mapping[str, float]) -> Tested:
     if table.figures.rates is None or table.rate_changes is None:
         return Tested(None, None, None, None, a.undefined)
     series = [(series_of(name, 0), series_of(name, 1), PAIRED_RATES.index(name)) for name in names]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tarazu.analyze.allocation import SECOND_LOOK, TABLE
-from tarazu.analyze.audit import Measured
+from tarazu.analyze.audit import MeasuredTable
 from tarazu.analyze.estimates import finite
 from tarazu.analyze.groups import ByGroup, Key
 from tarazu.analyze.one import Own
@@ -23,7 +23,7 @@ _DIGITS = 10  # so that rounding errors break no tie
 _NO_PAIR = PairGap(None, None, None, None, note("no_common_strata"))
 
 
-class Cells(NamedTuple):
+class StratumEstimates(NamedTuple):
     """One rate or score of one model, over [group, stratum]."""
 
     own: Own
@@ -34,10 +34,10 @@ class Cells(NamedTuple):
 class Stratified:
     """One model's groups within each stratum. Rows without a stratum form one that is left out."""
 
-    table: Measured
+    table: MeasuredTable
     keys: Sequence[Key]
     sizes: Array
-    cells: Mapping[str, Cells]  # by rate
+    cells: Mapping[str, StratumEstimates]  # by rate
     alpha: float
     shares: Mapping[str, float]  # of α, to establish a gap in each rate
 

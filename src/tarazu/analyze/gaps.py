@@ -13,45 +13,45 @@ from tarazu.common.notes import Note, note
 from tarazu.results.audit import Apart, Gap
 from tarazu.stats import Bools, Floats
 from tarazu.stats.gaps import Pairwise, lower_limits, pairwise, ratio_range, simultaneous_tail
-from tarazu.stats.two_groups import Way
+from tarazu.stats.two_groups import PairLimits
 
 _MOST_APART = 2000
 TINY = 50
 _MOST_PAIRS_AT_ONCE = 1 << 20
 
 
-class Question(NamedTuple):
+class GapRequest(NamedTuple):
     """The gap in one series. With `among` above 1, it is one of that many whose worst is taken."""
 
     series: int
     among: int = 1
 
 
-class Bounds(NamedTuple):
+class GapLimits(NamedTuple):
     """For some questions: the limits of every pair of included groups, and what those rest on."""
 
     values: Floats  # [question, group]
     pairwise: Pairwise
     established: Bools  # [question, higher group, lower group]
-    single: list[Way]
-    simultaneous: list[Way]
+    single: list[PairLimits]
+    simultaneous: list[PairLimits]
 
 
-def _values(groups: ByGroup, questions: Sequence[Question]) -> Floats:
+def _values(groups: ByGroup, questions: Sequence[GapRequest]) -> Floats:
     values: Floats = groups.own.moments.value[groups.included, np.array(questions)[:, :1]]
     return values
 
 
-def _simultaneous(groups: ByGroup, questions: Sequence[Question], shares: Sequence[float]) -> list[Way]:
+def _simultaneous(groups: ByGroup, questions: Sequence[GapRequest], shares: Sequence[float]) -> list[PairLimits]:
     """For all pairs at once, with each question's share of α."""
     defined = (~np.isnan(_values(groups, questions))).sum(axis=1)
     tails = simultaneous_tail(groups.alpha * np.array(shares), defined)
     return groups.ways([question.series for question in questions], tails[:, None])
 
 
-def bounds_of(
-    groups: ByGroup, questions: Sequence[Question], shares: Mapping[str, float]
-) -> Iterator[tuple[Sequence[Question], Bounds]]:
+def gap_limits(
+    groups: ByGroup, questions: Sequence[GapRequest], shares: Mapping[str, float]
+) -> Iterator[tuple[Sequence[GapRequest], GapLimits]]:
     """As many questions at a time as keep the tables of pairs small. `shares` of α establish a pair in each rate."""
     step = max(1, _MOST_PAIRS_AT_ONCE // len(groups.included) ** 2)
     for start in range(0, len(questions), step):
@@ -59,26 +59,26 @@ def bounds_of(
         own, strict = [1 / each.among for each in some], [shares[groups.names[each.series]] for each in some]
         single, simultaneous = groups.ways([each.series for each in some]), _simultaneous(groups, some, own)
         limits = pairwise(single, simultaneous)
-        established = limits.sure > 0
+        established = limits.simultaneous_low > 0
         if own != strict and established.any():
             established &= lower_limits(_simultaneous(groups, some, strict)) > 0
-        yield some, Bounds(_values(groups, some), limits, established, single, simultaneous)
+        yield some, GapLimits(_values(groups, some), limits, established, single, simultaneous)
 
 
 def gaps_and_ratios(
     groups: ByGroup, asked: Sequence[Sequence[int]], shares: Mapping[str, float]
 ) -> list[tuple[Gap, Gap]]:
     """For each list of series, the worst gap and ratio among them."""
-    questions = [Question(series, len(some)) for some in asked for series in some]
+    questions = [GapRequest(series, len(some)) for some in asked for series in some]
     defined = (~np.isnan(groups.own.moments.value[groups.included])).sum(axis=0)
     answerable = [question for question in questions if defined[question.series] > 1]
-    found: dict[Question, tuple[Gap, Gap]] = {}
-    for some, bounds in bounds_of(groups, answerable, shares) if answerable else ():
+    found: dict[GapRequest, tuple[Gap, Gap]] = {}
+    for some, bounds in gap_limits(groups, answerable, shares) if answerable else ():
         found |= zip(some, _answers(groups, some, bounds), strict=True)
-    return [_worst(groups, some, [found.get(Question(series, len(some))) for series in some]) for some in asked]
+    return [_worst(groups, some, [found.get(GapRequest(series, len(some))) for series in some]) for some in asked]
 
 
-def _answers(groups: ByGroup, questions: Sequence[Question], bounds: Bounds) -> Iterator[tuple[Gap, Gap]]:
+def _answers(groups: ByGroup, questions: Sequence[GapRequest], bounds: GapLimits) -> Iterator[tuple[Gap, Gap]]:
     low, high = bounds.pairwise.gap()
     high = np.minimum(high, groups.own.treatment.widest_difference)
     least_ratio, most_ratio = ratio_range(bounds.single, bounds.simultaneous)
@@ -89,7 +89,7 @@ def _answers(groups: ByGroup, questions: Sequence[Question], bounds: Bounds) -> 
         highest, lowest = (groups.values[groups.included[each]][series] for each in (top, bottom))
         tiny = _widening(bounds.pairwise, place, np.where(np.isnan(values), np.nan, _sizes(groups, series)))
         common: dict[str, Any] = {"rate": groups.names[series], "highest": keys[top], "lowest": keys[bottom]}
-        count, apart = _apart(bounds.pairwise.sure[place], bounds.established[place], keys)
+        count, apart = _apart(bounds.pairwise.simultaneous_low[place], bounds.established[place], keys)
         common |= {"widened_by": tuple(keys[each] for each in tiny), "established": count > 0}
         gap = _gap(highest - lowest, low[place], high[place], apart_count=count, apart=apart, **common)
         if lowest < 0 or not highest:
@@ -114,9 +114,9 @@ def _sizes(groups: ByGroup, series: int) -> Floats:
     return groups.own.design.size[:, series].take(groups.included)
 
 
-def _apart(sure: Floats, established: Bools, keys: Sequence[Key]) -> tuple[int, tuple[Apart, ...]]:
+def _apart(low: Floats, established: Bools, keys: Sequence[Key]) -> tuple[int, tuple[Apart, ...]]:
     higher, lower = np.nonzero(established)
-    at_least = sure[higher, lower]
+    at_least = low[higher, lower]
     widest = np.argsort(-at_least, kind="stable")[:_MOST_APART].tolist()
     return len(at_least), tuple(Apart(keys[higher[pair]], keys[lower[pair]], float(at_least[pair])) for pair in widest)
 

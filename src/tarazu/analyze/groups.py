@@ -17,7 +17,7 @@ from tarazu.results.audit import Tested
 from tarazu.results.base import Estimate
 from tarazu.stats import Floats, two_groups
 from tarazu.stats.rates import Limits, difference_lower, ratio_lower, smooth_limits
-from tarazu.stats.two_groups import EVERY_PAIR, Sides, Way, least
+from tarazu.stats.two_groups import EVERY_PAIR, PairLimits, Sides, least
 from tarazu.summarize.summary import Moments
 
 Places = NDArray[np.intp]
@@ -77,7 +77,7 @@ class ByGroup:
             for group, row in enumerate(self.values)
         ]
 
-    def ways(self, series: Sequence[int], tail: Floats | None = None) -> list[Way]:
+    def ways(self, series: Sequence[int], tail: Floats | None = None) -> list[PairLimits]:
         """Over [series, included group, included group]. `tail` runs over [series, 1], and is α/2 by default."""
         return self._ways(series, self.included, EVERY_PAIR, tail)
 
@@ -92,7 +92,7 @@ class ByGroup:
             most_ratio=1 / least(ratio_lower, below),
         )
 
-    def _ways(self, series: Sequence[int], groups: Places, sides: Sides, tail: Floats | None) -> list[Way]:
+    def _ways(self, series: Sequence[int], groups: Places, sides: Sides, tail: Floats | None) -> list[PairLimits]:
         at, tails = (groups, np.array(series)[:, None]), self.alpha / 2 if tail is None else tail
         correlation = self._correlation(series, groups[sides.first], groups[sides.second])
         if not self.own.has_exact_limits:
@@ -125,7 +125,7 @@ class ByGroup:
         return np.array([of(one) for one in series])
 
 
-def _as_seen(own: Own, tail: Floats | float, sides: Sides, correlation: Floats | float) -> Way:
+def _as_seen(own: Own, tail: Floats | float, sides: Sides, correlation: Floats | float) -> PairLimits:
     """A mean's skew shows in its scores. Any other measure is skewed by its range, as a share is."""
     treatment = own.treatment
     if treatment.method == "bounded" or np.isinf(treatment.widest_difference):
@@ -140,7 +140,7 @@ def _least_effect(moments: Moments) -> Floats:
     return unevenness if moments.unexplained is None else moments.unexplained
 
 
-def _unseen(own: Own, tail: Floats | float, sides: Sides) -> tuple[Way, Way]:
+def _unseen(own: Own, tail: Floats | float, sides: Sides) -> tuple[PairLimits, PairLimits]:
     """A cluster's rows go unseen together, so the effective size says how large a share of them could."""
     moments = own.moments
     share = two_groups.unseen_share(np.minimum(own.design.size, moments.kish), tail)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tarazu.analyze.audit import Measured
+from tarazu.analyze.audit import MeasuredTable
 from tarazu.analyze.estimates import Number, estimate, is_defined, p_value, undefined
 from tarazu.analyze.groups import ByGroup, in_any_order
 from tarazu.analyze.rates import series_of
@@ -24,7 +24,7 @@ _ROUNDING = 1e-11  # weighted rates are floats
 class AdverseImpact:
     """Intervals and adjusted p-values allow for every comparison made, and for every pair if the data chose the top."""
 
-    table: Measured
+    table: MeasuredTable
     rates: ByGroup
     model: int
     are_independent: bool

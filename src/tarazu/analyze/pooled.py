@@ -11,12 +11,12 @@ from tarazu.common.notes import note
 from tarazu.results.audit import CalibrationGap, PairGap
 from tarazu.stats.design import inflation
 from tarazu.stats.gaps import simultaneous_tail
-from tarazu.stats.stratified import Cells, PooledPairs
+from tarazu.stats.stratified import PooledPairs, StratifiedRates
 
 _MOST_TRIED = 100  # pairs
 
 
-def with_design(cells: Cells, residuals: Own) -> Cells:
+def with_design(cells: StratifiedRates, residuals: Own) -> StratifiedRates:
     """With what weights and clusters cost. `residuals` has each group's mean of the outcome less its stratum's rate."""
     moments, size = residuals.moments, cells.size.sum(axis=1)
     if_plain = ((cells.size * cells.mean_square).sum(axis=1) / size - moments.value**2) / size
@@ -43,7 +43,7 @@ def firmest_pair(
 
 
 def calibration_gap(
-    cells: Cells, keys: Sequence[Key], ranges: Mapping[tuple[float, ...], slice], alpha: float, share: float
+    cells: StratifiedRates, keys: Sequence[Key], ranges: Mapping[tuple[float, ...], slice], alpha: float, share: float
 ) -> CalibrationGap:
     """The strata are levels of the score. Differences in opposite directions cancel, so `ranges` get a second look."""
     pairs = cells.pooled_pairs()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from tarazu.analyze.estimates import Number, estimate, is_defined
-from tarazu.analyze.gaps import Question, bounds_of
+from tarazu.analyze.gaps import GapRequest, gap_limits
 from tarazu.analyze.groups import ByGroup, tested
 from tarazu.common.notes import note
 from tarazu.results.audit import SweepGaps, SweepGroup, SweepRates, Tested, Threshold
@@ -20,8 +20,8 @@ def thresholds(
 ) -> list[Threshold]:
     """The series of `rates` are the SWEPT_RATES at each cut in turn. `shares` of α establish a gap at one cut."""
     firsts = range(0, len(rates.names), len(SWEPT_RATES))
-    alone = _gaps(rates, [Question(series) for series in range(len(rates.names))], shares)
-    odds = [Question(first + rate, among=2) for first in firsts for rate in (_TPR, _FPR)]
+    alone = _gaps(rates, [GapRequest(series) for series in range(len(rates.names))], shares)
+    odds = [GapRequest(first + rate, among=2) for first in firsts for rate in (_TPR, _FPR)]
     for_odds = _gaps(rates, odds, shares)
     return [
         Threshold(
@@ -42,12 +42,12 @@ def thresholds(
     ]
 
 
-def _gaps(rates: ByGroup, questions: Sequence[Question], shares: Mapping[str, float]) -> dict[int, Tested]:
+def _gaps(rates: ByGroup, questions: Sequence[GapRequest], shares: Mapping[str, float]) -> dict[int, Tested]:
     included = rates.included.tolist()
     if len(included) < 2:
         return {series: Tested(None, None, None, None, note("too_few_groups")) for series, _ in questions}
     found = {}
-    for some, bounds in bounds_of(rates, questions, shares):
+    for some, bounds in gap_limits(rates, questions, shares):
         low, high = bounds.pairwise.gap()
         tops, bottoms = bounds.values.argmax(axis=1), bounds.values.argmin(axis=1)  # or where one is NaN
         for place, (series, _) in enumerate(some):

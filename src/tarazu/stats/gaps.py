@@ -12,21 +12,21 @@ from numpy.typing import NDArray
 
 from tarazu.stats import Floats
 from tarazu.stats.rates import difference_lower, ratio_lower
-from tarazu.stats.two_groups import Way, least
+from tarazu.stats.two_groups import PairLimits, least
 
 
 class Pairwise(NamedTuple):
     """Limits over [question, first group, second group], and minus infinity where there is no such pair."""
 
-    sure: Floats  # the lower limit of first − second that holds for all pairs at once
-    reach: Floats  # the upper limit of second − first
+    simultaneous_low: Floats  # of first − second, for all pairs at once
+    high: Floats  # of second − first
 
     def gap(self) -> tuple[Floats, Floats]:
         """A gap is at least any pair's difference, so its lower limit must hold for all pairs at once.
 
         Its upper limit needs to hold only for the pair that is truly furthest apart.
         """
-        return np.maximum(self.sure.max(axis=(-2, -1)), 0), self.reach.max(axis=(-2, -1))
+        return np.maximum(self.simultaneous_low.max(axis=(-2, -1)), 0), self.high.max(axis=(-2, -1))
 
     def among(self, question: int, groups: NDArray[np.intp]) -> "Pairwise":
         return Pairwise(*(each[question][np.ix_(groups, groups)] for each in self))
@@ -37,29 +37,29 @@ def simultaneous_tail(alpha: Floats | float, groups: Floats | int) -> Floats:
     return np.asarray(alpha / np.maximum(groups * (groups - 1), 2))
 
 
-def lower_limits(ways: Sequence[Way]) -> Floats:
+def lower_limits(ways: Sequence[PairLimits]) -> Floats:
     """Of first − second, for every pair."""
     return _of_pairs(difference_lower, ways, -np.inf)
 
 
-def pairwise(single: Sequence[Way], simultaneous: Sequence[Way]) -> Pairwise:
+def pairwise(single: Sequence[PairLimits], simultaneous: Sequence[PairLimits]) -> Pairwise:
     lower = lower_limits(single)
     return Pairwise(lower_limits(simultaneous), np.where(np.isneginf(lower), lower, -lower))
 
 
-def ratio_range(single: Sequence[Way], simultaneous: Sequence[Way]) -> tuple[Floats, Floats]:
+def ratio_range(single: Sequence[PairLimits], simultaneous: Sequence[PairLimits]) -> tuple[Floats, Floats]:
     """The limits of lowest ÷ highest, which mirror those of a gap."""
     lowest, sure = (_of_pairs(ratio_lower, ways, 1) for ways in (single, simultaneous))
     return lowest.min(axis=(-2, -1)), 1 / sure.max(axis=(-2, -1))
 
 
-def ratios_to_highest(simultaneous: Sequence[Way]) -> tuple[Floats, Floats]:
+def ratios_to_highest(simultaneous: Sequence[PairLimits]) -> tuple[Floats, Floats]:
     """The limits of first ÷ second. Their least over the second group are those of the first ÷ the highest."""
     low = _of_pairs(ratio_lower, simultaneous, 1)
     return low, 1 / low.swapaxes(-2, -1)
 
 
-def _of_pairs(limit: Callable[..., Floats], ways: Sequence[Way], if_no_pair: float) -> Floats:
+def _of_pairs(limit: Callable[..., Floats], ways: Sequence[PairLimits], if_no_pair: float) -> Floats:
     first, second = ways[0].first.value, ways[0].second.value
     are_pairs = ~np.isnan(first) & ~np.isnan(second) & ~np.eye(second.shape[-1], dtype=bool)
     return np.where(are_pairs, least(limit, ways), if_no_pair)

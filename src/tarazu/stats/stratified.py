@@ -48,7 +48,7 @@ class PooledPairs(NamedTuple):
         return self.only(np.argsort((lower - higher) / np.sqrt((1 / self.size).sum(axis=0)), kind="stable")[:count])
 
 
-class Cells(NamedTuple):
+class StratifiedRates(NamedTuple):
     size: Floats  # [group, stratum]: Kish's
     rate: Floats  # [group, stratum]: 0 where there are no rows
     design_effect: Floats  # [group]
@@ -65,7 +65,7 @@ class Cells(NamedTuple):
         """[group, stratum]: of the outcomes about the stratum's rate."""
         return self.rate * (1 - self.rate) + (self.rate - self.stratum_rate) ** 2
 
-    def within(self, strata: slice) -> "Cells":
+    def within(self, strata: slice) -> "StratifiedRates":
         return self._replace(size=self.size[:, strata], rate=self.rate[:, strata])
 
     def pooled_pairs(self) -> PooledPairs:

@@ -26,22 +26,24 @@ class Sides(NamedTuple):
 EVERY_PAIR = Sides(np.s_[..., :, None], np.s_[..., None, :])
 
 
-class Way(NamedTuple):
+class PairLimits(NamedTuple):
     first: Limits  # its lower limit counts
     second: Limits  # and its upper
     correlation: Floats | float = 0.0
 
 
-def least(lower_limit: Callable[..., Floats], ways: Sequence[Way]) -> Floats:
+def least(lower_limit: Callable[..., Floats], ways: Sequence[PairLimits]) -> Floats:
     """`lower_limit` is that of a difference, or of a ratio."""
     return reduce(np.minimum, (lower_limit(*way) for way in ways))
 
 
-def by_own_limits(limits: Limits, sides: Sides, correlation: Floats | float) -> Way:
-    return Way(limits.at(sides.first), limits.at(sides.second), correlation)
+def by_own_limits(limits: Limits, sides: Sides, correlation: Floats | float) -> PairLimits:
+    return PairLimits(limits.at(sides.first), limits.at(sides.second), correlation)
 
 
-def by_variance(value: Floats, spread: Spread, tail: Floats | float, sides: Sides, correlation: Floats | float) -> Way:
+def by_variance(
+    value: Floats, spread: Spread, tail: Floats | float, sides: Sides, correlation: Floats | float
+) -> PairLimits:
     """The score interval of the difference, on Welch's (1947) degrees of freedom.
 
     Two groups' skews cancel where they are alike, which their separate limits cannot show. Groups that share clusters
@@ -58,13 +60,15 @@ def by_variance(value: Floats, spread: Spread, tail: Floats | float, sides: Side
     distance = score_interval.reach(Spread(variance, growth, no_step, no_step, df), tails, upward=False)
     errors = np.where(variance > 0, distance / np.sqrt(variance), 0)
     fall, rise = errors * np.sqrt(first.variance), errors * np.sqrt(second.variance)
-    return Way(_moved(value[sides.first], -fall), _moved(value[sides.second], rise), correlation)
+    return PairLimits(_moved(value[sides.first], -fall), _moved(value[sides.second], rise), correlation)
 
 
-def by_unseen_items(value: Floats, fall: Floats, rise: Floats, sides: Sides) -> tuple[Way, Way]:
+def by_unseen_items(value: Floats, fall: Floats, rise: Floats, sides: Sides) -> tuple[PairLimits, PairLimits]:
     """Either group may lack some extreme items by chance. That both do is far less likely."""
     still, fallen, risen = (_moved(value, by) for by in (0, -fall, rise))
-    return Way(fallen.at(sides.first), still.at(sides.second)), Way(still.at(sides.first), risen.at(sides.second))
+    return PairLimits(fallen.at(sides.first), still.at(sides.second)), PairLimits(
+        still.at(sides.first), risen.at(sides.second)
+    )
 
 
 def unseen_share(size: Floats, tail: Floats | float) -> Floats:
@@ -77,11 +81,11 @@ def unseen_share(size: Floats, tail: Floats | float) -> Floats:
     return share
 
 
-def within(way: Way, lowest: float, highest: float) -> Way:
+def within(way: PairLimits, lowest: float, highest: float) -> PairLimits:
     """No value leaves its range."""
     first, second, correlation = way
     fallen, risen = np.maximum(first.low, lowest), np.minimum(second.high, highest)
-    return Way(first._replace(low=fallen), second._replace(high=risen), correlation)
+    return PairLimits(first._replace(low=fallen), second._replace(high=risen), correlation)
 
 
 def _moved(value: Floats, by: Floats | float) -> Limits:

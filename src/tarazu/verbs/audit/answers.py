@@ -8,7 +8,7 @@ import numpy as np
 
 from tarazu.analyze import audit, baselines, comparison
 from tarazu.analyze.allocation import TABLE, alpha_shares
-from tarazu.analyze.audit import Measured
+from tarazu.analyze.audit import MeasuredTable
 from tarazu.analyze.changes import PAIRED_RATES, change_table
 from tarazu.analyze.comparison import Paired
 from tarazu.analyze.findings.audit import of_audit
@@ -117,13 +117,13 @@ class _Audits:
         return [self.auditor.sample.split(by, also=items.dropped) for by in tables]
 
     @cached_property
-    def tables(self) -> list[Measured]:
+    def tables(self) -> list[MeasuredTable]:
         single = {each.by[0]: [name for (name,) in each.keys if name] for each in self.partitions if len(each.by) == 1}
         named = baselines.named_baselines(self.auditor.options.baseline, single)
         return [self.auditor.measured(groups, named) for groups in self.partitions]
 
     @cached_property
-    def overall(self) -> Measured:
+    def overall(self) -> MeasuredTable:
         return self.auditor.measured(self.auditor.sample.whole(), {})
 
     @cached_property
@@ -277,7 +277,7 @@ class _Audits:
         return finished(result, Record(settings | {"metric": treatment.metric.name}), rows, ())
 
 
-def _cluster_counts(table: Measured) -> list[int]:
+def _cluster_counts(table: MeasuredTable) -> list[int]:
     """In each group."""
     clusters = next(each for each in table.figures if each).own.moments.clusters
     return clusters.number.max(axis=1).astype(int).tolist() if clusters else []

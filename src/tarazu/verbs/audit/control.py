@@ -8,8 +8,8 @@ import numpy as np
 
 from tarazu.analyze import audit
 from tarazu.analyze.allocation import TABLE
-from tarazu.analyze.audit import Figures, Measured
-from tarazu.analyze.controls import Cells, Stratified
+from tarazu.analyze.audit import GroupEstimates, MeasuredTable
+from tarazu.analyze.controls import Stratified, StratumEstimates
 from tarazu.analyze.one import Own, Treatment
 from tarazu.analyze.pooled import firmest_pair
 from tarazu.analyze.rates import OF_RATES, series_of
@@ -91,7 +91,7 @@ class Controls:
 class Control:
     auditor: Auditor
     groups: Partition
-    table: Measured
+    table: MeasuredTable
     controls: Controls
 
     @cached_property
@@ -99,14 +99,16 @@ class Control:
         return crossed(self.auditor.sample.rows, self.groups, self.controls.strata)
 
     @cached_property
-    def _standardised(self) -> Figures:
+    def _standardised(self) -> GroupEstimates:
         auditor, table, groups, strata = self.auditor, self.table, self.groups, self.controls.strata
         alike = Strata(groups, strata, standardised(groups.complete[table.included], strata.complete), True)
         rates = auditor.rate_summary(alike).of_slices(groups.complete) if auditor.has_decisions else None
         scores = auditor.scoring.summary(alike).of_slices(groups.complete) if auditor.scoring else None
         return auditor.figures(rates, scores, table.keys, table.counts, table.included, is_controlled=True)
 
-    def _by_cell(self, sample: Sample, series: Sequence[Series], treatment: Treatment, overall: Array) -> list[Cells]:
+    def _by_cell(
+        self, sample: Sample, series: Sequence[Series], treatment: Treatment, overall: Array
+    ) -> list[StratumEstimates]:
         """A group has no value in any stratum if it has none `overall`, which runs over [group, series]."""
         summary = summarize(sample, series, Strata(self._cells), scores=self.auditor.options.range)
 
@@ -116,11 +118,11 @@ class Control:
         moments = summary.own.map(by_group)
         can_count = ~np.isnan(moments.value) if series[0].measure.is_unbiased else by_group(summary.sums[ITEMS] > 0)
         own = Own(replace(moments, value=np.where(np.isnan(overall)[:, None], np.nan, moments.value)), treatment)
-        return [Cells(own.at(np.s_[..., place]), can_count[..., place]) for place in range(len(series))]
+        return [StratumEstimates(own.at(np.s_[..., place]), can_count[..., place]) for place in range(len(series))]
 
     def _stratified(self, model: int, shares: Mapping[str, float]) -> Stratified:
         auditor, (rates, scores), strata = self.auditor, self.table.figures, self.controls.strata
-        cells: dict[str, Cells] = {}
+        cells: dict[str, StratumEstimates] = {}
         if rates:
             names = [rate for rate in OWN_GAPS if rate != SCORE] if auditor.has_truth else ["selection_rate"]
             series = [Series(auditor.rate(name), (model,)) for name in names]

@@ -12,7 +12,7 @@ from tarazu.analyze.rates import OF_RATES
 from tarazu.items.clean import output
 from tarazu.measures.base import Column, Measure
 from tarazu.measures.means import MarkedShare, MeanScore
-from tarazu.stats.stratified import Cells
+from tarazu.stats.stratified import StratifiedRates
 from tarazu.summarize.rows import Block, as_place, take
 from tarazu.summarize.sample import Sample, Series
 from tarazu.summarize.scan import summarize
@@ -22,7 +22,7 @@ from tarazu.summarize.summary import Moments
 
 def outcome_cells(
     sample: Sample, outcome: Callable[[Block], Column], groups: Partition, included: Places, strata: Partition
-) -> Cells:
+) -> StratifiedRates:
     """For the `included` of the complete groups, in the complete strata."""
 
     def means(values: Callable[[Block], Column], measure: Measure, slices: Partition) -> Moments:
@@ -34,7 +34,7 @@ def outcome_cells(
     moments = means(outcome, MarkedShare("outcome"), crossed(sample.rows, groups, strata))
     is_named = np.isin(np.arange(len(strata.keys)), strata.complete)
     size, rate = (np.nan_to_num(each.reshape(shape)[kept]) for each in (moments.kish, moments.value))
-    cells = Cells(size, rate, np.ones(len(kept)), np.full(len(kept), np.inf))
+    cells = StratifiedRates(size, rate, np.ones(len(kept)), np.full(len(kept), np.inf))
     if sample.is_weighted or sample.is_clustered:
         expected = cells.stratum_rate
         residuals = means(lambda block: outcome(block) - take(expected, strata.place(block)), MeanScore(), groups)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tarazu.analyze.allocation import alpha_shares
-from tarazu.analyze.audit import Measured
+from tarazu.analyze.audit import MeasuredTable
 from tarazu.analyze.estimates import finite
 from tarazu.analyze.groups import ByGroup
 from tarazu.analyze.one import Own
@@ -85,7 +85,7 @@ class Scores:
         accuracy = summarize(sample, series, Strata(sample.whole())).own
         return Own(accuracy, replace(OF_RATES, why_undefined="no_reference")).estimates(self.auditor.options.alpha)
 
-    def sweep(self, groups: Partition, table: Measured, tables: int) -> tuple[Threshold, ...]:
+    def sweep(self, groups: Partition, table: MeasuredTable, tables: int) -> tuple[Threshold, ...]:
         """Clusters need a covariance for each pair of groups, so many groups take a few thresholds at a time."""
         pairs = len(groups.keys) ** 2 if self._by_threshold.is_clustered else 1
         step, places = max(1, _MOST_COVARIANCES // (len(SWEPT_RATES) * pairs)), range(len(self._thresholds))
@@ -95,7 +95,7 @@ class Scores:
             found += thresholds(cuts[some], self._rates(groups, table, places[some]), self._accuracies[some], shares)
         return tuple(found[:: self._sign])
 
-    def _rates(self, groups: Partition, table: Measured, places: Sequence[int]) -> ByGroup:
+    def _rates(self, groups: Partition, table: MeasuredTable, places: Sequence[int]) -> ByGroup:
         series, names = self._swept(SWEPT_RATES, places), SWEPT_RATES * len(places)
         across = [(place, place) for place in range(len(series))]
         summary = summarize(self._by_threshold, series, Strata(groups), across=across).of_slices(groups.complete)
@@ -130,7 +130,7 @@ class Scores:
 
         return Partition(("",), tuple((str(each),) for each in highest), highest, place)
 
-    def calibration_gap(self, groups: Partition, table: Measured, share: float) -> CalibrationGap:
+    def calibration_gap(self, groups: Partition, table: MeasuredTable, share: float) -> CalibrationGap:
         """Its levels are finer than the bins, within which one group's scores may still be higher than another's."""
         (lowest, highest), rows = self._bins, self.auditor.items.ledger.used
         count = min(fine_strata(rows), MOST_CELLS // len(groups.keys) - len(highest))

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from tarazu.analyze import baselines
-from tarazu.analyze.audit import Figures, Measured
+from tarazu.analyze.audit import GroupEstimates, MeasuredTable
 from tarazu.analyze.changes import PAIRED_RATES
 from tarazu.analyze.groups import Places
 from tarazu.analyze.one import Treatment
@@ -101,7 +101,7 @@ class Auditor:
 
         return decision_table(self.sample, groups, decided)
 
-    def measured(self, groups: Partition, named: dict[str, str]) -> Measured:
+    def measured(self, groups: Partition, named: dict[str, str]) -> MeasuredTable:
         """`named` has the baseline that was named for each column. A table without columns is of all rows."""
         kept, strata = groups.complete, Strata(groups)
         keys, sizes = [groups.keys[place] for place in kept.tolist()], groups.sizes[kept]
@@ -113,7 +113,7 @@ class Auditor:
         if self.scoring:
             scores = self.scoring.summary(strata).of_slices(kept) if groups.by else self.scoring.overall
         are_two = len(self.models) == 2
-        return Measured(
+        return MeasuredTable(
             by=groups.by,
             keys=keys,
             sizes=sizes,
@@ -136,11 +136,11 @@ class Auditor:
         counts: Sequence[Array],
         included: Places,
         is_controlled: bool = False,
-    ) -> Figures:
+    ) -> GroupEstimates:
         alpha, of_scores = self.options.alpha, None
         if scores and self.scoring:
             of_scores = scores_by_group(scores, keys, self.scoring.treatment, included, alpha, is_controlled)
-        return Figures(
+        return GroupEstimates(
             rates_by_group(rates, keys, counts, self.has_truth, included, alpha) if rates else None, of_scores
         )
 
