@@ -10,6 +10,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
+from test_stored import leaves
 
 import tarazu
 from tarazu.results.audit import OWN_GAPS
@@ -133,14 +134,6 @@ def test_swapping_the_models_mirrors_the_findings():
         forth, back = result(seed, "two"), audit(people(seed), "two", a="b", b="a")
         assert {key: each.expected for key, each in changes(forth, 1).items()} == changes(back, -1)
         assert of_models(forth) == of_models(back)
-
-
-def leaves(node, path=()):
-    if isinstance(node, dict | list):
-        for name, part in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from leaves(part, (*path, name))
-    else:
-        yield path, node
 
 
 @every_call

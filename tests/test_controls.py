@@ -200,3 +200,9 @@ def test_strata_disagree_only_if_each_direction_is_shown(behind, disagree):
     result = tarazu.audit(pl.DataFrame(rows, schema=["g", "s", "p"], orient="row"), pred="p", by="g", control="s")
     assert result.tables[0].controlled.common_odds[0].strata_disagree == disagree
     assert ("strata_disagree" in [each.code for each in result.findings]) == disagree
+
+
+def test_a_control_in_bands_that_has_no_value_compares_nothing():
+    data = confounded(200).with_columns(income=pl.lit(None, pl.Float64))
+    result = tarazu.audit(data, pred="p", by="g", control="income", bins={"income": [1]})
+    assert "controlled_gap_undefined" in [each.code for each in result.findings]

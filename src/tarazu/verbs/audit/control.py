@@ -71,7 +71,7 @@ class Controls:
         """For each control in the user's bands: where a row's place is 1 if it is in the upper half of its band."""
         groupings = self.sample.items.groupings
         banded = (at for at in range(self.count) if control(at) in groupings and amount(at) in groupings)
-        return {groupings[amount(place)].column: self._halves(place) for place in banded}
+        return {groupings[amount(place)].column: self._halves(place) for place in banded if len(self.strata.complete)}
 
     def _halves(self, place: int) -> Partition:
         bands = {control(place): self.sample.items.groupings[control(place)]}
