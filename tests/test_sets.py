@@ -36,6 +36,7 @@ SPELLINGS = {
     "rows of an array": lambda matrix: list(matrix.astype(float)),
     "as NumPy prints them": lambda matrix: list(map(str, matrix.astype(float))),
     "signs": lambda matrix: (2 * matrix - 1).tolist(),
+    "a 2-D array": lambda matrix: matrix,
     "a Polars array": lambda matrix: pl.Series(matrix.astype(int)),
 }
 
@@ -204,3 +205,8 @@ def test_a_models_own_interval_does_not_depend_on_the_other(metric, design):
     alone = tarazu.score(data, pred="a", metric=metric, **SETS, **design).scores[0]
     beside = tarazu.compare(data, a="a", b="b", metric=metric, **SETS, **design).a.score
     assert (beside.value, beside.low, beside.high) == pytest.approx((alone.value, alone.low, alone.high))
+
+
+def test_each_class_needs_a_label_in_the_reference():
+    with pytest.raises(InputError, match="has no values"):
+        tarazu.score(truth=[[], []], pred=[["x"], []], lists="set", metric="micro-f1", each_class=True)

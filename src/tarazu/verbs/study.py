@@ -176,7 +176,10 @@ def of_classes(study: Study, inputs: Inputs) -> tuple[Study, Partition]:
         sample = sample_of(items_for(asked, inputs, roles_for(inputs, options), options, reads=Reads.CLASSES))
     sample = sample.where(lambda block: block[TRUTH] >= 0)
     plain = replace(options, values={**options.values, "method": None})
-    return Study(sample, Accuracy(), Metric("recall"), plain, "items"), sample.split_by_class()
+    classes = sample.split_by_class()
+    if not classes.keys:
+        raise InputError("cells.empty_reference", column=sample.items.truth)
+    return Study(sample, Accuracy(), Metric("recall"), plain, "items"), classes
 
 
 def notes_of(studies: list[Study]) -> tuple[Note, ...]:
