@@ -14,8 +14,6 @@ from synthetic import predictions
 import tarazu
 from tarazu import api, metrics
 from tarazu.options.declared import DECLARED
-from tarazu.options.values import SWITCH
-from tarazu.wording.messages import SWITCHES
 
 VERBS = [
     tarazu.score,
@@ -56,7 +54,6 @@ def test_signatures_and_declarations_agree():
     defaults = [each for verb in VERBS for each in inspect.unwrap(verb).__kwdefaults__.items()]
     assert {name for name, _ in defaults} == DECLARED.keys()
     assert not [name for name, default in defaults if default not in (None, DECLARED[name].default)]
-    assert {name for name, each in DECLARED.items() if each.kind is SWITCH} == SWITCHES
     assert all(name in tarazu.compare.__doc__ for name in api.options_of(tarazu.compare))
 
 
@@ -64,6 +61,8 @@ def test_an_error_spells_an_option_as_its_caller_does(run):
     with pytest.raises(tarazu.OptionError, match="min_size= must be"):
         tarazu.audit(pred=[1], by=["x"], min_size=-1)
     assert "--min-size must be" in run("audit", "--counts", "A=1,1,1,1", "--min-size", "-1").err
+    with pytest.raises(tarazu.OptionError, match="scored=True"):
+        tarazu.compare(a=[1], b=[0])
 
 
 @pytest.fixture

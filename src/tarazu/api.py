@@ -6,13 +6,25 @@ Each loads its work when it is first called, so that `tarazu --help` does not wa
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
-from typing import Any, Literal, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 from tarazu import results
 from tarazu.common.files import PathLike
+from tarazu.common.log import Average
 from tarazu.errors import OptionError
-from tarazu.options.declared import Options
-from tarazu.wording.catalogue import entries
+from tarazu.options.declared import (
+    Alternative,
+    Correction,
+    Footers,
+    Labels,
+    Lists,
+    Method,
+    Missing,
+    Options,
+    Repeats,
+)
+from tarazu.options.values import Threshold
+from tarazu.wording.catalogue import Language, entries
 from tarazu.wording.messages import Verbatim, filled, nearest
 
 Data: TypeAlias = Any
@@ -24,9 +36,6 @@ Names: TypeAlias = str | Sequence[str]
 Values: TypeAlias = str | float | Sequence[str | float]
 Assignments: TypeAlias = str | Sequence[str] | Mapping[str, Any]
 """Texts such as "race=Asian", or a mapping from columns to one value or several."""
-Alternative: TypeAlias = Literal["two-sided", "b-better", "a-better"]
-Method: TypeAlias = Literal["exact", "mid-p", "score", "bounded", "t", "jackknife", "delong"]
-Language: TypeAlias = Literal["en", "fa"]
 
 Verb = TypeVar("Verb", bound=Callable[..., Any])
 
@@ -77,23 +86,23 @@ def score(
     sheet: str | None = None,
     no_header: bool = False,
     encoding: str | None = None,
-    footers: Literal["drop", "keep"] | None = None,
+    footers: Footers | None = None,
     filter: str | None = None,
     positive: Values | Assignments = (),
-    threshold: float | Literal["median"] | None = None,
+    threshold: Threshold | None = None,
     lower_is_better: bool = False,
     range: tuple[float, float] | None = None,
-    missing: Literal["drop", "wrong"] | None = None,
+    missing: Missing | None = None,
     na: Values = (),
-    labels: Literal["exact", "fold"] | None = None,
-    lists: Literal["set", "any"] | None = None,
+    labels: Labels | None = None,
+    lists: Lists | None = None,
     bins: Assignments = (),
     cluster: Column = None,
     weight: Column = None,
     frequency: Column = None,
-    repeats: Literal["mean"] | None = None,
+    repeats: Repeats | None = None,
     task: Column = None,
-    average: Literal["tasks", "items"] | None = None,
+    average: Average | None = None,
     run: Column = None,
     gold: Columns = (),
     each_class: bool = False,
@@ -136,23 +145,23 @@ def compare(
     sheet: str | None = None,
     no_header: bool = False,
     encoding: str | None = None,
-    footers: Literal["drop", "keep"] | None = None,
+    footers: Footers | None = None,
     filter: str | None = None,
     positive: Values | Assignments = (),
-    threshold: float | Literal["median"] | None = None,
+    threshold: Threshold | None = None,
     lower_is_better: bool = False,
     range: tuple[float, float] | None = None,
-    missing: Literal["drop", "wrong"] | None = None,
+    missing: Missing | None = None,
     na: Values = (),
-    labels: Literal["exact", "fold"] | None = None,
-    lists: Literal["set", "any"] | None = None,
+    labels: Labels | None = None,
+    lists: Lists | None = None,
     bins: Assignments = (),
     cluster: Column = None,
     weight: Column = None,
     frequency: Column = None,
-    repeats: Literal["mean"] | None = None,
+    repeats: Repeats | None = None,
     task: Column = None,
-    average: Literal["tasks", "items"] | None = None,
+    average: Average | None = None,
     run: Column = None,
     fold: Column = None,
     gold: Columns = (),
@@ -161,7 +170,7 @@ def compare(
     alpha: float = 0.05,
     alternative: Alternative = "two-sided",
     method: Method | None = None,
-    correction: Literal["holm", "bh", "none"] = "holm",
+    correction: Correction = "holm",
     explain: bool = False,
     flips: PathLike | None = None,
     lang: Language = "en",
@@ -201,29 +210,29 @@ def rank(
     sheet: str | None = None,
     no_header: bool = False,
     encoding: str | None = None,
-    footers: Literal["drop", "keep"] | None = None,
+    footers: Footers | None = None,
     filter: str | None = None,
     positive: Values | Assignments = (),
-    threshold: float | Literal["median"] | None = None,
+    threshold: Threshold | None = None,
     lower_is_better: bool = False,
     range: tuple[float, float] | None = None,
-    missing: Literal["drop", "wrong"] | None = None,
+    missing: Missing | None = None,
     na: Values = (),
-    labels: Literal["exact", "fold"] | None = None,
-    lists: Literal["set", "any"] | None = None,
+    labels: Labels | None = None,
+    lists: Lists | None = None,
     bins: Assignments = (),
     cluster: Column = None,
     weight: Column = None,
     frequency: Column = None,
-    repeats: Literal["mean"] | None = None,
+    repeats: Repeats | None = None,
     task: Column = None,
-    average: Literal["tasks", "items"] | None = None,
+    average: Average | None = None,
     run: Column = None,
     fold: Column = None,
     gold: Columns = (),
     alpha: float = 0.05,
     method: Method | None = None,
-    correction: Literal["holm", "bh", "none"] = "holm",
+    correction: Correction = "holm",
     lang: Language = "en",
 ) -> "results.Ranking":
     """Of many models, which can be told apart, and which are tied for first?
@@ -259,21 +268,21 @@ def audit(
     sheet: str | None = None,
     no_header: bool = False,
     encoding: str | None = None,
-    footers: Literal["drop", "keep"] | None = None,
+    footers: Footers | None = None,
     filter: str | None = None,
     positive: Values | Assignments = (),
-    threshold: float | Literal["median"] | None = None,
+    threshold: Threshold | None = None,
     lower_is_better: bool = False,
     range: tuple[float, float] | None = None,
-    missing: Literal["drop", "wrong"] | None = None,
+    missing: Missing | None = None,
     na: Values = (),
-    labels: Literal["exact", "fold"] | None = None,
-    lists: Literal["set", "any"] | None = None,
+    labels: Labels | None = None,
+    lists: Lists | None = None,
     bins: Assignments = (),
     cluster: Column = None,
     weight: Column = None,
     frequency: Column = None,
-    repeats: Literal["mean"] | None = None,
+    repeats: Repeats | None = None,
     each_class: bool = False,
     baseline: Assignments = (),
     min_size: int = 0,

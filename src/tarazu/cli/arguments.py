@@ -17,7 +17,7 @@ COUNTS = {"compare": "BOTH,A,B,NEITHER", "audit": "GROUP=TP,FP,FN,TN"}
 _NO_VALUE = "\0"
 
 
-def options_of(verb: str) -> dict[str, Kind]:
+def options_of(verb: str) -> dict[str, Kind[Any]]:
     """The verb's keywords, and the options that only the shell has."""
     names = ["lang"] if verb == "check" else api.options_of(getattr(api, verb))
     kinds = {name: declaration.kind for name, declaration in DECLARED.items() if name in names}
@@ -59,7 +59,7 @@ def _with_negatives_attached(words: Sequence[str]) -> list[str]:
     return attached
 
 
-def _value(name: str, given: Any, kind: Kind) -> Any:
+def _value(name: str, given: Any, kind: Kind[Any]) -> Any:
     if not kind.metavar:
         return given
     if _NO_VALUE in given:

@@ -2,9 +2,10 @@
 
 import textwrap
 from collections.abc import Iterator
+from typing import Any, get_args
 
 from tarazu.cli.arguments import VERBS, options_of
-from tarazu.options.declared import DECLARED, SECTIONS
+from tarazu.options.declared import DECLARED, HelpSection
 from tarazu.options.values import Kind
 from tarazu.wording.catalogue import entries
 from tarazu.wording.messages import filled, flag
@@ -59,7 +60,8 @@ def of_verb(verb: str, lang: str) -> str:
         f"{words['usage']} tarazu {verb} {takes}[{words['options']}]\n{words['question'][verb]}",
         f"{words['examples']}{_EXAMPLES[verb]}",
     ]
-    for section, declared in SECTIONS.items():
+    for section in get_args(HelpSection):
+        declared = (name for name, each in DECLARED.items() if each.section == section)
         names = [name for name in (*declared, *_SHELL_ONLY.get(section, ())) if name in kinds]
         if lines := [line for name in names for line in _described(name, kinds[name], verb, lang)]:
             parts.append("\n".join([words["section"][section], *lines]))
@@ -73,7 +75,7 @@ def of_verb(verb: str, lang: str) -> str:
     return "\n\n".join(parts)
 
 
-def _described(name: str, kind: Kind, verb: str, lang: str) -> Iterator[str]:
+def _described(name: str, kind: Kind[Any], verb: str, lang: str) -> Iterator[str]:
     helps, words = entries(lang, "help/options"), entries(lang, "help/command")
     sentences = [filled(helps.get(f"{name} in {verb}", helps[name]), lang, True)]
     if kind.repeatable and name not in ("metric", "counts"):

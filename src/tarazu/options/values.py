@@ -5,26 +5,29 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, Generic, Literal, TypeAlias, TypeVar, get_args
 
 from tarazu.common.spelling import as_text
 from tarazu.errors import OptionError
 from tarazu.wording.messages import Message, Option, examples, nearest
 
+T = TypeVar("T")
+Threshold: TypeAlias = float | Literal["median"]
+
 _PERSIAN_MARKS = str.maketrans({"٫": ".", "،": ",", "−": "-", "٬": None})  # float() reads the digits themselves
 
 
 @dataclass(frozen=True)
-class Kind:
+class Kind(Generic[T]):
     """What an option accepts. `read` gives the value in its one canonical form, or raises ValueError."""
 
-    read: Callable[[Any], Any]
+    read: Callable[[Any], T]
     expected: Message
     schema: Mapping[str, Any]
     metavar: str | None = None  # None for a switch
     repeatable: bool = False
 
-    def checked(self, name: str, value: Any) -> Any:
+    def checked(self, name: str, value: Any) -> T:
         try:
             return self.read(value)
         except OptionError:
@@ -36,7 +39,7 @@ class Kind:
             ) from None
 
 
-def _must(condition: bool, value: Any) -> Any:
+def _must(condition: bool, value: T) -> T:
     if not condition:
         raise ValueError(value)
     return value
@@ -52,12 +55,12 @@ def as_number(value: Any) -> float:
 
 def _finite(value: Any) -> float:
     number = as_number(value)
-    return float(_must(math.isfinite(number), number))
+    return _must(math.isfinite(number), number)
 
 
-def between(low: float, high: float) -> Kind:
+def between(low: float, high: float) -> Kind[float]:
     def read(value: Any) -> float:
-        return float(_must(low < _finite(value) < high, _finite(value)))
+        return _must(low < _finite(value) < high, _finite(value))
 
     schema = {"type": "number", "exclusiveMinimum": low}
     if math.isinf(high):
@@ -65,22 +68,31 @@ def between(low: float, high: float) -> Kind:
     return Kind(read, Message("options.number_between", low=low, high=high), schema | {"exclusiveMaximum": high}, "X")
 
 
-def from_to(least: float, most: float = math.inf, whole: bool = False) -> Kind:
-    def read(value: Any) -> float:
-        number = _finite(value)
-        _must(least <= number <= most and (number.is_integer() or not whole), number)
-        return int(number) if whole else number
+def from_to(least: float, most: float = math.inf) -> Kind[float]:
+    return _within(_finite, least, most, Message("options.number"), "number", "X")
 
-    noun = Message("options.whole_number") if whole else Message("options.number")
-    schema, metavar = {"type": "integer" if whole else "number", "minimum": least}, "N" if whole else "X"
+
+def whole_number(least: int, most: float = math.inf) -> Kind[int]:
+    def read(value: Any) -> int:
+        return int(_must(_finite(value).is_integer(), _finite(value)))
+
+    return _within(read, least, most, Message("options.whole_number"), "integer", "N")
+
+
+def _within(
+    read: Callable[[Any], T], least: float, most: float, noun: Message, json_type: str, metavar: str
+) -> Kind[T]:
+    def read_within(value: Any) -> T:
+        return _must(least <= _finite(value) <= most, read(value))
+
+    schema = {"type": json_type, "minimum": least}
     if math.isinf(most):
-        return Kind(read, Message("options.from", noun=noun, least=least), schema, metavar)
-    return Kind(
-        read, Message("options.from_to", noun=noun, least=least, most=most), schema | {"maximum": most}, metavar
-    )
+        return Kind(read_within, Message("options.from", noun=noun, least=least), schema, metavar)
+    expected = Message("options.from_to", noun=noun, least=least, most=most)
+    return Kind(read_within, expected, schema | {"maximum": most}, metavar)
 
 
-def choice(*choices: str) -> Kind:
+def choice(*choices: str) -> Kind[str]:
     return Kind(
         lambda value: _must(isinstance(value, str) and value in choices, value),
         Message("options.one_of", choices=examples(choices, len(choices))),
@@ -89,11 +101,16 @@ def choice(*choices: str) -> Kind:
     )
 
 
+def one_of(literal: object) -> Kind[Any]:
+    """The choices of a `Literal` type."""
+    return choice(*get_args(literal))
+
+
 def _each(value: Any) -> Iterable[Any]:
     return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def several(kind: Kind) -> Kind:
+def several(kind: Kind[T]) -> Kind[tuple[T, ...]]:
     schema = {"anyOf": [kind.schema, {"type": "array", "items": kind.schema}]}
     expected = Message("options.or_a_list", one=kind.expected)
     return Kind(lambda value: tuple(map(kind.read, _each(value))), expected, schema, kind.metavar, repeatable=True)
@@ -129,9 +146,9 @@ def _ascending(value: Any) -> tuple[float, ...]:
     return numbers
 
 
-def _range(value: Any) -> tuple[float, ...]:
-    ends = _ascending(value)
-    return tuple(_must(len(ends) == 2, ends))
+def _range(value: Any) -> tuple[float, float]:
+    low, high = _ascending(value)
+    return low, high
 
 
 def _bins(value: Any) -> tuple[str, ...]:
@@ -143,12 +160,12 @@ _NUMBERS = {"type": "array", "items": {"type": "number"}}
 SWITCH = Kind(lambda value: bool(_must(value in (True, False), value)), Message("options.switch"), {"type": "boolean"})
 NUMBER = Kind(_finite, Message("options.number"), {"type": "number"}, "X")
 NAME = Kind(_text, Message("options.name"), {"type": "string"}, "NAME")
-PATH = Kind(os.fspath, Message("options.path"), {"type": "string"}, "FILE")
-SOURCE = Kind(lambda value: value, Message("options.path"), {"type": "string"}, "FILE")
+PATH: Kind[str] = Kind(os.fspath, Message("options.path"), {"type": "string"}, "FILE")
+SOURCE: Kind[Any] = Kind(lambda value: value, Message("options.path"), {"type": "string"}, "FILE")
 VALUES = several(Kind(_text, Message("options.value"), {"type": ["string", "number", "boolean"]}, "VALUE"))
-COLUMN = Kind(_column, Message("options.name"), {"type": "string"}, "COL")
-COLUMNS = Kind(_columns, Message("options.name"), several(COLUMN).schema, "COL", repeatable=True)
-THRESHOLD = Kind(
+COLUMN: Kind[str] = Kind(_column, Message("options.name"), {"type": "string"}, "COL")
+COLUMNS: Kind[tuple[str, ...]] = Kind(_columns, Message("options.name"), several(COLUMN).schema, "COL", repeatable=True)
+THRESHOLD: Kind[Threshold] = Kind(
     lambda value: value if value == "median" else _finite(value),
     Message("options.threshold"),
     {"anyOf": [{"type": "number"}, {"const": "median"}]},

@@ -17,9 +17,10 @@ from tarazu.plans.reading import Planned, in_rule, read_plan
 from tarazu.results import AuditComparison, Check
 from tarazu.results.base import Origin
 from tarazu.results.check import Fingerprint, Plan, Rule
+from tarazu.wording.catalogue import Language
 
 
-def check(plan: PathLike, *, lang: api.Language = "en") -> Check:
+def check(plan: PathLike, *, lang: Language = "en") -> Check:
     """Do the results meet the rules that were written down beforehand? The result is true only if all pass.
 
     >>> import tarazu

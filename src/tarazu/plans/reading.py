@@ -12,7 +12,7 @@ from tarazu.common.files import files_at
 from tarazu.errors import InputError, OptionError, TarazuError
 from tarazu.options.conflicts import offered, refuse, require_compatible
 from tarazu.options.declared import DECLARED, Options
-from tarazu.options.values import NAME, NUMBER, PATH, SWITCH, Kind, choice, from_to, several
+from tarazu.options.values import NAME, NUMBER, PATH, SWITCH, Kind, choice, from_to, several, whole_number
 from tarazu.results.audit import GAP_RATES
 from tarazu.wording.messages import Message, Verbatim, examples, nearest
 
@@ -21,7 +21,7 @@ _GAPS = (*GAP_RATES, "score")
 _SHARE = from_to(0, 1)
 
 
-def _gap_limits(of_score: Kind) -> Kind:
+def _gap_limits(of_score: Kind[float]) -> Kind[dict[str, float]]:
     def read(given: Any) -> dict[str, float]:
         _refuse_unknown(dict(given), _GAPS)
         return {name: (of_score if name == "score" else _SHARE).read(limit) for name, limit in given.items()}
@@ -37,7 +37,7 @@ _SCORE_LIMITS = Kind(
     Message("plans.score_limits"),
     {"type": "object", "additionalProperties": NUMBER.schema},
 )
-_DEMANDS = {
+_DEMANDS: dict[str, dict[str, Kind[Any]]] = {
     "score": {"min": _SCORE_LIMITS, "max": _SCORE_LIMITS, "every_slice": SWITCH},
     "compare": {"require": choice("better", "not-worse", "equivalent"), "every_slice": SWITCH},
     "audit": {"max_gap": _gap_limits(from_to(0, math.inf)), "min_ratio": _gap_limits(_SHARE)},
@@ -45,14 +45,14 @@ _DEMANDS = {
 _NOT_IN_PLANS = {"score": ("lang",), "compare": ("lang", "flips"), "audit": ("lang", "a", "b")}
 
 
-def _keys(verb: str) -> dict[str, Kind]:
+def _keys(verb: str) -> dict[str, Kind[Any]]:
     shared = {
         name: DECLARED[name].kind for name in api.options_of(getattr(api, verb)) if name not in _NOT_IN_PLANS[verb]
     }
     return {"name": NAME, "data": several(PATH), **_DEMANDS[verb], **shared, "with": PATH}
 
 
-PLAN_KEYS = {"schema": from_to(1, PLAN_SCHEMA, whole=True), "alpha": DECLARED["alpha"].kind, "sample": NAME}
+PLAN_KEYS = {"schema": whole_number(1, PLAN_SCHEMA), "alpha": DECLARED["alpha"].kind, "sample": NAME}
 RULE_KEYS = {verb: _keys(verb) for verb in _DEMANDS}
 
 
@@ -103,7 +103,7 @@ def _refuse_unknown(given: Mapping[str, Any], known: Collection[str]) -> None:
         raise OptionError("plans.unknown_key", key=key, hint=hint)
 
 
-def _read(given: Mapping[str, Any], kinds: Mapping[str, Kind]) -> dict[str, Any]:
+def _read(given: Mapping[str, Any], kinds: Mapping[str, Kind[Any]]) -> dict[str, Any]:
     _refuse_unknown(given, kinds)
     return {key: kinds[key].checked(key, value) for key, value in given.items()}
 

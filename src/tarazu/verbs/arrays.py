@@ -28,9 +28,8 @@ def with_arrays_as_columns(options: Options) -> Options:
     if not holding:
         if options.data is None:
             raise OptionError("options.no_data")
-        return replace(
-            options, values={**options.values, **{name: tuple(map(str, each)) for name, each in several.items()}}
-        )
+        as_texts: dict[str, Any] = {name: tuple(map(str, each)) for name, each in several.items()}
+        return replace(options, **as_texts) if several else options
     if (
         isinstance(options.data, str | os.PathLike | pl.LazyFrame)
         or is_spark(options.data)
@@ -41,7 +40,7 @@ def with_arrays_as_columns(options: Options) -> Options:
     names: dict[str, Any] = {option: _add(table, values, option) for option, values in single.items()}
     for option, columns in several.items():
         names[option] = tuple(_add_several(table, columns, _SEVERAL[option]))
-    return replace(options, data=table, values={**options.values, **names})
+    return replace(options, data=table, **names)
 
 
 def _grouped(given: tuple[Any, ...], has_table: bool) -> tuple[Any, ...]:

@@ -175,7 +175,7 @@ def of_classes(study: Study, inputs: Inputs) -> tuple[Study, Partition]:
         inputs.keep()
         sample = sample_of(items_for(asked, inputs, roles_for(inputs, options), options, reads=Reads.CLASSES))
     sample = sample.where(lambda block: block[TRUTH] >= 0)
-    plain = replace(options, values={**options.values, "method": None})
+    plain = replace(options, method=None)
     classes = sample.split_by_class()
     if not classes.keys:
         raise InputError("cells.empty_reference", column=sample.items.truth)

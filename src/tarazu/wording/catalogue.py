@@ -3,9 +3,10 @@
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
-LANGUAGES = ("en", "fa")
+Language: TypeAlias = Literal["en", "fa"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
 
 
 @cache

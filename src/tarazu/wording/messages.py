@@ -11,14 +11,10 @@ from typing import Any
 
 from tarazu.wording.catalogue import entries
 
-SWITCHES = frozenset(
-    {"scored", "lower_is_better", "each_class", "impact", "explain", "by_position", "no_header", "sweep", "calibration"}
-)
-"""The options that take no value in the shell."""
-
 _BIDI_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _BLANK_OR_OPTION = re.compile(r"\{(\w+)\}|`--?([a-z-]+)(?: ([^`]+))?`")
 _LONGEST_VALUE = 200
+_switches: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -103,11 +99,16 @@ def flag(name: str) -> str:
     return f"-{name}" if len(name) == 1 and name != "n" else "--" + name.replace("_", "-")
 
 
+def spell_as_switches(names: Iterable[str]) -> None:
+    """These options take no value in the shell, so a message for Python spells each as `name=True`."""
+    _switches.update(names)
+
+
 def _spelt(name: str, value: str | None, in_shell: bool) -> str:
     if in_shell:
         return f"{flag(name)} {value}" if value else flag(name)
     keyword = "with_" if name == "with" else name
-    if name in SWITCHES:
+    if name in _switches:
         return f"{keyword}=True"
     is_word = value and value[0].islower()
     return f'{keyword}="{value}"' if is_word else f"{keyword}={value or ''}"
