@@ -1,19 +1,16 @@
-"""A language's catalogue, and its way with numbers."""
+"""A language's catalogue, and its way with numbers.
 
-from __future__ import annotations
+Results are worded with this module, so it knows their notes, estimates and p-values only as protocols.
+"""
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, Protocol
 
 from tarazu.wording.catalogue import entries, report_sections
 from tarazu.wording.text import Span, Text
-
-if TYPE_CHECKING:
-    from tarazu.common.notes import Note
-    from tarazu.results import Estimate, PValue
 
 Unit = Literal["share", "points", "gap", "ratio", "score", "change"]
 """A share is a percentage. Points and gaps are differences of shares, and a change is one of scores."""
@@ -26,7 +23,30 @@ _MOST_NAMES = 8
 _LONGEST_FRACTION = 11
 
 
-def in_english(note: Note) -> str:
+class _Note(Protocol):
+    @property
+    def code(self) -> str: ...
+    @property
+    def details(self) -> Mapping[str, Any]: ...
+
+
+class _Estimate(Protocol):
+    @property
+    def value(self) -> float | None: ...
+    @property
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
+
+
+class _PValue(Protocol):
+    @property
+    def value(self) -> float: ...
+    @property
+    def log10(self) -> float: ...
+
+
+def in_english(note: _Note) -> str:
     return Words("en").note(note).plain()
 
 
@@ -69,7 +89,7 @@ class Words:
             return self.listed(self.name(*each) if isinstance(each, tuple) else self._value(each) for each in value)
         return self.name(value) if isinstance(value, str) else self.number(value)
 
-    def note(self, note: Note) -> Text:
+    def note(self, note: _Note) -> Text:
         return self(f"note.{note.code}", **{name: self._detail(name, value) for name, value in note.details.items()})
 
     def _detail(self, name: str, value: Any) -> Any:
@@ -135,13 +155,13 @@ class Words:
     def undefined(self) -> Text:
         return Text([Span("undefined", self("common.undefined").plain())])
 
-    def p(self, p: PValue) -> Text:
+    def p(self, p: _PValue) -> Text:
         if p.log10 >= -4:
             return self.figures(f"{p.value:.3g}")
         exponent = math.floor(p.log10 + 0.002)  # so that 9.96 becomes 1.0 of the next power
         return self.figures(f"{10 ** (p.log10 - exponent):.1f}{self.script['power_of_ten']}{exponent}")
 
-    def amount(self, value: float | None, unit: Unit, of: Estimate | None = None) -> Text:
+    def amount(self, value: float | None, unit: Unit, of: _Estimate | None = None) -> Text:
         """One number, with the digits that the estimate it belongs to deserves."""
         if value is None:
             return self.undefined()
@@ -158,7 +178,7 @@ class Words:
         is_one = figures in (self.number(1), self.number(-1))
         return self("common.one_point" if is_one else "common.points", amount=figures)
 
-    def size(self, value: float | None, unit: Unit, of: Estimate | None = None) -> Text:
+    def size(self, value: float | None, unit: Unit, of: _Estimate | None = None) -> Text:
         return self.with_unit(self.amount(value, unit, of), unit)
 
     def setting(self, value: float, unit: Unit) -> Text:
@@ -167,7 +187,7 @@ class Words:
             return self.percent(value)
         return self.number(float(f"{100 * value if unit in IN_HUNDREDTHS else value:.4g}"))
 
-    def estimate(self, estimate: Estimate, unit: Unit, like: Estimate | None = None) -> Text:
+    def estimate(self, estimate: _Estimate, unit: Unit, like: _Estimate | None = None) -> Text:
         """A value and its interval. `like` sets the digits, so that a column's agree."""
         digits = _digits(like or estimate, unit)
         value = self.undefined() if estimate.value is None else self._rounded(estimate.value, unit, digits)
@@ -186,15 +206,15 @@ def _digits_alone(value: float, unit: Unit) -> int:
     return min(12, max(0, 2 - math.floor(math.log10(abs(value)))))
 
 
-def _digits(estimate: Estimate, unit: Unit) -> int:
+def _digits(estimate: _Estimate, unit: Unit) -> int:
     """Enough to show an interval's width to a figure or two."""
     value = estimate.value or 0
     # The far end of a one-sided interval is a bound such as 1, and says nothing of precision.
     ends = [end for end in (estimate.low, estimate.high) if end is not None and abs(end) != 1]
-    reach = max((abs(end - value) for end in ends), default=0)
-    if not reach:
+    half_width = max((abs(end - value) for end in ends), default=0)
+    if not half_width:
         return _digits_alone(value, unit)
-    first_figure = math.ceil(-math.log10(reach))
+    first_figure = math.ceil(-math.log10(half_width))
     if unit in IN_HUNDREDTHS:
         return min(12, max(1, first_figure - 2))
     if unit == "ratio":
