@@ -17,8 +17,8 @@ from tarazu.results import Audit, Estimate
 from tarazu.results.audit import GAP_RATES
 from tarazu.stats.tails import log_chi2_sf
 
-Method = Literal["between_groups", "to_overall"]
-Aggregate = Literal["worst_case", "mean"]
+_Method = Literal["between_groups", "to_overall"]
+_Aggregate = Literal["worst_case", "mean"]
 
 
 class UndefinedMetricWarning(UserWarning):
@@ -31,47 +31,47 @@ class McNemarResult(NamedTuple):
 
 
 def demographic_parity_difference(
-    y_true: Any, y_pred: Any, *, sensitive_features: Any, method: Method = "between_groups", sample_weight: Any = None
+    y_true: Any, y_pred: Any, *, sensitive_features: Any, method: _Method = "between_groups", sample_weight: Any = None
 ) -> float:
     """The largest selection rate minus the smallest. `y_true` is not used.
 
     >>> demographic_parity_difference([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
     0.5
     """
-    return _measure("demographic_parity", False, None, y_pred, sensitive_features, method, sample_weight)
+    return _disparity("demographic_parity", False, None, y_pred, sensitive_features, method, sample_weight)
 
 
 def demographic_parity_ratio(
-    y_true: Any, y_pred: Any, *, sensitive_features: Any, method: Method = "between_groups", sample_weight: Any = None
+    y_true: Any, y_pred: Any, *, sensitive_features: Any, method: _Method = "between_groups", sample_weight: Any = None
 ) -> float:
     """The smallest selection rate over the largest. `y_true` is not used.
 
     >>> demographic_parity_ratio([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
     0.5
     """
-    return _measure("demographic_parity", True, None, y_pred, sensitive_features, method, sample_weight)
+    return _disparity("demographic_parity", True, None, y_pred, sensitive_features, method, sample_weight)
 
 
 def equal_opportunity_difference(
-    y_true: Any, y_pred: Any, *, sensitive_features: Any, method: Method = "between_groups", sample_weight: Any = None
+    y_true: Any, y_pred: Any, *, sensitive_features: Any, method: _Method = "between_groups", sample_weight: Any = None
 ) -> float:
     """The largest true positive rate minus the smallest.
 
     >>> equal_opportunity_difference([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
     0.0
     """
-    return _measure("equal_opportunity", False, y_true, y_pred, sensitive_features, method, sample_weight)
+    return _disparity("equal_opportunity", False, y_true, y_pred, sensitive_features, method, sample_weight)
 
 
 def equal_opportunity_ratio(
-    y_true: Any, y_pred: Any, *, sensitive_features: Any, method: Method = "between_groups", sample_weight: Any = None
+    y_true: Any, y_pred: Any, *, sensitive_features: Any, method: _Method = "between_groups", sample_weight: Any = None
 ) -> float:
     """The smallest true positive rate over the largest.
 
     >>> equal_opportunity_ratio([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
     1.0
     """
-    return _measure("equal_opportunity", True, y_true, y_pred, sensitive_features, method, sample_weight)
+    return _disparity("equal_opportunity", True, y_true, y_pred, sensitive_features, method, sample_weight)
 
 
 def equalized_odds_difference(
@@ -79,16 +79,16 @@ def equalized_odds_difference(
     y_pred: Any,
     *,
     sensitive_features: Any,
-    method: Method = "between_groups",
+    method: _Method = "between_groups",
     sample_weight: Any = None,
-    agg: Aggregate = "worst_case",
+    agg: _Aggregate = "worst_case",
 ) -> float:
     """The larger, or the mean, of the gaps in true and false positive rates.
 
     >>> equalized_odds_difference([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
     1.0
     """
-    return _measure("equalized_odds", False, y_true, y_pred, sensitive_features, method, sample_weight, agg)
+    return _disparity("equalized_odds", False, y_true, y_pred, sensitive_features, method, sample_weight, agg)
 
 
 def equalized_odds_ratio(
@@ -96,19 +96,19 @@ def equalized_odds_ratio(
     y_pred: Any,
     *,
     sensitive_features: Any,
-    method: Method = "between_groups",
+    method: _Method = "between_groups",
     sample_weight: Any = None,
-    agg: Aggregate = "worst_case",
+    agg: _Aggregate = "worst_case",
 ) -> float:
     """The smaller, or the mean, of the ratios of true and false positive rates.
 
     >>> equalized_odds_ratio([1, 0, 1, 0], [1, 1, 1, 0], sensitive_features=["a", "a", "b", "b"])
     0.0
     """
-    return _measure("equalized_odds", True, y_true, y_pred, sensitive_features, method, sample_weight, agg)
+    return _disparity("equalized_odds", True, y_true, y_pred, sensitive_features, method, sample_weight, agg)
 
 
-def _measure(
+def _disparity(
     gap: str, as_ratio: bool, truth: Any, pred: Any, features: Any, method: str, weight: Any, agg: str = "worst_case"
 ) -> float:
     choice("between_groups", "to_overall").checked("method", method)
@@ -146,7 +146,7 @@ def _by_position(values: Any) -> Any:
 
 
 def _positive(*columns: Any) -> tuple[int, ...]:
-    """Fairlearn takes 1 as positive. Saying so spares a very poor model the audit's question of what was meant."""
+    """Fairlearn takes 1 as positive. Naming it keeps the audit from stopping at decisions that look inverted."""
     arrays = (np.asarray(each) for each in columns if each is not None)
     return (
         (1,)

@@ -83,7 +83,7 @@ def _object(kind: type, arguments: tuple[Any, ...], definitions: dict[str, Schem
 
 
 def plan_schema() -> Schema:
-    demands: dict[str, Schema] = {
+    required: dict[str, Schema] = {
         "score": {"required": ["data"], "anyOf": [{"required": ["min"]}, {"required": ["max"]}]},
         "compare": {"required": ["data", "require"]},
         "audit": {
@@ -91,7 +91,7 @@ def plan_schema() -> Schema:
             "anyOf": [{"required": ["max_gap"]}, {"required": ["min_ratio"]}],
         },
     }
-    rules = {verb: {"type": "array", "items": _table(keys) | demands[verb]} for verb, keys in RULE_KEYS.items()}
+    rules = {verb: {"type": "array", "items": _table(keys) | required[verb]} for verb, keys in RULE_KEYS.items()}
     plan = _table(PLAN_KEYS)
     plan["properties"] |= rules
     has_rule = [{"required": [verb]} for verb in rules]

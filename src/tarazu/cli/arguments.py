@@ -8,21 +8,21 @@ from typing import Any, NoReturn
 from tarazu import api
 from tarazu.errors import OptionError
 from tarazu.options.declared import DECLARED
-from tarazu.options.values import PATH, Kind, choice, in_latin_marks
+from tarazu.options.values import PATH, ValueType, choice, with_ascii_punctuation
 from tarazu.render.formats import FORMATS
 from tarazu.wording.messages import Message, Option, Verbatim, flag, nearest
 
 VERBS = ("compare", "audit", "score", "rank", "power", "check")
-COUNTS = {"compare": "BOTH,A,B,NEITHER", "audit": "GROUP=TP,FP,FN,TN"}
+_COUNTS_METAVAR = {"compare": "BOTH,A,B,NEITHER", "audit": "GROUP=TP,FP,FN,TN"}
 _NO_VALUE = "\0"
 
 
-def options_of(verb: str) -> dict[str, Kind[Any]]:
+def options_of(verb: str) -> dict[str, ValueType[Any]]:
     """The verb's keywords, and the options that only the shell has."""
     names = ["lang"] if verb == "check" else api.options_of(getattr(api, verb))
     kinds = {name: declaration.kind for name, declaration in DECLARED.items() if name in names}
-    if verb in COUNTS:
-        kinds["counts"] = Kind(str, Message("options.value"), {}, COUNTS[verb], repeatable=True)
+    if verb in _COUNTS_METAVAR:
+        kinds["counts"] = ValueType(str, Message("options.value"), {}, _COUNTS_METAVAR[verb], repeatable=True)
     return kinds | {"format": choice(*FORMATS), "output": PATH}
 
 
@@ -31,7 +31,7 @@ class _Parser(argparse.ArgumentParser):
         raise OptionError("usage.malformed", problem=message, verb=Verbatim(self.prog))
 
 
-def parsed(verb: str, words: Sequence[str]) -> dict[str, Any]:
+def parse_keywords(verb: str, words: Sequence[str]) -> dict[str, Any]:
     kinds = options_of(verb)
     parser = _Parser(prog=verb, argument_default=argparse.SUPPRESS, allow_abbrev=False, add_help=False)
     parser.add_argument("data", nargs="*")
@@ -59,7 +59,7 @@ def _with_negatives_attached(words: Sequence[str]) -> list[str]:
     return attached
 
 
-def _value(name: str, given: Any, kind: Kind[Any]) -> Any:
+def _value(name: str, given: Any, kind: ValueType[Any]) -> Any:
     if not kind.metavar:
         return given
     if _NO_VALUE in given:
@@ -73,7 +73,7 @@ def _value(name: str, given: Any, kind: Kind[Any]) -> Any:
     return given[0]
 
 
-def counts_by_group(texts: Sequence[str], cells: Sequence[str], verb: str) -> dict[str, dict[str, str]]:
+def parse_counts(texts: Sequence[str], cells: Sequence[str], verb: str) -> dict[str, dict[str, str]]:
     """Each text is a group's name and =, if the verb has groups, and then four counts: in order, or by name."""
     named = "|".join(cells)
     by_name = re.compile(
@@ -82,12 +82,12 @@ def counts_by_group(texts: Sequence[str], cells: Sequence[str], verb: str) -> di
     found = {}
     for text in texts:
         group, _, counts = text.rpartition("=")
-        values = in_latin_marks(counts).split(",")
+        values = with_ascii_punctuation(counts).split(",")
         table = dict(zip(cells, values, strict=False))
         if match := by_name.fullmatch(text.replace("،", ",")):
             group, values = match["group"] or "", match["counts"].split(",")
             table = {name.strip(): count for name, _, count in (each.partition("=") for each in values)}
         if len(values) != len(cells) or set(table) != set(cells) or group in found or bool(group) != (verb == "audit"):
-            raise OptionError("usage.counts", form=Verbatim(COUNTS[verb]), names=Verbatim(", ".join(cells)))
+            raise OptionError("usage.counts", form=Verbatim(_COUNTS_METAVAR[verb]), names=Verbatim(", ".join(cells)))
         found[group] = table
     return found

@@ -6,11 +6,11 @@ from typing import Any, get_args
 
 from tarazu.cli.arguments import VERBS, options_of
 from tarazu.options.declared import DECLARED, HelpSection
-from tarazu.options.values import Kind
+from tarazu.options.values import ValueType
 from tarazu.wording.catalogue import entries
 from tarazu.wording.messages import filled, flag
 
-_WIDTH, _COLUMN = 80, 26
+_WIDTH, _INDENT = 80, 26
 _SHELL_ONLY = {"main": ("counts",), "output": ("format", "output")}
 _EXAMPLES = {
     "compare": """
@@ -53,7 +53,7 @@ def overview(lang: str) -> str:
     return "\n\n".join(parts)
 
 
-def of_verb(verb: str, lang: str) -> str:
+def verb_help(verb: str, lang: str) -> str:
     words, kinds = entries(lang, "help/command"), options_of(verb)
     takes = {"power": "", "check": "PLAN "}.get(verb, "DATA... ")
     parts = [
@@ -63,7 +63,7 @@ def of_verb(verb: str, lang: str) -> str:
     for section in get_args(HelpSection):
         declared = (name for name, each in DECLARED.items() if each.section == section)
         names = [name for name in (*declared, *_SHELL_ONLY.get(section, ())) if name in kinds]
-        if lines := [line for name in names for line in _described(name, kinds[name], verb, lang)]:
+        if lines := [line for name in names for line in _option_lines(name, kinds[name], verb, lang)]:
             parts.append("\n".join([words["section"][section], *lines]))
     if "metric" in kinds:
         from tarazu.measures import offered
@@ -75,7 +75,7 @@ def of_verb(verb: str, lang: str) -> str:
     return "\n\n".join(parts)
 
 
-def _described(name: str, kind: Kind[Any], verb: str, lang: str) -> Iterator[str]:
+def _option_lines(name: str, kind: ValueType[Any], verb: str, lang: str) -> Iterator[str]:
     helps, words = entries(lang, "help/options"), entries(lang, "help/command")
     sentences = [filled(helps.get(f"{name} in {verb}", helps[name]), lang, True)]
     if kind.repeatable and name not in ("metric", "counts"):
@@ -83,6 +83,6 @@ def _described(name: str, kind: Kind[Any], verb: str, lang: str) -> Iterator[str
     if name in DECLARED and DECLARED[name].default:
         sentences.append(words["default"].format(value=DECLARED[name].default))
     usage = f"  {'-o' if name == 'output' else flag(name)} {kind.metavar or ''}"
-    lines = textwrap.wrap(" ".join(sentences), _WIDTH - _COLUMN, break_on_hyphens=False)
-    yield usage.rstrip() if len(usage) >= _COLUMN - 1 else f"{usage:{_COLUMN}}{lines.pop(0)}"
-    yield from (" " * _COLUMN + line for line in lines)
+    lines = textwrap.wrap(" ".join(sentences), _WIDTH - _INDENT, break_on_hyphens=False)
+    yield usage.rstrip() if len(usage) >= _INDENT - 1 else f"{usage:{_INDENT}}{lines.pop(0)}"
+    yield from (" " * _INDENT + line for line in lines)

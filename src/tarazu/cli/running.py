@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 import tarazu
 from tarazu import api
-from tarazu.cli.arguments import VERBS, counts_by_group, parsed
+from tarazu.cli.arguments import VERBS, parse_counts, parse_keywords
 from tarazu.common.files import require_writable
 from tarazu.errors import OptionError, TarazuError
 from tarazu.options.values import choice
@@ -23,18 +23,18 @@ from tarazu.results import Result
 from tarazu.wording.catalogue import LANGUAGES
 from tarazu.wording.messages import Message, Option, Verbatim, inert, nearest
 
-_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
+_EXIT_STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 _BAD_INPUT = 2
-_STOPPED_BY = 128  # plus the signal's number
+_SIGNAL_STATUS = 128  # plus the signal's number
 _SECONDS_BEFORE_PROGRESS = 1.5
 
 
 def main(words: Sequence[str]) -> int:
     lang = _language(words)
     try:
-        return _command(words, lang)
+        return _run_command(words, lang)
     except TarazuError as error:
-        _tell(f"tarazu: {error.text(lang, in_shell=True)}")
+        _write_stderr(f"tarazu: {error.text(lang, in_shell=True)}")
         return _BAD_INPUT
 
 
@@ -44,19 +44,19 @@ def _language(words: Sequence[str]) -> str:
     return next((lang for lang in LANGUAGES if f"--lang={lang}" in pairs), "en")
 
 
-def _command(words: Sequence[str], lang: str) -> int:
+def _run_command(words: Sequence[str], lang: str) -> int:
     verb = words[0] if words else ""
     if verb == "--version":
-        _show(f"tarazu {tarazu.__version__}\n")
+        _write_stdout(f"tarazu {tarazu.__version__}\n")
         return 0
     if not words or {"-h", "--help"} & set(words):
         from tarazu.cli import help
 
-        _show(f"{help.of_verb(verb, lang) if verb in VERBS else help.overview(lang)}\n")
+        _write_stdout(f"{help.verb_help(verb, lang) if verb in VERBS else help.overview(lang)}\n")
         return 0 if words else _BAD_INPUT
     if verb not in VERBS:
         raise OptionError("usage.unknown_verb", verb=verb, hint=nearest(verb, VERBS))
-    keywords = parsed(verb, words[1:])
+    keywords = parse_keywords(verb, words[1:])
     output, format = keywords.pop("output", None), keywords.pop("format", None)
     format = format and choice(*FORMATS).checked("format", format)
     paths = [*keywords.get("data", ()), *(keywords[name] for name in ("with_", "pilot") if name in keywords)]
@@ -66,16 +66,16 @@ def _command(words: Sequence[str], lang: str) -> int:
         if Path(keywords.get("flips", "")).resolve() == Path(output).resolve():
             raise OptionError("usage.same_file")
     with _progress(paths, lang):
-        result = _call(verb, keywords)
+        result = _call_verb(verb, keywords)
     if output:
         result.save(output, format)
-        _tell(Message("usage.wrote", path=Verbatim(output)).text(lang))
+        _write_stderr(Message("usage.wrote", path=Verbatim(output)).text(lang))
     else:
-        _show(result.render(format or "text"))
-    return _STATUS[getattr(result, "outcome", "pass")]
+        _write_stdout(result.render(format or "text"))
+    return _EXIT_STATUS[getattr(result, "outcome", "pass")]
 
 
-def _call(verb: str, keywords: dict[str, Any]) -> Result:
+def _call_verb(verb: str, keywords: dict[str, Any]) -> Result:
     data, counts = keywords.pop("data", []), keywords.pop("counts", [])
     if data and counts:
         raise OptionError("usage.file_and_counts")
@@ -98,11 +98,11 @@ def _from_counts(verb: str, texts: Sequence[str], keywords: dict[str, Any]) -> R
 
     for name in keywords.keys() - api.options_of(api.compare_counts if verb == "compare" else api.audit_counts):
         raise OptionError("usage.needs_rows", option=Option(name))
-    tables: dict[str, Any] = counts_by_group(texts, PAIRED_CELLS if verb == "compare" else GROUP_CELLS, verb)
+    tables: dict[str, Any] = parse_counts(texts, PAIRED_CELLS if verb == "compare" else GROUP_CELLS, verb)
     return api.compare_counts(**tables[""], **keywords) if verb == "compare" else api.audit_counts(tables, **keywords)
 
 
-def _show(text: str) -> None:
+def _write_stdout(text: str) -> None:
     try:
         # CSV keeps the user's text as it is, which a terminal would obey.
         sys.stdout.write("\n".join(map(inert, text.split("\n"))) if sys.stdout.isatty() else text)
@@ -113,7 +113,7 @@ def _show(text: str) -> None:
         raise OptionError("usage.cannot_print", cause=getattr(error, "strerror", None) or "closed") from error
 
 
-def _tell(text: str) -> None:
+def _write_stderr(text: str) -> None:
     with contextlib.suppress(OSError, AttributeError):
         sys.stderr.write(f"{text}\n")
         sys.stderr.flush()
@@ -123,7 +123,9 @@ def _tell(text: str) -> None:
 def _progress(paths: Sequence[str], lang: str) -> Iterator[None]:
     """In a terminal, say that a long read is under way."""
     names = Verbatim(", ".join(paths)[:60])
-    timer = threading.Timer(_SECONDS_BEFORE_PROGRESS, lambda: _tell(Message("usage.reading", paths=names).text(lang)))
+    timer = threading.Timer(
+        _SECONDS_BEFORE_PROGRESS, lambda: _write_stderr(Message("usage.reading", paths=names).text(lang))
+    )
     if paths and sys.stderr and sys.stderr.isatty():
         timer.start()
     try:
@@ -133,7 +135,7 @@ def _progress(paths: Sequence[str], lang: str) -> Iterator[None]:
 
 
 def _terminate(number: int, frame: object) -> NoReturn:
-    raise SystemExit(_STOPPED_BY + number)
+    raise SystemExit(_SIGNAL_STATUS + number)
 
 
 def run() -> NoReturn:
@@ -148,19 +150,21 @@ def run() -> NoReturn:
     os.environ.setdefault("POLARS_CSV_CHUNK_SIZE", str(1 << 20))  # its default takes 300 MB more, and is no faster
     for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):  # unwinding removes the temporary files
         signal.signal(getattr(signal, name), _terminate)
-    os._exit(_status_of(sys.argv[1:]))
+    os._exit(_exit_status(sys.argv[1:]))
 
 
-def _status_of(words: Sequence[str]) -> int:
+def _exit_status(words: Sequence[str]) -> int:
     """Status 1 means only that a check failed, so nothing may end the process with Python's own 1."""
     try:
         return main(words)
     except KeyboardInterrupt:
-        return _STOPPED_BY + signal.SIGINT
+        return _SIGNAL_STATUS + signal.SIGINT
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else _BAD_INPUT
     except BrokenPipeError:
         return _BAD_INPUT
     except BaseException as error:  # a panic in the engine is no Exception
-        _tell(f"tarazu: {Message('usage.unexpected', cause=f'{type(error).__name__}: {error}').text(_language(words))}")
+        _write_stderr(
+            f"tarazu: {Message('usage.unexpected', cause=f'{type(error).__name__}: {error}').text(_language(words))}"
+        )
         return _BAD_INPUT

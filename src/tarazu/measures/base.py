@@ -15,7 +15,7 @@ from tarazu.common.reads import Reads
 Column = Any
 """One value for each item: a NumPy array, or a Spark expression that takes the same operators and functions."""
 Array = NDArray[Any]
-Unit = Literal["share", "number"]
+MetricUnit = Literal["share", "number"]
 Sums = Mapping[str, Array]
 """Each term's weighted sum, and ITEMS. The arrays hold many slices and models at once, so work on them elementwise."""
 
@@ -65,7 +65,7 @@ class Measure(ABC):
     reads: ClassVar[Reads]
     lower_is_better = False
     range: tuple[float, float] = (0, 1)
-    unit: Unit = "share"
+    unit: MetricUnit = "share"
     why_undefined = "metric_undefined"  # a note's code
     method = "jackknife"  # the default test of a difference
     is_fraction = False  # the terms are counts, and the value takes no root or logarithm

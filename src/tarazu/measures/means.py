@@ -14,9 +14,9 @@ from tarazu.measures.base import (
     Array,
     Item,
     Measure,
+    MetricUnit,
     Sums,
     Terms,
-    Unit,
     Unseen,
     ratio,
 )
@@ -28,7 +28,7 @@ class Mean(Measure):
     """A measure with a term called SCORE. Unless it says otherwise, its value is the mean of that term."""
 
     method = "bounded"
-    unit: Unit = "number"
+    unit: MetricUnit = "number"
     scores: tuple[float, float] = UNBOUNDED  # what an item's score can be
 
     @property

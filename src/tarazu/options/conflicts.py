@@ -11,10 +11,10 @@ from tarazu.measures.means import Mean, Share
 from tarazu.options.declared import Options
 from tarazu.wording.messages import Option
 
-_WITHOUT_TRUTH = (Reads.SCORES, Reads.RUNS)
-_OF_LABELS = (Reads.LABELS, Reads.CLASSES, Reads.DECISIONS)
-_OF_SCORES = (Reads.RANKS, Reads.PROBABILITIES)
-_APART = [
+_READS_NO_TRUTH = (Reads.SCORES, Reads.RUNS)
+_READS_LABELS = (Reads.LABELS, Reads.CLASSES, Reads.DECISIONS)
+_READS_PREDICTED_SCORES = (Reads.RANKS, Reads.PROBABILITIES)
+_MUTUALLY_EXCLUSIVE = [
     ("scored", "truth"),
     ("scored", "positive"),
     ("scored", "each_class"),
@@ -39,45 +39,49 @@ def refuse(condition: object, code: str, /, **details: Any) -> None:
 
 def require_compatible(options: Options) -> None:
     given = options.given
-    for first, second in _APART:
+    for first, second in _MUTUALLY_EXCLUSIVE:
         if first in given and second in given:
             raise OptionError("options.apart", first=Option(first), second=Option(second))
     refuse(len(options.metric) > 1 and options.verb != "score", "options.one_metric")
     refuse(len(set(options.metric)) < len(options.metric), "options.metric_twice")
     for name in options.metric:
-        _of_measure(options, offered(name))
+        _check_measure(options, offered_measure(name))
     if not options.metric:
         refuse(
-            options.lower_is_better and "truth" in given and not _reads_scores(options), "options.lower_needs_scores"
+            options.lower_is_better and "truth" in given and not _uses_thresholds(options), "options.lower_needs_scores"
         )
         refuse(options.range and "truth" in given, "options.range_needs_scores")
-    _OF_VERB.get(options.verb, lambda _: None)(options)
+    _VERB_CHECKS.get(options.verb, lambda _: None)(options)
 
 
-def offered(name: str) -> Measure:
+def offered_measure(name: str) -> Measure:
     measure = measures.named(name)
     if not measure.is_offered:
         raise measures.unknown(name)
     return measure
 
 
-def _reads_scores(options: Options) -> bool:
+def _uses_thresholds(options: Options) -> bool:
     return options.threshold is not None or options.sweep or options.calibration
 
 
-def _of_measure(options: Options, measure: Measure) -> None:
+def _check_measure(options: Options, measure: Measure) -> None:
     reads, name, has_truth = measure.reads, measure.name, options.truth is not None
-    refuse(reads in _WITHOUT_TRUTH and has_truth, "options.metric_of_scores", metric=name)
-    refuse(reads not in (*_WITHOUT_TRUTH, Reads.LABELS) and not has_truth, "options.metric_needs_truth", metric=name)
-    has_scores = reads in _OF_SCORES or (reads is Reads.DECISIONS and options.threshold is not None)
+    refuse(reads in _READS_NO_TRUTH and has_truth, "options.metric_of_scores", metric=name)
+    refuse(reads not in (*_READS_NO_TRUTH, Reads.LABELS) and not has_truth, "options.metric_needs_truth", metric=name)
+    has_scores = reads in _READS_PREDICTED_SCORES or (reads is Reads.DECISIONS and options.threshold is not None)
     takes = {
-        "positive": reads in (*_OF_LABELS, *_OF_SCORES),
-        "threshold": reads in (*_OF_LABELS, Reads.SCORES) or (reads in _OF_SCORES and options.verb == "audit"),
-        "each_class": reads in _OF_LABELS and options.verb != "audit",
-        "repeats": reads in (Reads.LABELS, *_WITHOUT_TRUTH),
+        "positive": reads in (*_READS_LABELS, *_READS_PREDICTED_SCORES),
+        "threshold": reads in (*_READS_LABELS, Reads.SCORES)
+        or (reads in _READS_PREDICTED_SCORES and options.verb == "audit"),
+        "each_class": reads in _READS_LABELS and options.verb != "audit",
+        "repeats": reads in (Reads.LABELS, *_READS_NO_TRUTH),
         "gold": reads is Reads.SCORES,
         "range": isinstance(measure, Mean) and reads is Reads.SCORES,
-        "lower_is_better": measure.lower_is_better or not has_truth or reads is Reads.RANKS or _reads_scores(options),
+        "lower_is_better": measure.lower_is_better
+        or not has_truth
+        or reads is Reads.RANKS
+        or _uses_thresholds(options),
         "flips": reads is not Reads.RANKS,
         "sweep": has_scores,
         "calibration": has_scores,
@@ -104,7 +108,7 @@ def require_fitting_method(method: str, measure: Measure) -> None:
     refuse(not fits[method], "options.method_unfit", method=method, metric=measure.name, usual=measure.method)
 
 
-def _of_models(options: Options) -> None:
+def _check_design(options: Options) -> None:
     is_plain = options.weight is None and options.run is None and options.fold is None and options.task is None
     refuse(options.method == "delong" and not is_plain, "options.delong_needs_plain_rows")
     has_reruns = options.run is not None or options.fold is not None
@@ -114,12 +118,12 @@ def _of_models(options: Options) -> None:
     refuse(options.flips and options.run is not None, "options.apart", first=Option("flips"), second=Option("run"))
 
 
-def _of_audit(options: Options) -> None:
+def _check_audit(options: Options) -> None:
     refuse(not options.by, "options.audit_needs_groups")
     refuse(options.missing == "wrong", "options.audit_missing_wrong")
     refuse((options.a is None) != (options.b is None), "options.both_models")
     refuse(
-        options.lower_is_better and not (_reads_scores(options) or options.scored or options.metric),
+        options.lower_is_better and not (_uses_thresholds(options) or options.scored or options.metric),
         "options.lower_in_audit",
     )
     refuse(options.each_class and options.lists == "set", "options.no_audit_of_each_label")
@@ -135,7 +139,7 @@ def _lacks_decisions(options: Options) -> bool:
     return options.threshold is None and (options.scored or options.sweep or options.calibration)
 
 
-def _of_power(options: Options) -> None:
+def _check_power(options: Options) -> None:
     refuse(options.difference is None and options.n is None, "options.power_needs_one")
     refuse(None not in (options.difference, options.n, options.power), "options.power_needs_two")
     refuse(options.disagreement is None and options.pilot is None, "options.power_needs_disagreement")
@@ -147,10 +151,10 @@ def _of_power(options: Options) -> None:
     refuse(is_negative and options.alternative == "b-better" and options.pilot is None, "options.negative_difference")
 
 
-_OF_VERB: dict[str, Callable[[Options], None]] = {
-    "score": _of_models,
-    "compare": _of_models,
-    "rank": _of_models,
-    "audit": _of_audit,
-    "power": _of_power,
+_VERB_CHECKS: dict[str, Callable[[Options], None]] = {
+    "score": _check_design,
+    "compare": _check_design,
+    "rank": _check_design,
+    "audit": _check_audit,
+    "power": _check_power,
 }

@@ -18,8 +18,8 @@ from tarazu.options.values import (
     SOURCE,
     SWITCH,
     VALUES,
-    Kind,
-    Threshold,
+    Cutoff,
+    ValueType,
     between,
     from_to,
     one_of,
@@ -44,7 +44,7 @@ T = TypeVar("T")
 
 class Declaration(NamedTuple):
     section: HelpSection
-    kind: Kind[Any]
+    kind: ValueType[Any]
     default: Any
     is_setting: bool  # it shapes the answer, as against saying where the data is or how to show the result
 
@@ -53,10 +53,10 @@ class Declaration(NamedTuple):
 
 
 @overload
-def _option(section: HelpSection, kind: Kind[T], *, is_setting: bool = True) -> T | None: ...
+def _option(section: HelpSection, kind: ValueType[T], *, is_setting: bool = True) -> T | None: ...
 @overload
-def _option(section: HelpSection, kind: Kind[T], default: T, *, is_setting: bool = True) -> T: ...
-def _option(section: HelpSection, kind: Kind[Any], default: Any = None, *, is_setting: bool = True) -> Any:
+def _option(section: HelpSection, kind: ValueType[T], default: T, *, is_setting: bool = True) -> T: ...
+def _option(section: HelpSection, kind: ValueType[Any], default: Any = None, *, is_setting: bool = True) -> Any:
     return field(default=default, metadata={"declaration": Declaration(section, kind, default, is_setting)})
 
 
@@ -101,7 +101,7 @@ class Options:
     filter: str | None = _option("shape", NAME)
 
     positive: tuple[str, ...] = _option("cells", values.POSITIVE, ())
-    threshold: Threshold | None = _option("cells", values.THRESHOLD)
+    threshold: Cutoff | None = _option("cells", values.THRESHOLD)
     lower_is_better: bool = _option("cells", SWITCH, False)
     range: tuple[float, float] | None = _option("cells", values.RANGE)
     missing: Missing | None = _option("cells", one_of(Missing))

@@ -1,4 +1,4 @@
-"""The kinds of value that an option may take: how each is checked, shown in help, and described in a schema."""
+"""The types of value that an option may take: how each is checked, shown in help, and described in a schema."""
 
 import math
 import os
@@ -12,13 +12,13 @@ from tarazu.errors import OptionError
 from tarazu.wording.messages import Message, Option, examples, nearest
 
 T = TypeVar("T")
-Threshold: TypeAlias = float | Literal["median"]
+Cutoff: TypeAlias = float | Literal["median"]
 
-_PERSIAN_MARKS = str.maketrans({"٫": ".", "،": ",", "−": "-", "٬": None})  # float() reads the digits themselves
+_PERSIAN_PUNCTUATION = str.maketrans({"٫": ".", "،": ",", "−": "-", "٬": None})  # float() reads the digits themselves
 
 
 @dataclass(frozen=True)
-class Kind(Generic[T]):
+class ValueType(Generic[T]):
     """What an option accepts. `read` gives the value in its one canonical form, or raises ValueError."""
 
     read: Callable[[Any], T]
@@ -39,85 +39,91 @@ class Kind(Generic[T]):
             ) from None
 
 
-def _must(condition: bool, value: T) -> T:
+def _require(condition: bool, value: T) -> T:
     if not condition:
         raise ValueError(value)
     return value
 
 
-def in_latin_marks(text: str) -> str:
-    return text.translate(_PERSIAN_MARKS)
+def with_ascii_punctuation(text: str) -> str:
+    return text.translate(_PERSIAN_PUNCTUATION)
 
 
 def as_number(value: Any) -> float:
-    return float(in_latin_marks(value) if isinstance(value, str) else _must(not isinstance(value, bool), value))
+    return float(
+        with_ascii_punctuation(value) if isinstance(value, str) else _require(not isinstance(value, bool), value)
+    )
 
 
 def _finite(value: Any) -> float:
     number = as_number(value)
-    return _must(math.isfinite(number), number)
+    return _require(math.isfinite(number), number)
 
 
-def between(low: float, high: float) -> Kind[float]:
+def between(low: float, high: float) -> ValueType[float]:
     def read(value: Any) -> float:
-        return _must(low < _finite(value) < high, _finite(value))
+        return _require(low < _finite(value) < high, _finite(value))
 
     schema = {"type": "number", "exclusiveMinimum": low}
     if math.isinf(high):
-        return Kind(read, Message("options.number_above", low=low), schema, "X")
-    return Kind(read, Message("options.number_between", low=low, high=high), schema | {"exclusiveMaximum": high}, "X")
+        return ValueType(read, Message("options.number_above", low=low), schema, "X")
+    return ValueType(
+        read, Message("options.number_between", low=low, high=high), schema | {"exclusiveMaximum": high}, "X"
+    )
 
 
-def from_to(least: float, most: float = math.inf) -> Kind[float]:
+def from_to(least: float, most: float = math.inf) -> ValueType[float]:
     return _within(_finite, least, most, Message("options.number"), "number", "X")
 
 
-def whole_number(least: int, most: float = math.inf) -> Kind[int]:
+def whole_number(least: int, most: float = math.inf) -> ValueType[int]:
     def read(value: Any) -> int:
-        return int(_must(_finite(value).is_integer(), _finite(value)))
+        return int(_require(_finite(value).is_integer(), _finite(value)))
 
     return _within(read, least, most, Message("options.whole_number"), "integer", "N")
 
 
 def _within(
     read: Callable[[Any], T], least: float, most: float, noun: Message, json_type: str, metavar: str
-) -> Kind[T]:
+) -> ValueType[T]:
     def read_within(value: Any) -> T:
-        return _must(least <= _finite(value) <= most, read(value))
+        return _require(least <= _finite(value) <= most, read(value))
 
     schema = {"type": json_type, "minimum": least}
     if math.isinf(most):
-        return Kind(read_within, Message("options.from", noun=noun, least=least), schema, metavar)
+        return ValueType(read_within, Message("options.from", noun=noun, least=least), schema, metavar)
     expected = Message("options.from_to", noun=noun, least=least, most=most)
-    return Kind(read_within, expected, schema | {"maximum": most}, metavar)
+    return ValueType(read_within, expected, schema | {"maximum": most}, metavar)
 
 
-def choice(*choices: str) -> Kind[str]:
-    return Kind(
-        lambda value: _must(isinstance(value, str) and value in choices, value),
+def choice(*choices: str) -> ValueType[str]:
+    return ValueType(
+        lambda value: _require(isinstance(value, str) and value in choices, value),
         Message("options.one_of", choices=examples(choices, len(choices))),
         {"enum": list(choices)},
         "|".join(choices) if len(choices) < 4 else "NAME",
     )
 
 
-def one_of(literal: object) -> Kind[Any]:
+def one_of(literal: object) -> ValueType[Any]:
     """The choices of a `Literal` type."""
     return choice(*get_args(literal))
 
 
-def _each(value: Any) -> Iterable[Any]:
+def _as_iterable(value: Any) -> Iterable[Any]:
     return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def several(kind: Kind[T]) -> Kind[tuple[T, ...]]:
+def several(kind: ValueType[T]) -> ValueType[tuple[T, ...]]:
     schema = {"anyOf": [kind.schema, {"type": "array", "items": kind.schema}]}
     expected = Message("options.or_a_list", one=kind.expected)
-    return Kind(lambda value: tuple(map(kind.read, _each(value))), expected, schema, kind.metavar, repeatable=True)
+    return ValueType(
+        lambda value: tuple(map(kind.read, _as_iterable(value))), expected, schema, kind.metavar, repeatable=True
+    )
 
 
 def _text(value: Any) -> str:
-    return as_text(_must(isinstance(value, str) or not isinstance(value, Iterable), value))
+    return as_text(_require(isinstance(value, str) or not isinstance(value, Iterable), value))
 
 
 def _column(value: Any) -> Any:
@@ -125,24 +131,26 @@ def _column(value: Any) -> Any:
 
 
 def _columns(value: Any) -> tuple[Any, ...]:
-    """Names, or values. A flat list may be either, until it is known whether there is a table."""
+    """Columns by name or as arrays. `verbs.arrays` decides whether a flat list is names or one column's values."""
     return tuple(value) if isinstance(value, list | tuple | set) else (_column(value),)
 
 
 def _assignments(value: Any) -> tuple[str, ...]:
     """Texts such as COLUMN=VALUE, which Python and plans may also give as a mapping."""
     if isinstance(value, Mapping):
-        return tuple(f"{column}={_text(each)}" for column, values in value.items() for each in _each(values))
-    return tuple(map(_text, _each(value)))
+        return tuple(f"{column}={_text(each)}" for column, values in value.items() for each in _as_iterable(values))
+    return tuple(map(_text, _as_iterable(value)))
 
 
 def _conditions(value: Any) -> tuple[str, ...]:
-    return tuple(_must(text.find("=") > 0, text) for text in _assignments(value))
+    return tuple(_require(text.find("=") > 0, text) for text in _assignments(value))
 
 
 def _ascending(value: Any) -> tuple[float, ...]:
-    numbers = tuple(map(_finite, in_latin_marks(value).split(",") if isinstance(value, str) else _each(value)))
-    _must(bool(numbers) and all(low < high for low, high in pairwise(numbers)), value)
+    numbers = tuple(
+        map(_finite, with_ascii_punctuation(value).split(",") if isinstance(value, str) else _as_iterable(value))
+    )
+    _require(bool(numbers) and all(low < high for low, high in pairwise(numbers)), value)
     return numbers
 
 
@@ -157,23 +165,27 @@ def _bins(value: Any) -> tuple[str, ...]:
 
 
 _NUMBERS = {"type": "array", "items": {"type": "number"}}
-SWITCH = Kind(lambda value: bool(_must(value in (True, False), value)), Message("options.switch"), {"type": "boolean"})
-NUMBER = Kind(_finite, Message("options.number"), {"type": "number"}, "X")
-NAME = Kind(_text, Message("options.name"), {"type": "string"}, "NAME")
-PATH: Kind[str] = Kind(os.fspath, Message("options.path"), {"type": "string"}, "FILE")
-SOURCE: Kind[Any] = Kind(lambda value: value, Message("options.path"), {"type": "string"}, "FILE")
-VALUES = several(Kind(_text, Message("options.value"), {"type": ["string", "number", "boolean"]}, "VALUE"))
-COLUMN: Kind[str] = Kind(_column, Message("options.name"), {"type": "string"}, "COL")
-COLUMNS: Kind[tuple[str, ...]] = Kind(_columns, Message("options.name"), several(COLUMN).schema, "COL", repeatable=True)
-THRESHOLD: Kind[Threshold] = Kind(
+SWITCH = ValueType(
+    lambda value: bool(_require(value in (True, False), value)), Message("options.switch"), {"type": "boolean"}
+)
+NUMBER = ValueType(_finite, Message("options.number"), {"type": "number"}, "X")
+NAME = ValueType(_text, Message("options.name"), {"type": "string"}, "NAME")
+PATH: ValueType[str] = ValueType(os.fspath, Message("options.path"), {"type": "string"}, "FILE")
+SOURCE: ValueType[Any] = ValueType(lambda value: value, Message("options.path"), {"type": "string"}, "FILE")
+VALUES = several(ValueType(_text, Message("options.value"), {"type": ["string", "number", "boolean"]}, "VALUE"))
+COLUMN: ValueType[str] = ValueType(_column, Message("options.name"), {"type": "string"}, "COL")
+COLUMNS: ValueType[tuple[str, ...]] = ValueType(
+    _columns, Message("options.name"), several(COLUMN).schema, "COL", repeatable=True
+)
+THRESHOLD: ValueType[Cutoff] = ValueType(
     lambda value: value if value == "median" else _finite(value),
     Message("options.threshold"),
     {"anyOf": [{"type": "number"}, {"const": "median"}]},
     "X|median",
 )
-RANGE = Kind(_range, Message("options.range"), {"anyOf": [{"type": "string"}, _NUMBERS]}, "LO,HI")
+RANGE = ValueType(_range, Message("options.range"), {"anyOf": [{"type": "string"}, _NUMBERS]}, "LO,HI")
 _MAPPING = {"anyOf": [VALUES.schema, {"type": "object"}]}
-POSITIVE = Kind(_assignments, VALUES.expected, _MAPPING, "[COL=]VALUE", repeatable=True)
-BASELINE = Kind(_assignments, Message("options.assignment"), _MAPPING, "COL=GROUP", repeatable=True)
-CONDITIONS = Kind(_conditions, Message("options.assignment"), _MAPPING, "COL=VALUE", repeatable=True)
-BINS = Kind(_bins, Message("options.bins"), _MAPPING, "COL=X,Y", repeatable=True)
+POSITIVE = ValueType(_assignments, VALUES.expected, _MAPPING, "[COL=]VALUE", repeatable=True)
+BASELINE = ValueType(_assignments, Message("options.assignment"), _MAPPING, "COL=GROUP", repeatable=True)
+CONDITIONS = ValueType(_conditions, Message("options.assignment"), _MAPPING, "COL=VALUE", repeatable=True)
+BINS = ValueType(_bins, Message("options.bins"), _MAPPING, "COL=X,Y", repeatable=True)

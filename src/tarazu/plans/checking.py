@@ -13,7 +13,7 @@ from tarazu.common.notes import Record
 from tarazu.errors import InputError, TarazuError
 from tarazu.options.declared import DECLARED
 from tarazu.options.values import PATH
-from tarazu.plans.reading import Planned, in_rule, read_plan
+from tarazu.plans.reading import PlannedRule, in_rule, read_plan
 from tarazu.results import AuditComparison, Check
 from tarazu.results.base import Origin
 from tarazu.results.check import Fingerprint, Plan, Rule
@@ -42,15 +42,15 @@ def check(plan: PathLike, *, lang: Language = "en") -> Check:
     )
 
 
-def _judge(rule: Planned) -> Rule:
+def _judge(rule: PlannedRule) -> Rule:
     try:
         return _judged(rule)
     except TarazuError as error:
         raise in_rule(rule.name, error) from error
 
 
-def _judged(rule: Planned) -> Rule:
-    name, demands, every_slice = rule.name, rule.demands, rule.demands.get("every_slice", False)
+def _judged(rule: PlannedRule) -> Rule:
+    name, demands, every_slice = rule.name, rule.criteria, rule.criteria.get("every_slice", False)
     if rule.verb == "score":
         return score_rule(name, api.score(**rule.keywords), demands.get("min", {}), demands.get("max", {}), every_slice)
     if rule.verb == "compare":

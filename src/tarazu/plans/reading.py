@@ -10,9 +10,9 @@ from typing import Any
 from tarazu import api, measures
 from tarazu.common.files import files_at
 from tarazu.errors import InputError, OptionError, TarazuError
-from tarazu.options.conflicts import offered, refuse, require_compatible
+from tarazu.options.conflicts import offered_measure, refuse, require_compatible
 from tarazu.options.declared import DECLARED, Options
-from tarazu.options.values import NAME, NUMBER, PATH, SWITCH, Kind, choice, from_to, several, whole_number
+from tarazu.options.values import NAME, NUMBER, PATH, SWITCH, ValueType, choice, from_to, several, whole_number
 from tarazu.results.audit import GAP_RATES
 from tarazu.wording.messages import Message, Verbatim, examples, nearest
 
@@ -21,23 +21,23 @@ _GAPS = (*GAP_RATES, "score")
 _SHARE = from_to(0, 1)
 
 
-def _gap_limits(of_score: Kind[float]) -> Kind[dict[str, float]]:
+def _gap_limits(of_score: ValueType[float]) -> ValueType[dict[str, float]]:
     def read(given: Any) -> dict[str, float]:
         _refuse_unknown(dict(given), _GAPS)
         return {name: (of_score if name == "score" else _SHARE).read(limit) for name, limit in given.items()}
 
     properties = dict.fromkeys(GAP_RATES, _SHARE.schema) | {"score": of_score.schema}
-    return Kind(
+    return ValueType(
         read, Message("plans.gap_limits"), {"type": "object", "properties": properties, "additionalProperties": False}
     )
 
 
-_SCORE_LIMITS = Kind(
-    lambda given: {offered(name).name: NUMBER.read(limit) for name, limit in dict(given).items()},
+_SCORE_LIMITS = ValueType(
+    lambda given: {offered_measure(name).name: NUMBER.read(limit) for name, limit in dict(given).items()},
     Message("plans.score_limits"),
     {"type": "object", "additionalProperties": NUMBER.schema},
 )
-_DEMANDS: dict[str, dict[str, Kind[Any]]] = {
+_CRITERIA: dict[str, dict[str, ValueType[Any]]] = {
     "score": {"min": _SCORE_LIMITS, "max": _SCORE_LIMITS, "every_slice": SWITCH},
     "compare": {"require": choice("better", "not-worse", "equivalent"), "every_slice": SWITCH},
     "audit": {"max_gap": _gap_limits(from_to(0, math.inf)), "min_ratio": _gap_limits(_SHARE)},
@@ -45,55 +45,57 @@ _DEMANDS: dict[str, dict[str, Kind[Any]]] = {
 _NOT_IN_PLANS = {"score": ("lang",), "compare": ("lang", "flips"), "audit": ("lang", "a", "b")}
 
 
-def _keys(verb: str) -> dict[str, Kind[Any]]:
+def _rule_keys(verb: str) -> dict[str, ValueType[Any]]:
     shared = {
         name: DECLARED[name].kind for name in api.options_of(getattr(api, verb)) if name not in _NOT_IN_PLANS[verb]
     }
-    return {"name": NAME, "data": several(PATH), **_DEMANDS[verb], **shared, "with": PATH}
+    return {"name": NAME, "data": several(PATH), **_CRITERIA[verb], **shared, "with": PATH}
 
 
 PLAN_KEYS = {"schema": whole_number(1, PLAN_SCHEMA), "alpha": DECLARED["alpha"].kind, "sample": NAME}
-RULE_KEYS = {verb: _keys(verb) for verb in _DEMANDS}
+RULE_KEYS = {verb: _rule_keys(verb) for verb in _CRITERIA}
 
 
 @dataclass(frozen=True)
-class Planned:
+class PlannedRule:
     verb: str
     name: str
     keywords: dict[str, Any]
-    demands: dict[str, Any]
+    criteria: dict[str, Any]
     paths: tuple[str, ...]  # as the plan writes them
 
 
 @dataclass(frozen=True)
-class Document:
+class PlanFile:
     content: bytes
     alpha: float
     sample: str | None
-    rules: list[Planned]
+    rules: list[PlannedRule]
 
 
-def read_plan(path: Path) -> Document:
+def read_plan(path: Path) -> PlanFile:
     try:
         content = path.read_bytes()
         document = tomllib.loads(content.decode("utf-8-sig"))
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise InputError("plans.unreadable", path=path, cause=str(error)) from error
     _refuse_unknown(document, [*PLAN_KEYS, *RULE_KEYS])
-    top = _read({key: value for key, value in document.items() if key in PLAN_KEYS}, PLAN_KEYS)
+    top = _checked_keys({key: value for key, value in document.items() if key in PLAN_KEYS}, PLAN_KEYS)
     refuse("schema" not in top, "plans.no_schema", schema=PLAN_SCHEMA)
     alpha, rules = top.get("alpha", DECLARED["alpha"].default), []
     for verb in (key for key in document if key in RULE_KEYS):
         entries = document[verb]
         are_tables = isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)
         refuse(not are_tables, "plans.brackets", verb=Verbatim(verb))
-        rules += [_rule(verb, place, {"alpha": alpha} | entry, path.parent) for place, entry in enumerate(entries, 1)]
+        rules += [
+            _read_rule(verb, place, {"alpha": alpha} | entry, path.parent) for place, entry in enumerate(entries, 1)
+        ]
     refuse(not rules, "plans.no_rule")
-    return Document(content, alpha, top.get("sample"), rules)
+    return PlanFile(content, alpha, top.get("sample"), rules)
 
 
 def in_rule(name: str, error: TarazuError) -> TarazuError:
-    """A plan spells its keys as Python does, whoever reads the message."""
+    """The error with the rule's name, and with options spelt as a plan's keys even in the shell."""
     return type(error)("plans.in_rule", name=name, cause=error.message.with_keywords())
 
 
@@ -103,16 +105,16 @@ def _refuse_unknown(given: Mapping[str, Any], known: Collection[str]) -> None:
         raise OptionError("plans.unknown_key", key=key, hint=hint)
 
 
-def _read(given: Mapping[str, Any], kinds: Mapping[str, Kind[Any]]) -> dict[str, Any]:
+def _checked_keys(given: Mapping[str, Any], kinds: Mapping[str, ValueType[Any]]) -> dict[str, Any]:
     _refuse_unknown(given, kinds)
     return {key: kinds[key].checked(key, value) for key, value in given.items()}
 
 
-def _rule(verb: str, place: int, entry: dict[str, Any], folder: Path) -> Planned:
+def _read_rule(verb: str, place: int, entry: dict[str, Any], folder: Path) -> PlannedRule:
     name = str(entry.get("name", f"{verb} {place}"))
     try:
-        keywords = _read({key: value for key, value in entry.items() if key != "name"}, RULE_KEYS[verb])
-        demands = {key: keywords.pop(key) for key in _DEMANDS[verb] if key in keywords}
+        keywords = _checked_keys({key: value for key, value in entry.items() if key != "name"}, RULE_KEYS[verb])
+        criteria = {key: keywords.pop(key) for key in _CRITERIA[verb] if key in keywords}
         refuse(not keywords.get("data"), "plans.no_data")
         data, side = keywords["data"], keywords.pop("with", None) or keywords.get("with_")
         paths = (*data, str(side)) if side else data
@@ -121,50 +123,50 @@ def _rule(verb: str, place: int, entry: dict[str, Any], folder: Path) -> Planned
         keywords |= {"data": [folder / each for each in data], "with_": folder / str(side) if side else None}
         if verb == "score":
             keywords["metric"] = tuple(
-                {**dict.fromkeys(keywords.get("metric", ())), **demands.get("min", {}), **demands.get("max", {})}
+                {**dict.fromkeys(keywords.get("metric", ())), **criteria.get("min", {}), **criteria.get("max", {})}
             )
         options = Options.checked(verb, keywords)
         require_compatible(options)
-        _REQUIREMENTS[verb](options, demands)
+        _RULE_CHECKS[verb](options, criteria)
     except TarazuError as error:
         raise in_rule(name, error) from error
-    return Planned(verb, name, keywords, demands, paths)
+    return PlannedRule(verb, name, keywords, criteria, paths)
 
 
 def _are_tables(options: Options) -> bool:
-    """As far as their names tell. A log needs fewer keys."""
+    """Whether every path has a table's extension. An evaluation log needs no `truth`, `scored` or `pred`."""
     return all(path.suffix.lower() in (".csv", ".tsv", ".parquet", ".xlsx") for path in options.data)
 
 
-def _require_kind_of_scores(options: Options) -> None:
+def _require_truth_or_scored(options: Options) -> None:
     refuse(
         _are_tables(options) and options.truth is None and not options.scored and not options.winner,
         "plans.truth_or_scored",
     )
 
 
-def _of_score(options: Options, demands: dict[str, Any]) -> None:
-    least, most = demands.get("min", {}), demands.get("max", {})
+def _check_score_rule(options: Options, criteria: dict[str, Any]) -> None:
+    least, most = criteria.get("min", {}), criteria.get("max", {})
     refuse(not least and not most, "plans.no_score_limit")
     for name in least.keys() & most.keys():
         refuse(least[name] > most[name], "plans.min_above_max", metric=name)
     for name, limit in (*least.items(), *most.items()):
         low, high = measures.named(name).range
         refuse(not low <= limit <= high, "plans.limit_out_of_range", metric=name, limit=limit)
-    _require_kind_of_scores(options)
+    _require_truth_or_scored(options)
 
 
-def _of_comparison(options: Options, demands: dict[str, Any]) -> None:
-    require = demands.get("require")
+def _check_comparison_rule(options: Options, criteria: dict[str, Any]) -> None:
+    require = criteria.get("require")
     refuse(require is None, "plans.no_requirement")
-    _require_kind_of_scores(options)
+    _require_truth_or_scored(options)
     refuse(require != "better" and options.margin is None, "plans.needs_margin", require=Verbatim(require))
     never_passes = options.alternative == "a-better" or (options.alternative == "b-better" and require == "equivalent")
     refuse(never_passes, "plans.never_passes", alternative=Verbatim(options.alternative), require=Verbatim(require))
 
 
-def _of_audit(options: Options, demands: dict[str, Any]) -> None:
-    gaps = [gap for limits in demands.values() for gap in limits]
+def _check_audit_rule(options: Options, criteria: dict[str, Any]) -> None:
+    gaps = [gap for limits in criteria.values() for gap in limits]
     refuse(not gaps, "plans.no_gap_limit")
     refuse(len(options.data) > 1, "plans.one_model")
     has_measure = (
@@ -176,8 +178,8 @@ def _of_audit(options: Options, demands: dict[str, Any]) -> None:
         refuse(options.truth is None, "plans.gap_needs_truth", gap=Verbatim(gap))
 
 
-_REQUIREMENTS: dict[str, Callable[[Options, dict[str, Any]], None]] = {
-    "score": _of_score,
-    "compare": _of_comparison,
-    "audit": _of_audit,
+_RULE_CHECKS: dict[str, Callable[[Options, dict[str, Any]], None]] = {
+    "score": _check_score_rule,
+    "compare": _check_comparison_rule,
+    "audit": _check_audit_rule,
 }

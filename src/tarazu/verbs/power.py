@@ -28,6 +28,6 @@ def answer(options: Options) -> Power:
         result = plan_study(options.n, options.difference, options.power, level, given, stored)
     except (OSError, json.JSONDecodeError, UnicodeError, LookupError, AttributeError, TypeError) as error:
         raise InputError("analysis.pilot_unreadable", cause=str(error)) from error
-    is_sought = options.n is not None and options.difference is not None
-    settings = options.settings(power=None if is_sought else options.power or USUAL_POWER)
+    is_power_sought = options.n is not None and options.difference is not None
+    settings = options.settings(power=None if is_power_sought else options.power or USUAL_POWER)
     return replace(result, settings=settings, origin=origin_of(options))

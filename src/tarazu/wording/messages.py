@@ -1,4 +1,4 @@
-"""Error messages: a code and its details, until the language is known, and whether Python or a shell is asking."""
+"""Error messages. Each is a code and its details, and is worded later: in a language, for Python or for the shell."""
 
 import difflib
 import os
@@ -12,14 +12,14 @@ from typing import Any
 from tarazu.wording.catalogue import entries
 
 _BIDI_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
-_BLANK_OR_OPTION = re.compile(r"\{(\w+)\}|`--?([a-z-]+)(?: ([^`]+))?`")
+_PLACEHOLDER_OR_OPTION = re.compile(r"\{(\w+)\}|`--?([a-z-]+)(?: ([^`]+))?`")
 _LONGEST_VALUE = 200
 _switches: set[str] = set()
 
 
 @dataclass(frozen=True)
 class Option:
-    """An option by its keyword, for a message that is told which one to name."""
+    """An option's keyword, which a message spells as `--min-size` in the shell and as `min_size=` in Python."""
 
     name: str
 
@@ -39,7 +39,7 @@ class Examples:
 class Message:
     """`code` is FILE.ENTRY under errors/ in the catalogues. An entry of two forms has the singular first.
 
-    A blank takes a number, another message, a list of messages (one to a line), `examples(…)`, an `Option`, or
+    A placeholder takes a number, another message, a list of messages (one to a line), `examples(…)`, an `Option`, or
     None for nothing. Anything else is the user's text, and is quoted. An entry writes an option as the shell does,
     between backticks.
     """
@@ -63,26 +63,26 @@ class Message:
 
 def filled(template: str, lang: str = "en", in_shell: bool = False, /, **details: Any) -> str:
     def fill(match: re.Match[str]) -> str:
-        blank, option, value = match.groups()
-        if blank:
-            return _shown(details[blank], lang, in_shell)
-        return _spelt(option.replace("-", "_"), value and _BLANK_OR_OPTION.sub(fill, value), in_shell)
+        placeholder, option, value = match.groups()
+        if placeholder:
+            return _format_detail(details[placeholder], lang, in_shell)
+        return _spell_option(option.replace("-", "_"), value and _PLACEHOLDER_OR_OPTION.sub(fill, value), in_shell)
 
-    return _BLANK_OR_OPTION.sub(fill, template)
+    return _PLACEHOLDER_OR_OPTION.sub(fill, template)
 
 
-def _shown(value: Any, lang: str, in_shell: bool) -> str:
+def _format_detail(value: Any, lang: str, in_shell: bool) -> str:
     match value:
         case None:
             return ""
         case Message():
             return value.text(lang, in_shell)
         case list():
-            return "\n".join(_shown(each, lang, in_shell) for each in value)
+            return "\n".join(_format_detail(each, lang, in_shell) for each in value)
         case Verbatim():
             return inert(value)
         case Option(name=name):
-            return _spelt(name, None, in_shell)
+            return _spell_option(name, None, in_shell)
         case Examples(values=values, has_more=has_more):
             shown = [each.text(lang, in_shell) if isinstance(each, Message) else quoted(each) for each in values]
             return str(entries(lang, "errors/common")["comma"]).join([*shown, "…"] if has_more else shown)
@@ -104,7 +104,7 @@ def spell_as_switches(names: Iterable[str]) -> None:
     _switches.update(names)
 
 
-def _spelt(name: str, value: str | None, in_shell: bool) -> str:
+def _spell_option(name: str, value: str | None, in_shell: bool) -> str:
     if in_shell:
         return f"{flag(name)} {value}" if value else flag(name)
     keyword = "with_" if name == "with" else name
@@ -115,7 +115,7 @@ def _spelt(name: str, value: str | None, in_shell: bool) -> str:
 
 
 def inert(text: str) -> str:
-    """Spell out the characters with which a user's text could steer a terminal or reorder a line."""
+    """Escape control and bidirectional characters, which could steer a terminal or reorder a line."""
     if text.isprintable():
         return text
     return "".join(

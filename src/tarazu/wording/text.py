@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 
 class Span(NamedTuple):
-    """A name is the user's text. A number or code reads left to right in every language. An aside is of less weight."""
+    """A name is the user's text. A number or code reads left to right in every language. An aside is shown dimmed."""
 
     kind: Literal["words", "name", "number", "aside", "code", "undefined"]
     text: str

@@ -1,4 +1,4 @@
-"""A language's catalogue, and its way with numbers.
+"""The sentences of reports in one language, and its formats for numbers.
 
 Results are worded with this module, so it knows their notes, estimates and p-values only as protocols.
 """
@@ -13,12 +13,13 @@ from tarazu.wording.catalogue import entries, report_sections
 from tarazu.wording.text import Span, Text
 
 Unit = Literal["share", "points", "gap", "ratio", "score", "change"]
-"""A share is a percentage. Points and gaps are differences of shares, and a change is one of scores."""
+"""How a number is shown: a share as 12.5%, points as +12.5, a gap as 12.5, a ratio as 0.80, a score as 3.14 and a
+change as +3.14."""
 
 IN_HUNDREDTHS = ("share", "points", "gap")
 _SIGNED = ("points", "change")
-_LANDMARKS = {"share": (0, 100), "ratio": (0, 0.8, 1)}
-_BLANK_OR_CODE = re.compile(r"(\{\w+\}|`[^`]+`)")
+_THRESHOLDS = {"share": (0, 100), "ratio": (0, 0.8, 1)}
+_PLACEHOLDER_OR_CODE = re.compile(r"(\{\w+\}|`[^`]+`)")
 _MOST_NAMES = 8
 _LONGEST_FRACTION = 11
 
@@ -57,13 +58,13 @@ class Words:
         self._numerals = str.maketrans("0123456789.,%;/", self.script["numerals"])
 
     def __call__(self, key: str, /, **values: Any) -> Text:
-        """An entry with its blanks filled. An entry of two forms has the singular first, chosen by `count`."""
+        """An entry with its placeholders filled. An entry of two forms has the singular first, chosen by `count`."""
         section, _, name = key.partition(".")
         template = self._section(section)[name]
         if isinstance(template, list):
             singular, plural = template
             template = singular if values["count"] == 1 else plural
-        return Text.of(*(self._filled(piece, values) for piece in _BLANK_OR_CODE.split(template)))
+        return Text.of(*(self._filled(piece, values) for piece in _PLACEHOLDER_OR_CODE.split(template)))
 
     def has(self, key: str) -> bool:
         section, _, name = key.partition(".")
@@ -162,13 +163,13 @@ class Words:
         return self.figures(f"{10 ** (p.log10 - exponent):.1f}{self.script['power_of_ten']}{exponent}")
 
     def amount(self, value: float | None, unit: Unit, of: _Estimate | None = None) -> Text:
-        """One number, with the digits that the estimate it belongs to deserves."""
+        """One number, with as many decimals as the interval of `of` calls for."""
         if value is None:
             return self.undefined()
-        return self._rounded(value, unit, _digits(of, unit) if of else _digits_alone(value, unit))
+        return self._rounded(value, unit, _decimals(of, unit) if of else _decimals_without_interval(value, unit))
 
     def _rounded(self, value: float, unit: Unit, digits: int) -> Text:
-        figures = _fixed(value, unit, digits)
+        figures = _fixed_point(value, unit, digits)
         return self.figures(f"{figures}%" if unit == "share" else figures)
 
     def with_unit(self, figures: Text, unit: Unit) -> Text:
@@ -182,23 +183,23 @@ class Words:
         return self.with_unit(self.amount(value, unit, of), unit)
 
     def setting(self, value: float, unit: Unit) -> Text:
-        """A margin or a limit, without the zeros that an estimate would have."""
+        """A margin or a limit, without trailing zeros."""
         if unit == "share":
             return self.percent(value)
         return self.number(float(f"{100 * value if unit in IN_HUNDREDTHS else value:.4g}"))
 
     def estimate(self, estimate: _Estimate, unit: Unit, like: _Estimate | None = None) -> Text:
-        """A value and its interval. `like` sets the digits, so that a column's agree."""
-        digits = _digits(like or estimate, unit)
+        """A value and its interval. `like` sets the decimals, so that all cells of a column have as many."""
+        digits = _decimals(like or estimate, unit)
         value = self.undefined() if estimate.value is None else self._rounded(estimate.value, unit, digits)
         if estimate.low == estimate.high:
             return value
-        low = "-∞" if estimate.low is None else _fixed(estimate.low, unit, digits)
-        high = "∞" if estimate.high is None else _fixed(estimate.high, unit, digits)
+        low = "-∞" if estimate.low is None else _fixed_point(estimate.low, unit, digits)
+        high = "∞" if estimate.high is None else _fixed_point(estimate.high, unit, digits)
         return Text.of(value, " ", self.figures(f"[{low}; {high}]", "aside"))
 
 
-def _digits_alone(value: float, unit: Unit) -> int:
+def _decimals_without_interval(value: float, unit: Unit) -> int:
     if unit in IN_HUNDREDTHS:
         return 1
     if unit == "ratio" or not value:
@@ -206,14 +207,14 @@ def _digits_alone(value: float, unit: Unit) -> int:
     return min(12, max(0, 2 - math.floor(math.log10(abs(value)))))
 
 
-def _digits(estimate: _Estimate, unit: Unit) -> int:
-    """Enough to show an interval's width to a figure or two."""
+def _decimals(estimate: _Estimate, unit: Unit) -> int:
+    """Enough decimals to show the interval's half-width to one or two significant figures."""
     value = estimate.value or 0
     # The far end of a one-sided interval is a bound such as 1, and says nothing of precision.
     ends = [end for end in (estimate.low, estimate.high) if end is not None and abs(end) != 1]
     half_width = max((abs(end - value) for end in ends), default=0)
     if not half_width:
-        return _digits_alone(value, unit)
+        return _decimals_without_interval(value, unit)
     first_figure = math.ceil(-math.log10(half_width))
     if unit in IN_HUNDREDTHS:
         return min(12, max(1, first_figure - 2))
@@ -222,12 +223,12 @@ def _digits(estimate: _Estimate, unit: Unit) -> int:
     return min(12, max(0, first_figure + 1))
 
 
-def _fixed(value: float, unit: Unit, digits: int) -> str:
-    """Never rounded onto 0, 100% or a ratio of 1 or 4/5, from which it differs."""
-    landmarks = _LANDMARKS.get(unit, (0,))
+def _fixed_point(value: float, unit: Unit, digits: int) -> str:
+    """With more decimals where rounding would give 0, 100%, or a ratio of 1 or 4/5, and the value is not that."""
+    thresholds = _THRESHOLDS.get(unit, (0,))
     if unit in IN_HUNDREDTHS:
         value *= 100
-    if round(value, digits) in landmarks:
-        digits = next((more for more in range(digits, digits + 4) if round(value, more) not in landmarks), digits)
+    if round(value, digits) in thresholds:
+        digits = next((more for more in range(digits, digits + 4) if round(value, more) not in thresholds), digits)
     sign = "+" if value and unit in _SIGNED else ""
     return f"{value + 0.0:{sign},.{digits}f}"
