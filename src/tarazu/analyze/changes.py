@@ -37,7 +37,7 @@ def change_table(table: MeasuredTable, a: ByGap[Gap], b: ByGap[Gap], shares: Map
         own, relative = _rate_changes(rates, table.rate_changes, table.baseline)
     of_scores: Sequence[Estimate | None] = [None] * len(table.keys)
     if scores and table.score_changes:
-        of_scores = Evidence(table.score_changes.flat(), scores.own.treatment, Level(scores.alpha)).differences()
+        of_scores = Evidence(table.score_changes.flat(), scores.own.treatment, Level(scores.alpha)).cautious()
     groups = map(GroupChange, table.keys, table.sizes.tolist(), own, relative, of_scores)
     return ChangeTable(table.by, ByGap(*gaps), tuple(groups))
 
@@ -92,7 +92,7 @@ def _rate_changes(rates: ByGroup, changes: Moments, baseline: int) -> tuple[list
     in_a, in_b = ([series_of(name, model) for name in PAIRED_RATES[:_SAME_ROWS]] for model in (0, 1))
     levels, moments = rates.own.moments.value, changes.at(np.s_[:, :_SAME_ROWS])
     moments = replace(moments, value=np.where(np.isnan(levels[:, in_a] + levels[:, in_b]), np.nan, moments.value))
-    flat = Evidence(moments.flat(), rates.own.treatment, Level(rates.alpha)).limits(rates.alpha / 2)
+    flat = Evidence(moments.flat(), rates.own.treatment, Level(rates.alpha)).limits(rates.alpha / 2).cautious
     own = Limits(*(each.reshape(-1, _SAME_ROWS) for each in flat))
     relative = difference_limits(own, own.at(baseline), _correlation(rates, in_a, in_b, baseline), bound=2)
     relative.low[baseline] = relative.high[baseline] = 0

@@ -1,19 +1,21 @@
 """Is B better than A? Overall, and in each slice, task or class."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
+from tarazu.analyze.discordant import is_whole
 from tarazu.analyze.estimates import estimate, finite, p_value, undefined
 from tarazu.analyze.one import Own, Treatment
-from tarazu.analyze.paired import Discordant, Evidence, Level, Smooth, is_whole
-from tarazu.analyze.spread import described, spread_of
+from tarazu.analyze.paired import Evidence, Level
+from tarazu.analyze.spread import described
 from tarazu.common.notes import Note, Record, note
 from tarazu.errors import OptionError
 from tarazu.measures.base import Array
-from tarazu.results.base import Estimate, Metric, PValue
+from tarazu.results.base import Estimate, Metric, PValue, Verdict
 from tarazu.results.comparison import Comparison, Confusion, Margin, Model, Noise, PairedTable, Part, Slice
 from tarazu.results.sampling import Clusters
 from tarazu.stats.design import FEW_CLUSTERS
@@ -44,8 +46,9 @@ def compared(
     evidence = Evidence(paired.difference, treatment, level)
     a, b = Own(paired.own, treatment).estimates(level.alpha)
     (difference,), (p,), (verdict,) = evidence.differences(), evidence.p_values(), evidence.verdicts(evidence.log_p)
-    against_margin = _margin(difference, margin, treatment.metric) if margin else None
-    clusters = described(paired.difference, evidence.tests.design)
+    (cautious,) = evidence.cautious()
+    against_margin = _margin(cautious, margin, treatment.metric) if margin else None
+    clusters = described(paired.difference, evidence.design)
     return Comparison(
         settings=Record({}),
         notes=tuple(_remarks(difference, n, clusters, against_margin)),
@@ -58,6 +61,8 @@ def compared(
         odds_ratio=_odds_ratio(evidence),
         p=p,
         verdict=verdict,
+        cautious=cautious,
+        robust=_is_robust(verdict, cautious),
         clusters=clusters,
         margin=against_margin,
         slices=(),
@@ -80,11 +85,18 @@ def without_a_total(names: Sequence[str], n: int) -> Comparison:
         odds_ratio=None,
         p=PValue(1.0, None, 0.0),
         verdict="inconclusive",
+        cautious=nothing,
+        robust=False,
         clusters=None,
         margin=None,
         slices=(),
         _detectable=None,
     )
+
+
+def _is_robust(verdict: Verdict, cautious: Estimate) -> bool:
+    excludes_zero = (cautious.low is not None and cautious.low > 0) or (cautious.high is not None and cautious.high < 0)
+    return verdict != "inconclusive" and excludes_zero
 
 
 def _table(counts: Array, metric: Metric) -> PairedTable:
@@ -94,8 +106,7 @@ def _table(counts: Array, metric: Metric) -> PairedTable:
 
 
 def _odds_ratio(evidence: Evidence) -> Estimate | None:
-    tests = evidence.tests
-    if not isinstance(tests, Discordant):
+    if (tests := evidence.discordant) is None:
         return None
     only_b, only_a = (tests.down, tests.up) if evidence.treatment.metric.lower_is_better else (tests.up, tests.down)
     if not only_a[0] + only_b[0]:
@@ -121,9 +132,8 @@ def _margin(difference: Estimate, margin: float, metric: Metric) -> Margin:
 
 
 def _noise(evidence: Evidence) -> Noise | None:
-    tests = evidence.tests
-    spread = tests.spread if isinstance(tests, Smooth) else spread_of(evidence.moments, "bounded")
-    error, step = float(np.sqrt(spread.variance[0])), float(spread.step_down[0] + spread.step_up[0]) / 2
+    error = float(np.sqrt(evidence.swap_test.spread.variance[0]))
+    step = float(evidence.cautious_spread.step_down[0] + evidence.cautious_spread.step_up[0]) / 2
     return Noise(error, step) if np.isfinite(evidence.moments.value[0] + error + step) else None
 
 
@@ -146,27 +156,31 @@ def parts(families: Sequence[Paired], level: Level, correction: str) -> list[Par
     shared_tail = level.alpha / 2 / (1 if correction == "none" else len(log_p))
     found: list[Part] = []
     for family, evidence, log_adjusted in zip(families, evidences, adjusted, strict=True):
-        own, differences = Own(family.own, family.treatment).estimates(level.alpha), evidence.differences()
+        own, cautious = Own(family.own, family.treatment).estimates(level.alpha), evidence.cautious()
+        verdicts = evidence.verdicts(log_adjusted)
         is_same_interval = level.sides == 2 and shared_tail == level.tail
         columns = (
             (" / ".join(key) for key in family.keys),
             family.sizes,
             own[::2],
             own[1::2],
-            differences,
+            evidence.differences(),
             evidence.p_values(),
             map(p_value, log_adjusted.tolist()),
-            evidence.verdicts(log_adjusted),
-            differences if is_same_interval else evidence.estimates(evidence.limits(shared_tail)),
+            verdicts,
+            cautious if is_same_interval else evidence.estimates(evidence.limits(shared_tail).cautious),
             [family.treatment.metric] * len(family.keys),
+            cautious,
+            map(_is_robust, verdicts, cautious),
         )
         found += map(Part, *columns)
     return found
 
 
 def slices(family: Paired, level: Level, correction: str) -> tuple[Slice, ...]:
+    shared = [each.name for each in fields(Slice) if each.name != "key"]
     return tuple(
-        Slice(key, part.n, part.a, part.b, part.difference, part.p, part.p_adjusted, part.verdict, part.simultaneous)
+        Slice(key, **{name: getattr(part, name) for name in shared})
         for key, part in zip(family.keys, parts([family], level, correction), strict=True)
     )
 

@@ -8,7 +8,7 @@ from tarazu.errors import InputError
 from tarazu.measures.base import COUNTED, ITEMS
 from tarazu.measures.means import SCORE
 from tarazu.results.sampling import Gold, Judged
-from tarazu.stats import score_interval
+from tarazu.stats.tails import log_t_cdf
 from tarazu.summarize.summary import Summary
 
 FEWEST_GOLD = 10
@@ -39,8 +39,8 @@ def _require_a_random_subset(shift: Summary, names: list[str]) -> None:
     of_a_score = sums["judge_squared"] / sums[ITEMS] - (sums["judge"] / sums[ITEMS]) ** 2
     by_chance = of_a_score / moments.kish / np.maximum(1 - sums[COUNTED] / sums[ITEMS], 1e-9)
     spread = spread_of(moments, "t")
-    spread = spread._replace(variance=np.maximum(spread.variance, by_chance))
-    log_tail = score_interval.log_tail(np.abs(moments.value), spread, upward=True)
+    t = np.nan_to_num(np.abs(moments.value) / np.sqrt(np.maximum(spread.variance, by_chance)), posinf=0)
+    log_tail = log_t_cdf(-t, spread.df)
     for name, rows, log_p, lead in zip(names, moments.rows, log_tail + np.log(2), moments.value, strict=True):
         if rows < FEWEST_GOLD:
             raise InputError("analysis.few_gold", model=name, count=int(rows), least=FEWEST_GOLD)

@@ -1,29 +1,34 @@
-"""B − A on the same items, with its test, for any number of pairs or slices at once."""
+"""B − A on the same items, for any number of pairs or slices at once. There are two questions.
+
+Is B better on items like these? A test answers, with an interval that agrees with it. Could a failure that the sample
+missed cancel that? The cautious interval answers, and contains the other.
+"""
 
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
+from tarazu.analyze.discordant import Discordant
 from tarazu.analyze.estimates import estimates, numbers, p_value
 from tarazu.analyze.one import Treatment
-from tarazu.analyze.spread import design_of, sampling_of, spread_of
+from tarazu.analyze.spread import PLAIN_METHODS, design_of, spread_of
+from tarazu.analyze.swap_test import SwapTest
 from tarazu.common.notes import note
 from tarazu.results.base import Estimate, PValue, Verdict
-from tarazu.stats import Bools, Floats, mcnemar, score_interval, sign_flip
-from tarazu.stats.design import FEW_CLUSTERS, Design, paired_design
-from tarazu.stats.power import detectable_difference
+from tarazu.stats import Bools, Floats, score_interval
+from tarazu.stats.design import Design
+from tarazu.stats.multiplicity import adjust
 from tarazu.stats.rates import Limits
-from tarazu.stats.tails import rejects, shift_level
+from tarazu.stats.score_interval import Spread
+from tarazu.stats.tails import rejects
 from tarazu.summarize.summary import Moments
 
 USUAL_POWER = 0.8
-_MANY = 100
-_exact_tail = lru_cache(maxsize=4096)(mcnemar.exact_tail)
 
 
 class Level(NamedTuple):
@@ -39,72 +44,9 @@ class Level(NamedTuple):
         return self.alpha / self.sides
 
 
-class Discordant:
-    """McNemar's test on what the rows are worth: B alone scores 1 on `up` of them, and A alone on `down`."""
-
-    def __init__(self, moments: Moments, method: str) -> None:
-        assert moments.disagreement is not None
-        self.method, self._is_defined = method, ~np.isnan(moments.value)
-        lead, self.disagreement = (
-            np.where(self._is_defined, each, 0) for each in (moments.value, moments.disagreement)
-        )
-        size, df = paired_design(lead, self.disagreement, sampling_of(moments))
-        self.design = Design(np.where(self._is_defined, size, 1), np.where(self._is_defined, df, np.inf))
-        up, down = (np.maximum(self.disagreement + sign * lead, 0) / 2 * self.design.size for sign in (1, -1))
-        self.are_counts = (size == moments.rows) & np.isinf(df) & is_whole(up) & is_whole(down)
-        self.up, self.down = (np.where(self.are_counts | (each < 1e-9), np.round(each), each) for each in (up, down))
-
-    def log_tail(self, upward: bool) -> Floats:
-        for_it, against = (self.up, self.down) if upward else (self.down, self.up)
-        return mcnemar.log_tail(for_it, against, self.design.df, self.method)
-
-    def exact_tail(self, at: int, upward: bool) -> Fraction | None:
-        up, down = int(self.up[at]), int(self.down[at])
-        if not self.are_counts[at] or self.method == "score" or up + down > mcnemar.LARGEST_EXACT:
-            return None
-        return _exact_tail(*((up, down) if upward else (down, up)), self.method == "mid-p")
-
-    def limits(self, tail: float) -> Limits:
-        tables, back = np.array([self.up, self.down, *self.design]), np.arange(len(self.up))
-        if len(back) > _MANY:  # many pairs of models have the same table
-            tables, back = np.unique(tables, axis=1, return_inverse=True)
-        up, down, size, df = tables
-        limits = mcnemar.paired_limits(up, down, size, tail, df, self.method).at(back)
-        return Limits(*(np.where(self._is_defined, each, np.nan) for each in limits))
-
-    def detectable(self, level: Level) -> float | None:
-        disagreement = min(1.0, float(self.disagreement[0]))
-        tail, shrink = shift_level(level.tail, self.design.df)
-        items = int((self.design.size / shrink)[0])
-        if not items * disagreement:
-            return None
-        return detectable_difference(items, disagreement, float(tail[0]), level.sides == 2, USUAL_POWER)
-
-
-def is_whole(counts: Floats) -> Bools:
-    return np.abs(counts - np.round(counts)) < 1e-9 + 1e-14 * counts
-
-
-class Smooth:
-    """The score interval and its test."""
-
-    def __init__(self, moments: Moments, method: str) -> None:
-        self._estimate, self.spread = moments.value, spread_of(moments, method)
-        self.design = design_of(moments, self.spread)
-
-    def log_tail(self, upward: bool) -> Floats:
-        return score_interval.log_tail(self._estimate, self.spread, upward)
-
-    def exact_tail(self, at: int, upward: bool) -> None:
-        return None
-
-    def limits(self, tail: float) -> Limits:
-        return score_interval.limits(self._estimate, self.spread, tail)
-
-    def detectable(self, level: Level) -> float | None:
-        needed = np.maximum(*(score_interval.reach(self.spread, level.tail, upward) for upward in (False, True)))
-        difference = float((needed + special.ndtri(USUAL_POWER) * np.sqrt(self.spread.variance))[0])
-        return difference if difference > 0 else None
+class Intervals(NamedTuple):
+    usual: Limits
+    cautious: Limits
 
 
 @dataclass(frozen=True)
@@ -116,73 +58,116 @@ class Evidence:
     level: Level
 
     @cached_property
-    def tests(self) -> Discordant | Smooth:
-        return (Discordant if self.treatment.is_exact else Smooth)(self.moments, self.treatment.method)
-
-    def _flip_tail(self, upward: bool) -> Floats | None:
-        """With clusters, a difference must also stand out among all the ways to swap the models in some of them."""
-        clusters = self.moments.clusters
-        if clusters is None or self.treatment.method == "t":
-            return None
-        lead = self.moments.value if upward else -self.moments.value
-        applies = (clusters.number >= FEW_CLUSTERS) & (clusters.number < self.moments.rows)
-        return np.where(applies, sign_flip.log_tail(lead, clusters.lead_squared, clusters.lead_fourth), -np.inf)
-
-    def _log_tail(self, upward: bool) -> Floats:
-        own, flipped = self.tests.log_tail(upward), self._flip_tail(upward)
-        return own if flipped is None else np.maximum(own, flipped)
+    def discordant(self) -> Discordant | None:
+        return Discordant(self.moments, self.treatment.method) if self.treatment.is_exact else None
 
     @cached_property
-    def _side(self) -> tuple[Floats, Bools]:
-        """The one-sided log p that counts, and whether it is that for a positive difference."""
+    def swap_test(self) -> SwapTest:
+        return SwapTest(self.moments, self.treatment.method)
+
+    @cached_property
+    def is_mcnemar(self) -> Bools:
+        """For rows that are right or wrong, independent and of one weight."""
+        return self.discordant.are_counts if self.discordant else np.zeros(len(self.moments.value), bool)
+
+    @cached_property
+    def cautious_spread(self) -> Spread:
+        return spread_of(self.moments, self.treatment.method)
+
+    @cached_property
+    def design(self) -> Design:
+        return self.discordant.design if self.discordant else design_of(self.moments, self.cautious_spread)
+
+    @cached_property
+    def _is_upward(self) -> Bools:
+        """Whether the tail that counts is that for a positive difference."""
         if self.level.sides == 2:
-            up, down = self._log_tail(True), self._log_tail(False)
-            return np.minimum(up, down), up <= down
+            return self.moments.value >= 0
         upward = (self.level.alternative == "b-better") != self.treatment.metric.lower_is_better
-        logs = self._log_tail(upward)
-        return logs, np.full(len(logs), upward)
+        return np.full(len(self.moments.value), upward)
+
+    def _log_p(self, flipped: Bools, bounded: Bools | None = None) -> Floats:
+        """The sign-flip test is slow, so it is made only where `flipped`. Where `bounded`, a bound stands in for it."""
+        logs = self.discordant.log_tail(self._is_upward) if self.discordant else 0.0
+        if not self.is_mcnemar.all():
+            swapped = self.swap_test.log_tail(self._is_upward, flipped & ~self.is_mcnemar, bounded)
+            logs = np.where(self.is_mcnemar, logs, swapped)
+        return np.minimum(logs + math.log(self.level.sides), 0)
 
     @cached_property
     def log_p(self) -> Floats:
-        return (self._side[0] + math.log(self.level.sides)).clip(max=0)
+        return self._log_p(flipped=~self.is_mcnemar)
 
     def p_values(self) -> list[PValue]:
-        tails = (self.tests.exact_tail(at, upward) for at, upward in enumerate(self._side[1].tolist()))
-        return [
-            p_value(log_p, None if tail is None else min(Fraction(1), self.level.sides * tail))
-            for log_p, tail in zip(self.log_p.tolist(), tails, strict=True)
-        ]
+        found = []
+        for at, (log_p, upward) in enumerate(zip(self.log_p.tolist(), self._is_upward.tolist(), strict=True)):
+            tail = self.discordant.exact_tail(at, upward) if self.discordant else None
+            found.append(p_value(log_p, None if tail is None else min(Fraction(1), self.level.sides * tail)))
+        return found
 
-    def winners(self, log_p: Floats) -> Floats:
+    def rejected(self, correction: str) -> Bools:
+        """After the correction. This needs only those sign-flip tests on which a rejection turns."""
+
+        def given(log_p: Floats) -> Bools:
+            return rejects(adjust(log_p, correction), self.level.alpha)
+
+        nowhere = np.zeros(len(self.moments.value), bool)
+        possibly = given(self._log_p(flipped=nowhere))
+        if self.is_mcnemar.all():
+            return possibly
+        surely = given(self._log_p(flipped=nowhere, bounded=possibly))
+        return given(self._log_p(flipped=possibly & ~surely, bounded=surely))
+
+    def winners(self, is_rejected: Bools) -> Floats:
         """1 where B is better, −1 where A is, and 0 where the test cannot tell."""
-        favours_b = self._side[1] != self.treatment.metric.lower_is_better
-        return np.where(rejects(log_p, self.level.alpha), np.where(favours_b, 1.0, -1.0), 0)
+        favours_b = self._is_upward != self.treatment.metric.lower_is_better
+        return np.where(is_rejected, np.where(favours_b, 1.0, -1.0), 0)
 
     def verdicts(self, log_p: Floats) -> list[Verdict]:
         names: dict[float, Verdict] = {0: "inconclusive", 1: "b_better", -1: "a_better"}
-        return [names[winner] for winner in self.winners(log_p).tolist()]
+        return [names[winner] for winner in self.winners(rejects(log_p, self.level.alpha)).tolist()]
 
     @np.errstate(all="ignore")
     def detectable(self) -> float | None:
-        found = self.tests.detectable(self.level)
+        """With the usual power, even if the difference lies in rare items."""
+        if self.discordant:
+            found = self.discordant.detectable(self.level.tail, self.level.sides == 2, USUAL_POWER)
+        else:
+            spread = self.cautious_spread
+            needed = np.maximum(*(score_interval.reach(spread, self.level.tail, upward) for upward in (False, True)))
+            found = float((needed + special.ndtri(USUAL_POWER) * np.sqrt(spread.variance))[0])
         return found if found and found <= self.treatment.widest_difference else None
 
-    def limits(self, tail: float) -> Limits:
-        """Each limit reaches zero unless the test on its side rejects at this tail."""
-        value, low, high = self.tests.limits(tail)
-        above, below = self._flip_tail(True), self._flip_tail(False)
-        if above is not None and below is not None:
-            low = np.where(rejects(above, tail), low, np.minimum(low, 0))
-            high = np.where(rejects(below, tail), high, np.maximum(high, 0))
-        widest = self.treatment.widest_difference
-        return Limits(value, np.maximum(low, -widest), np.minimum(high, widest))
+    def limits(self, tail: float) -> Intervals:
+        """A usual limit is past zero exactly where the test on its side rejects at this tail."""
+        value, widest = self.moments.value, self.treatment.widest_difference
+        wide = (
+            self.discordant.limits(tail)
+            if self.discordant
+            else score_interval.limits(value, self.cautious_spread, tail)
+        )
+        if self.is_mcnemar.all() or self.treatment.method in PLAIN_METHODS:
+            low, high = wide.low, wide.high
+        else:
+            _, low, high = self.swap_test.limits(tail, wide, ~self.is_mcnemar)
+        both = (low, high), (np.fmin(low, wide.low), np.fmax(high, wide.high))
+        return Intervals(*(Limits(value, np.maximum(low, -widest), np.minimum(high, widest)) for low, high in both))
+
+    @cached_property
+    def _intervals(self) -> Intervals:
+        """At the level asked for. A one-sided interval is open at its far end."""
+        intervals = self.limits(self.level.tail)
+        if self.level.sides == 2:
+            return intervals
+        open_end = np.where(np.isnan(intervals.usual.low), np.nan, self.treatment.widest_difference)
+        opened = {"high": open_end} if self._is_upward[0] else {"low": -open_end}
+        return Intervals(*(each._replace(**opened) for each in intervals))
 
     def differences(self) -> list[Estimate]:
-        limits = self.limits(self.level.tail)
-        if self.level.sides == 1:
-            open_end = np.where(np.isnan(limits.low), np.nan, self.treatment.widest_difference)
-            limits = limits._replace(high=open_end) if self._side[1][0] else limits._replace(low=-open_end)
-        return self.estimates(limits)
+        return self.estimates(self._intervals.usual)
+
+    def cautious(self) -> list[Estimate]:
+        return self.estimates(self._intervals.cautious)
 
     def estimates(self, limits: Limits) -> list[Estimate]:
         return estimates(numbers(self.moments), limits, note("metric_undefined"))

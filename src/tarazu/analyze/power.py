@@ -2,27 +2,24 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from tarazu.analyze.paired import USUAL_POWER, Level
-from tarazu.common.notes import Record, note
+from tarazu.common.notes import Note, Record, note
 from tarazu.errors import InputError, LimitError, OptionError
 from tarazu.measures.base import UNSEEN
 from tarazu.results.base import ACCURACY, Metric
 from tarazu.results.power import Power, PowerPoint
-from tarazu.stats import Floats
 from tarazu.stats import power as exact
-from tarazu.stats.clustered_power import Clustered, chance_beyond, least_that, variance_ratios
-from tarazu.stats.design import FEW_CLUSTERS
+from tarazu.stats.sign_flip import fewest_units
+from tarazu.stats.t_power import least_that, power_of
 from tarazu.stats.tails import deviate
 
 MOST_ITEMS = 10**10
-_FEWEST_PLANNED_CLUSTERS = 6
+_MOST_ERRORS = 200  # standard errors, in a difference that can be detected
 
 
 class Assumptions(NamedTuple):
@@ -43,11 +40,20 @@ class _Study(ABC):
     @abstractmethod
     def power(self, n: int, difference: float) -> float: ...
 
-    def _least_difference(self, n: int, power: float, most: float) -> float:
-        return float(least_that(lambda each: np.array([self.power(n, each[0]) >= power]), np.array([most]))[0])
+    def _power_given(self, error: float, n: int, difference: float) -> float:
+        """Of the t and sign-flip tests, given the estimate's standard error."""
+        units = n / self.cluster_size
+        df = max(1, self.evenness * (units - 1))
+        return power_of(difference, max(error, 1e-300), units, df, self.level.tail, self.level.sides == 2)
 
-    def df(self, n: int) -> float:
-        return max(1, self.evenness * (n / self.cluster_size - 1))
+    def _least_size(self, difference: float, power: float, guess: int) -> int:
+        if self.power(MOST_ITEMS, difference) < power:
+            raise LimitError("analysis.too_many_items", most=MOST_ITEMS)
+        return exact.first_reaching(lambda size: self.power(size, difference) >= power, guess, self._fewest_items)
+
+    @property
+    def _fewest_items(self) -> int:
+        return math.ceil(fewest_units(self.level.tail) * self.cluster_size)
 
     def clusters(self, n: int) -> int | None:
         return math.ceil(n / self.cluster_size) if self.cluster_size > 1 else None
@@ -57,20 +63,17 @@ class _Study(ABC):
 class _RightOrWrong(_Study):
     disagreement: float
 
-    def _has_clusters(self, n: int) -> bool:
-        return self.cluster_size > 1 and round(n / self.cluster_size) >= FEW_CLUSTERS
-
     def _worth(self, n: int) -> int:
-        """The independent items that n rows are worth, where no variance is estimated from their clusters."""
-        return int(n / (self.design_effect if self.cluster_size == 1 else self.cluster_size) + 1e-9)
+        """The independent items that n rows are worth."""
+        return int(n / self.design_effect + 1e-9)
 
     def power(self, n: int, difference: float) -> float:
         if difference > self.disagreement:
             raise OptionError("analysis.difference_too_large", difference=difference, disagreement=self.disagreement)
-        test = self.level.tail, self.level.sides == 2
-        if self._has_clusters(n):
-            return Clustered(n, self.disagreement, self.design_effect, self.df(n)).power(difference, *test)
-        return exact.exact_power(self._worth(n), difference, self.disagreement, *test)
+        if self.cluster_size > 1:
+            variance = self.design_effect * (self.disagreement - difference**2) / n
+            return self._power_given(math.sqrt(variance), n, difference)
+        return exact.exact_power(self._worth(n), difference, self.disagreement, self.level.tail, self.level.sides == 2)
 
     def size(self, difference: float, power: float) -> int:
         self.power(1, difference)
@@ -81,16 +84,13 @@ class _RightOrWrong(_Study):
             raise LimitError("analysis.too_many_items", most=MOST_ITEMS)
         independent = exact.sample_size(difference, self.disagreement, self.level.tail, self.level.sides == 2, power)
         n = math.ceil(independent * self.design_effect - 1e-9)
-        if self.cluster_size == 1:
-            return n
-        least = max(n, math.ceil(_FEWEST_PLANNED_CLUSTERS * self.cluster_size))
-        return exact.first_reaching(lambda size: self.power(size, difference) >= power, least, least)
+        return n if self.cluster_size == 1 else self._least_size(difference, power, n)
 
     def detectable(self, n: int, power: float) -> float:
         if not self._worth(n) or self.power(n, self.disagreement) < power:
             raise OptionError("analysis.cannot_reach", n=n, power=power, needed=self.size(self.disagreement, power))
-        if self._has_clusters(n):
-            return self._least_difference(n, power, self.disagreement)
+        if self.cluster_size > 1:
+            return least_that(lambda each: self.power(n, each) >= power, self.disagreement)
         test = self.level.tail, self.level.sides == 2
         return exact.detectable_difference(self._worth(n), self.disagreement, *test, power) or self.disagreement
 
@@ -103,26 +103,26 @@ class _Smooth(_Study):
     standard_error: float
     step: float
 
-    def _error_and_thresholds(self, n: int) -> tuple[float, Floats]:
-        error, df = max(self.standard_error * math.sqrt(self.pilot_n / n), 1e-300), self.df(n)
-        leaving_one_out = 1 if self.cluster_size == 1 else (df + 1) / df
-        by_variance = deviate(self.level.tail, df) * error * np.sqrt(leaving_one_out * variance_ratios(df))
-        by_step = deviate(self.level.tail) ** 2 * self.step * (self.pilot_n + UNSEEN) / (n + UNSEEN)
-        return error, np.maximum(by_variance, by_step)
+    def _error(self, n: int) -> float:
+        return self.standard_error * math.sqrt(self.pilot_n / n)
 
     def power(self, n: int, difference: float) -> float:
-        error, thresholds = self._error_and_thresholds(n)
-        return chance_beyond(thresholds, difference, error, self.level.sides == 2)
+        return self._power_given(self._error(n), n, difference)
 
     def size(self, difference: float, power: float) -> int:
-        if self.power(MOST_ITEMS, difference) < power:
-            raise LimitError("analysis.too_many_items", most=MOST_ITEMS)
-        least = math.ceil(_FEWEST_PLANNED_CLUSTERS * self.cluster_size)
-        return exact.first_reaching(lambda size: self.power(size, difference) >= power, self.pilot_n, least)
+        return self._least_size(difference, power, self.pilot_n)
 
     def detectable(self, n: int, power: float) -> float:
-        error, thresholds = self._error_and_thresholds(n)
-        return self._least_difference(n, power, float(thresholds.max()) + 9 * error)
+        found = least_that(lambda each: self.power(n, each) >= power, _MOST_ERRORS * self._error(n))
+        if math.isinf(found):
+            raise OptionError("analysis.cannot_reach", n=n, power=power, needed=max(self._fewest_items, n + 1))
+        return found
+
+    def robust_size(self, difference: float) -> int:
+        """With fewer items, a failure that the sample missed could cancel such a lead."""
+        return (
+            math.ceil(float(deviate(self.level.tail)) ** 2 * self.step * (self.pilot_n + UNSEEN) / difference) - UNSEEN
+        )
 
 
 def plan_study(
@@ -145,7 +145,7 @@ def plan_study(
     is_smooth = isinstance(study, _Smooth)
     return Power(
         settings=Record({}),
-        notes=(note("cluster_count_unknown"),) if study.design_effect > 1 and study.cluster_size == 1 else (),
+        notes=tuple(_remarks(study, n, abs(difference))),
         metric=Metric(**pilot["metric"]) if pilot and is_smooth else ACCURACY,
         n=n,
         power=study.power(n, abs(difference)),
@@ -157,10 +157,19 @@ def plan_study(
     )
 
 
+def _remarks(study: _RightOrWrong | _Smooth, n: int, difference: float) -> Iterator[Note]:
+    if study.design_effect > 1 and study.cluster_size == 1:
+        yield note("cluster_count_unknown")
+    if isinstance(study, _Smooth) and difference and (needed := study.robust_size(difference)) > n:
+        yield note("more_for_a_gate", needed=needed)
+
+
 def _study(level: Level, given: Assumptions, pilot: Mapping[str, Any] | None) -> _RightOrWrong | _Smooth:
     """The pilot's effect is never used."""
     if pilot is not None and pilot.get("kind") != "comparison":
         raise InputError("analysis.pilot_kind")
+    if pilot is not None and pilot["difference"]["value"] is None:
+        raise InputError("analysis.pilot_undefined")
     pilot_effect, size, evenness = _clustering(pilot or {})
     common = level, given.design_effect or pilot_effect, given.cluster_size or size, evenness
     if pilot is None or _is_right_or_wrong(pilot):

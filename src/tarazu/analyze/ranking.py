@@ -11,7 +11,7 @@ from tarazu.analyze.one import Own, Treatment
 from tarazu.analyze.paired import Evidence, Level
 from tarazu.measures.base import Array
 from tarazu.results.ranking import Omnibus, Pair, RankedModel
-from tarazu.stats import Bools, Floats
+from tarazu.stats import Bools
 from tarazu.stats.mcnemar import cochran_q
 from tarazu.stats.multiplicity import adjust
 from tarazu.stats.tails import log_chi2_sf
@@ -29,14 +29,10 @@ class Standings:
     correction: str
 
     @cached_property
-    def _adjusted(self) -> Floats:
-        return adjust(self.evidence.log_p, self.correction)
-
-    @cached_property
     def beats(self) -> Bools:
         """[winner, loser]"""
         beats = np.zeros((len(self.names), len(self.names)), bool)
-        beats[Pairs.among(len(self.names))] = self.evidence.winners(self._adjusted) < 0
+        beats[Pairs.among(len(self.names))] = self.evidence.winners(self.evidence.rejected(self.correction)) < 0
         return beats
 
     def models(self) -> tuple[RankedModel, ...]:
@@ -54,7 +50,8 @@ class Standings:
         if exact is not None:
             evidence = replace(evidence, moments=replace(evidence.moments, exact=exact[lower] - exact[higher]))
         a, b = ([self.names[place] for place in side.tolist()] for side in (higher, lower))
-        adjusted, verdicts = map(p_value, self._adjusted.tolist()), evidence.verdicts(self._adjusted)
+        log_adjusted = adjust(evidence.log_p, self.correction)
+        adjusted, verdicts = map(p_value, log_adjusted.tolist()), evidence.verdicts(log_adjusted)
         return tuple(map(Pair, a, b, evidence.differences(), evidence.p_values(), adjusted, verdicts))
 
     def omnibus(self) -> Omnibus | None:

@@ -11,6 +11,8 @@ from tarazu.summarize.summary import Moments
 
 EXACT_METHODS = ("exact", "mid-p", "score")
 """For shares. The other methods work from a `Spread`."""
+PLAIN_METHODS = ("t", "delong")
+"""Textbook tests, which have no sign flip and allow for no unseen items."""
 
 
 def sampling_of(moments: Moments) -> Sampling:
@@ -25,6 +27,8 @@ def spread_of(moments: Moments, method: str) -> Spread:
     if method == "delong":
         return _bare(moments.variance, np.full_like(moments.variance, np.inf))
     spread = _student(moments) if method == "t" else _guarded(moments)
+    if moments.bias is not None:
+        spread = spread._replace(bias=np.abs(moments.bias))
     if moments.between_runs is None or moments.runs_df is None:
         return spread
     variance = spread.variance + moments.between_runs
@@ -34,7 +38,7 @@ def spread_of(moments: Moments, method: str) -> Spread:
 
 def _bare(variance: Floats, df: Floats) -> Spread:
     nothing = np.zeros_like(variance)
-    return Spread(variance, nothing, nothing, nothing, df)
+    return Spread(variance, nothing, nothing, nothing, df, nothing)
 
 
 def _independent(moments: Moments) -> tuple[Floats, Floats]:
@@ -45,10 +49,12 @@ def _independent(moments: Moments) -> tuple[Floats, Floats]:
 
 def _student(moments: Moments) -> Spread:
     """The plain t; with clusters, on the CR2 variance."""
+    variance, df = _independent(moments)
     clustering = sampling_of(moments).clusters
     if moments.clusters is None or clustering is None:
-        return _bare(*_independent(moments))
-    return _bare(np.where(clustering.number > 1, moments.clusters.cr2, 0), clustering.df)
+        return _bare(variance, df)
+    are_alone, cr2 = clustering.number == moments.rows, np.where(clustering.number > 1, moments.clusters.cr2, 0)
+    return _bare(np.where(are_alone, variance, cr2), np.where(are_alone, df, clustering.df))
 
 
 def _guarded(moments: Moments) -> Spread:
@@ -61,7 +67,7 @@ def _guarded(moments: Moments) -> Spread:
         growth = np.where(are_alone, growth, _growth(moments.clusters.skew, moments.clusters.cr3))
         df = np.where(are_alone, df, clustering.df)
     together = np.where(_are_copies(moments), effect, 1) / UNSEEN
-    return Spread(variance * effect, growth, together * moments.down, together * moments.up, df)
+    return Spread(variance * effect, growth, together * moments.down, together * moments.up, df, np.zeros_like(df))
 
 
 def _growth(skew: Floats, variance: Floats) -> Floats:

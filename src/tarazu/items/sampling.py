@@ -40,5 +40,4 @@ def with_weights(rows: Rows, numbers: NumberReader) -> tuple[Rows, list[Note]]:
         raise InputError("cells.zero_weights", column=name)
     if least == most:
         return rows.without([WEIGHT]), []
-    scale = 2.0 ** min(1000, -round(math.log2(most)))  # a power of two scales without rounding
-    return rows.with_columns({WEIGHT: nw.col(WEIGHT).cast(nw.Float64) * scale}), [note("weighted", column=name)]
+    return rows.with_columns({WEIGHT: nw.col(WEIGHT).cast(nw.Float64) / most}), [note("weighted", column=name)]

@@ -79,6 +79,11 @@ class Measure(ABC):
         """However few the items, as a mean is. Only then can the values of thin strata be averaged."""
         return False
 
+    @property
+    def is_linear(self) -> bool:
+        """In the terms that differ between models, so that every pair of models has the same slopes."""
+        return False
+
     @abstractmethod
     def terms(self, item: Item) -> Terms: ...
 
@@ -106,14 +111,10 @@ class Measure(ABC):
 
         def slope(name: str) -> Array:
             size = np.abs(sums[name])
-            nudge = _NUDGE * np.where(size > 0, size.clip(_SMALLEST_SUM, 1), 1)
+            nudge = _NUDGE * np.where(size > 0, np.maximum(size, _SMALLEST_SUM), 1)
             return np.asarray(np.nan_to_num(self.value({**sums, name: sums[name] + nudge * 1j}).imag) / nudge)
 
         return {name: slope(name) for name in sums}
-
-    def credits(self, sums: Sums, weight: Array) -> Sums:
-        """How much of the value each unit of some sums holds beyond its slope, if items do not all hold the same."""
-        return {}
 
     def fractions(self, sums: Sums) -> Array:
         """The value as fractions, or NaN, from whole sums."""

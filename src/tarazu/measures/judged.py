@@ -13,6 +13,7 @@ class CorrectedMean(MeanScore):
     """
 
     why_undefined = "no_gold"
+    is_unbiased = True  # with its coefficient held fixed
 
     def terms(self, item: Item) -> Terms:
         is_gold = ~np.isnan(item.gold)

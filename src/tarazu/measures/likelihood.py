@@ -24,7 +24,8 @@ class Perplexity(_OfLikelihood):
         return {SCORE: item.output}
 
     def value(self, sums: Sums) -> Array:
-        return np.asarray(np.exp(-super().value(sums)))
+        perplexity: Array = np.exp(-super().value(sums))
+        return perplexity
 
 
 class _PerPiece(_OfLikelihood):
@@ -32,7 +33,8 @@ class _PerPiece(_OfLikelihood):
         return {SCORE: item.output, "size": item.size}
 
     def value(self, sums: Sums) -> Array:
-        return np.asarray(np.exp(-ratio(sums[SCORE], sums["size"])))
+        perplexity: Array = np.exp(-ratio(sums[SCORE], sums["size"]))
+        return perplexity
 
 
 class WordPerplexity(_PerPiece):

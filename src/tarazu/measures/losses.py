@@ -48,4 +48,5 @@ class RootMeanSquaredError(_Loss):
         return {SCORE: (item.output - item.truth) ** 2}
 
     def value(self, sums: Sums) -> Array:
-        return np.asarray(np.sqrt(super().value(sums)))
+        root: Array = np.sqrt(super().value(sums))
+        return root

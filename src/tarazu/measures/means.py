@@ -35,13 +35,17 @@ class Mean(Measure):
     def is_unbiased(self) -> bool:
         return type(self).value is Mean.value
 
+    @property
+    def is_linear(self) -> bool:
+        return type(self).value is Mean.value and getattr(self, "counts_same_items", True)
+
     def value(self, sums: Sums) -> Array:
         return ratio(sums[SCORE], counted(sums))
 
     def score_range(self, least: float, most: float) -> tuple[float, float]:
-        """The range to allow for, given the scores that were seen: those stand in for an end that is open."""
+        """The range to allow for, given the scores that were seen. An open end is the extreme seen, or zero."""
         low, high = self.scores
-        return low if math.isfinite(low) else least, high if math.isfinite(high) else most
+        return low if math.isfinite(low) else min(least, 0), high if math.isfinite(high) else max(most, 0)
 
     def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
         """The further items are ordinary ones but for their scores, which lie at an end of the range."""
@@ -75,13 +79,12 @@ class Share(Mean):
 class MeanScore(Mean):
     name = "mean"
     reads = Reads.SCORES
-    range = UNBOUNDED
+
+    def __init__(self, scores: tuple[float, float] = UNBOUNDED) -> None:
+        self.range = self.scores = scores
 
     def terms(self, item: Item) -> Terms:
         return {SCORE: item.output}
-
-    def score_range(self, least: float, most: float) -> tuple[float, float]:
-        return (0, 1) if 0 <= least <= most <= 1 else (least, most)
 
 
 class MarkedShare(Share):

@@ -17,6 +17,7 @@ _TINY = 1e-300
 class OfRanks(Measure):
     reads = Reads.RANKS
     unit = "number"
+    is_linear = True
 
     def value(self, sums: Sums) -> Array:
         return ratio(sums["credit"], sums["positives"])

@@ -8,6 +8,8 @@ from typing import ClassVar
 from tarazu.results.base import ACCURACY, Estimate, Metric, PValue, Result, Verdict
 from tarazu.results.sampling import Clusters, Gold, Runs
 
+_UNKNOWN = Estimate(None, None, None, None)  # a field with a default may be absent from a stored result
+
 
 @dataclass(frozen=True, slots=True)
 class Model:
@@ -25,7 +27,7 @@ class PairedTable:
 
 @dataclass(frozen=True, slots=True)
 class Margin:
-    """Where the interval lies against the margin. With none of the three true, the data cannot tell."""
+    """Where the cautious interval lies against the margin. With none of the three true, the data cannot tell."""
 
     value: float
     not_worse: bool
@@ -45,7 +47,9 @@ class Slice:
     p: PValue
     p_adjusted: PValue
     verdict: Verdict
-    simultaneous: Estimate | None = None  # the difference, with a two-sided interval that holds for all slices at once
+    simultaneous: Estimate = _UNKNOWN  # the cautious interval, two-sided and widened to hold for all slices at once
+    cautious: Estimate = _UNKNOWN
+    robust: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +66,8 @@ class Part:
     verdict: Verdict
     simultaneous: Estimate
     metric: Metric
+    cautious: Estimate = _UNKNOWN
+    robust: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +102,8 @@ class Comparison(Result):
     odds_ratio: Estimate | None
     p: PValue
     verdict: Verdict
+    cautious: Estimate = _UNKNOWN  # the difference, with an interval that allows for failures that the sample missed
+    robust: bool = False  # the verdict holds by that interval too
     clusters: Clusters | None
     margin: Margin | None
     slices: tuple[Slice, ...]

@@ -1,4 +1,4 @@
-"""One interval and test for any smooth estimate. It is a score interval, as Wilson's (1927) is for a rate.
+"""One interval for any smooth estimate. It is a score interval, as Wilson's (1927) is for a rate.
 
 A sample that is short of some rare items looks both different and surer than it is. So a value at a distance Δ from
 the estimate is judged by the variance that it would bring:
@@ -7,19 +7,17 @@ the estimate is judged by the variance that it would bring:
 
 The first is the variance if the items that were seen came in other proportions. The second is the least variance if
 the distance were due to items that were not seen at all, each of which moves the estimate by a step. It is
-not estimated, so it is read off the normal curve, and the first off Student's.
+not estimated, so it is read off the normal curve, and the first off Student's. Without a growth or a step, this is
+Student's t interval.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from tarazu.stats import Bools, Floats
 from tarazu.stats.rates import Limits
-from tarazu.stats.tails import deviate, log_t_cdf
-
-_FAR = 1e100  # stands in for the deviate where a variance is zero
+from tarazu.stats.tails import deviate
 
 
 class Spread(NamedTuple):
@@ -28,6 +26,7 @@ class Spread(NamedTuple):
     step_down: Floats
     step_up: Floats
     df: Floats
+    bias: Floats = np.zeros(())  # its size, which is added on both sides
 
     @property
     def is_known(self) -> Bools:
@@ -45,29 +44,9 @@ def reach(spread: Spread, tail: Floats | float, upward: bool) -> Floats:
     t_squared, (growth, step) = deviate(tail, spread.df) ** 2, spread.toward(upward)
     half = t_squared * growth / 2
     distance = np.maximum(half + np.sqrt(half * half + t_squared * spread.variance), deviate(tail) ** 2 * step)
-    return np.where(spread.is_known, distance, np.nan)
+    return np.where(spread.is_known, distance + spread.bias, np.nan)
 
 
 def limits(estimate: Floats, spread: Spread, tail: Floats | float) -> Limits:
     low, high = estimate - reach(spread, tail, upward=False), estimate + reach(spread, tail, upward=True)
     return Limits(np.broadcast_to(estimate, low.shape), low, high)
-
-
-def log_tail(estimate: Floats, spread: Spread, upward: bool) -> Floats:
-    """The logarithm of the one-sided p for a true value above zero, or below it. Without a variance, p is 1."""
-    distance = np.abs(estimate)
-    growth, step = (
-        np.where(estimate < 0, *sides) for sides in zip(spread.toward(True), spread.toward(False), strict=True)
-    )
-    is_known = spread.is_known & ~np.isnan(estimate)
-
-    def deviates(variance: Floats) -> Floats:
-        found = np.where(is_known & (distance > 0), estimate / np.sqrt(variance), 0).clip(-_FAR, _FAR)
-        return -found if upward else found
-
-    by_variance = log_t_cdf(deviates(spread.variance + growth * distance), np.where(is_known, spread.df, 1))
-    by_step = special.log_ndtr(deviates(step * distance))
-    is_toward = (estimate > 0) == upward
-    return np.where(
-        is_known, np.where(is_toward, np.maximum(by_variance, by_step), np.minimum(by_variance, by_step)), 0.0
-    )

@@ -1,21 +1,70 @@
-"""The test that swaps the two models in each cluster at random, without drawing any swap."""
+"""The sign-flip test (Fisher 1935): of all the ways to swap two models on some units, how many are as extreme?
+
+A unit is an item or a cluster. Its part is what it adds to the difference, and a swap changes that part's sign.
+"""
+
+import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tarazu.stats import Floats
-from tarazu.stats.tails import log_t_cdf
 
-_LEAST = 1e-9
+_GRID = 1 << 15  # steps, in all the parts together, where they must be rounded
+_LONGEST_LATTICE = 1 << 17  # and where they need not be
+_GRIDS_TRIED = 1 + np.arange(16) / 64
+_ROUNDING = 1e-5  # of a step
 
 
-def log_tail(total: Floats, squares: Floats, fourths: Floats) -> Floats:
-    """The logarithm of the chance that Σ±x is at least `total`, from Σx² and Σx⁴.
+def log_tail(parts: Floats) -> float:
+    """The logarithm of the share of the sums Σ±x that are at least Σx. There may be up to 1,023 parts."""
+    if not len(parts):
+        return 0.0
+    steps = _in_whole_steps(parts)
+    against = -int(steps[steps < 0].sum())
+    sizes = np.sort(np.abs(steps[steps != 0]))
+    return math.log(_subsets_up_to(sizes, against)) - len(sizes) * math.log(2)
 
-    It is read off the symmetric beta curve with that variance and kurtosis (Pitman 1937), which is a t in disguise.
-    """
-    has_lead = squares > 0
-    effective_clusters = np.where(has_lead, squares * squares / fourths, 1)
-    df = np.maximum(3 * (effective_clusters - 1), _LEAST)
-    z = np.where(has_lead, total / np.sqrt(squares), 0)
-    t = z * np.sqrt(df / np.maximum(df + 1 - z * z, _LEAST))
-    return log_t_cdf(-np.nan_to_num(t), np.nan_to_num(df, nan=1))
+
+def log_tail_bound(parts: Floats) -> float:
+    """No less than that tail, by Hoeffding's (1963) inequality, and far quicker."""
+    if (total := parts.sum()) <= 0:
+        return 0.0
+    return -0.5 / float(np.square(parts / total).sum())
+
+
+def fewest_units(tail: float) -> int:
+    """With fewer units, even the most extreme result is not as rare as `tail`."""
+    return math.floor(-math.log2(tail) + 1e-9) + 1
+
+
+def _subsets_up_to(sizes: NDArray[np.int64], most: int) -> float:
+    """How many subsets of the ascending sizes add up to `most` or less."""
+    by_sum, reached = np.zeros(most + 1), 0
+    by_sum[0] = 1
+    for size in sizes[sizes <= most].tolist():
+        reached = min(reached + size, most)
+        by_sum[size : reached + 1] += by_sum[: reached + 1 - size]
+    return float(by_sum.sum())
+
+
+def _in_whole_steps(parts: Floats) -> NDArray[np.int64]:
+    """Ratings and counts keep their ties. Other parts take, of a few fine grids, the one that moves their sum least."""
+    shares = parts / np.abs(parts).sum()
+    step = _common_step(np.abs(shares))
+    scaled = np.outer(1 / step if step else _GRID * _GRIDS_TRIED, shares)
+    rounded = np.round(scaled).astype(np.int64)
+    best: NDArray[np.int64] = rounded[np.argmin(np.abs((rounded - scaled).sum(axis=1)).round(6))]
+    return best
+
+
+def _common_step(shares: Floats) -> float | None:
+    """The greatest common divisor of shares that add up to 1, by Euclid's algorithm. None if it is too fine."""
+    step = float(shares.min())
+    while step * _LONGEST_LATTICE > 1:
+        step = 1 / round(1 / step) if abs(1 / step - round(1 / step)) < 0.01 else step
+        remainders = np.abs(shares - step * np.round(shares / step))
+        if remainders.max() < _ROUNDING * step:
+            return step
+        step = float(remainders[remainders >= _ROUNDING * step].min())
+    return None

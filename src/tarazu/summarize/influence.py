@@ -32,10 +32,11 @@ _LEAST_REST = 1e-6  # of 1 − h. With less, one cluster or item is everything
 
 
 class Powers(NamedTuple):
-    """Σ(wz)² and Σ(wz)³ over the items."""
+    """Σ(wz)², Σ(wz)³ and Σ(wz)⁴ over the items."""
 
     variance: Array
     skew: Array
+    fourth: Array
 
 
 class Influence:
@@ -67,7 +68,7 @@ class Influence:
         def ask(block: Block) -> Requests:
             influences = self.of_items(block, self.scan.terms(block))
             slices = self.scan.strata.slices.slots(block)
-            requests: dict[Hashable, Request] = {"pairs": PairPowers(influences, self.scan.pairs, (2, 3), slices)}
+            requests: dict[Hashable, Request] = {"pairs": PairPowers(influences, self.scan.pairs, (2, 3, 4), slices)}
             for series, influence in enumerate(influences):
                 square = influence * influence
                 requests["variance", series] = Total(square, slices)
@@ -75,8 +76,8 @@ class Influence:
             return requests
 
         found = self.scan.sample.rows.sums(ask)
-        own = Powers(*(_by_series(found, name, self.scan) for name in Powers._fields))
-        return own, Powers(*steady(found["pairs"]))
+        variance, skew = (_by_series(found, name, self.scan) for name in ("variance", "skew"))
+        return Powers(variance, skew, np.zeros_like(skew)), Powers(*steady(found["pairs"]))
 
 
 def _mean(columns: list[Column]) -> Column:
@@ -105,13 +106,6 @@ def _mixed_slopes(scan: Scan, totals: Totals) -> Sums:
     return mixed
 
 
-def _credits(scan: Scan, totals: Totals) -> Influence | None:
-    """Each item's part of the estimates, where there are pairs and that part is not simply its share of the weight."""
-    credits = scan.measure.credits(totals.sums, totals.item_weight) if len(scan.pairs.first) else {}
-    shares = np.nan_to_num(totals.shares)[..., None]
-    return Influence(scan, totals, {name: each * shares for name, each in credits.items()}) if credits else None
-
-
 def _departures(totals: Totals) -> Array:
     """Each part's share times its distance from the whole slice's value.
 
@@ -121,11 +115,11 @@ def _departures(totals: Totals) -> Array:
 
 
 class Residuals:
-    """A row for each cluster and slice: for each series, the cluster's share h, its residual e and its lead x."""
+    """A row for each cluster and slice: for each series, the cluster's share h and its residual e."""
 
     def __init__(self, influence: Influence) -> None:
         self.scan, self.totals, self._influence = influence.scan, influence.totals, influence
-        self._series, self._credits = range(len(self.scan.series)), _credits(self.scan, self.totals)
+        self._series = range(len(self.scan.series))
         self._slices, self._parts = self.scan.strata.shape
         self._rows: Rows = self.scan.sample.rows.by_cluster(self.scan.strata.cells, self._of_items)
         self._columns = self._of_cells
@@ -139,8 +133,6 @@ class Residuals:
             columns[f"weight{series}"] = times(
                 all_terms[self.scan.starts[series]].get(COUNTED, 1), block.get(WEIGHT, 1)
             )
-        if self._credits:
-            columns |= {f"credit{at}": each for at, each in enumerate(self._credits.of_items(block, all_terms))}
         return columns
 
     def _slice_of(self, cells: Block) -> Slots:
@@ -150,8 +142,6 @@ class Residuals:
         totals, first_copies, columns = self.totals, self.scan.starts[:-1], {}
         per_weight = ratio(np.ones(1), counted(totals.sums)[..., first_copies], 0)
         shares = np.nan_to_num(totals.shares[..., first_copies])
-        values = np.nan_to_num(self.scan.blended(totals.value))
-        ahead = values - values.mean(axis=-1, keepdims=True)
         of_lone = self.scan.blended(_departures(totals)) / np.maximum(1 - shares, _LEAST_REST)
         for series in self._series:
             influence = cells[f"influence{series}"]
@@ -160,10 +150,6 @@ class Residuals:
             columns[f"h{series}"] = share
             rest, if_lone = 1 - share_of_part, take(of_lone[..., series].ravel(), cells[SLOT])
             columns[f"e{series}"] = np.where(rest < _LEAST_REST, if_lone, influence / np.maximum(rest, _LEAST_REST))
-            if self._credits:
-                columns[f"x{series}"] = influence + cells[f"credit{series}"]
-            elif len(self.scan.pairs.first):
-                columns[f"x{series}"] = influence + share * take(ahead[..., series].ravel(), cells[SLOT])
         return columns
 
     def sums(self, across: Iterable[tuple[int, int]]) -> tuple[ClusterSums, ClusterSums, dict[tuple[int, int], Array]]:
@@ -178,17 +164,15 @@ class Residuals:
             return requests | self._paired(columns, slices) if len(self.scan.pairs.first) else requests
 
         found = self._rows.sums(ask)
-        names = ClusterSums._fields[: ClusterSums._fields.index("lead_squared")]
-        taken = {name: _by_series(found, name, self.scan) for name in names}
-        own = ClusterSums(**taken, lead_squared=0 * taken["cr3"], lead_fourth=0 * taken["cr3"])
+        taken = {name: _by_series(found, name, self.scan) for name in ClusterSums._fields if name != "fourth"}
+        own = ClusterSums(**taken, fourth=np.zeros_like(taken["cr3"]))
         return own, self._of_pairs(own, found), {pair: steady(found["across", *pair]) for pair in wanted}
 
     def _paired(self, columns: Block, slices: Slots) -> dict[Hashable, Request]:
-        residuals, leads = ([columns[f"{name}{series}"] for series in self._series] for name in "ex")
+        residuals = [columns[f"e{series}"] for series in self._series]
         return {
-            "residuals": PairPowers(residuals, self.scan.pairs, (2, 3), slices),
+            "residuals": PairPowers(residuals, self.scan.pairs, (2, 3, 4), slices),
             "cr2": PairPowers(residuals, self.scan.pairs, (2,), slices, 1 - columns["h0"]),
-            "leads": PairPowers(leads, self.scan.pairs, (2, 4), slices),
         }
 
     def _of_pairs(self, own: ClusterSums, found: dict[Hashable, Array]) -> ClusterSums:
@@ -198,8 +182,8 @@ class Residuals:
         layout = ClusterSums(*(np.where(takes_first, each[:, first], each[:, second]) for each in own))
         if not len(first):
             return layout
-        (cr3, skew), (cr2,), (squared, fourth) = (steady(found[name]) for name in ("residuals", "cr2", "leads"))
-        return layout._replace(cr3=cr3, cr2=cr2, skew=skew, lead_squared=squared, lead_fourth=fourth)
+        (cr3, skew, fourth), (cr2,) = (steady(found[name]) for name in ("residuals", "cr2"))
+        return layout._replace(cr3=cr3, cr2=cr2, skew=skew, fourth=fourth)
 
 
 def _own(columns: Block, series: int, slices: Slots) -> dict[Hashable, Request]:

@@ -86,6 +86,9 @@ class Rows(Protocol):
     def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> "Rows":
         """A row for each CLUSTER and SLOT, with the sums of the values. These rows stay in the engine."""
 
+    def collected(self, columns: Callable[[Block], Block], is_kept: Callable[[Block], Column]) -> Mapping[str, Array]:
+        """These columns, and any COUNT, as arrays. `is_kept` reads them, and must leave few rows."""
+
     def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> "Rows":
         """The rows with these terms in place of their texts, so that edit distances are found only once."""
 

@@ -7,11 +7,13 @@ import numpy as np
 
 from tarazu.measures.base import Array, ratio
 from tarazu.measures.means import SCORE, Share, counted
+from tarazu.summarize.bias import jackknife_bias
 from tarazu.summarize.influence import Influence, Powers, Residuals
 from tarazu.summarize.rows import Pairs
 from tarazu.summarize.sample import Sample, Series
 from tarazu.summarize.strata import Strata
 from tarazu.summarize.summary import Moments, Summary
+from tarazu.summarize.swaps import parts_of
 from tarazu.summarize.totals import Scan, Totals, fractions, total
 
 NO_PAIRS = Pairs.among(0)
@@ -33,7 +35,7 @@ def summarize(
     """
     scan = Scan(sample.with_rank_terms(series[0].measure, strata.cells), series, pairs, strata, scores)
     totals = total(scan)
-    own = _own(scan, totals)
+    own = replace(_own(scan, totals), bias=jackknife_bias(scan, totals))
     paired = _paired(scan, totals, own)
     shared: dict[tuple[int, int], Array] = {}
     if _counts_say_it_all(scan):
@@ -49,6 +51,8 @@ def summarize(
         size = np.abs(own.value)
         paired = _without_rounding(paired, np.maximum(size[:, pairs.first], size[:, pairs.second]))
         own = _without_rounding(own, size)
+        if len(pairs.first) and not strata.are_controls:
+            paired = replace(paired, parts=parts_of(scan, totals, paired))
     return Summary(own, paired, totals.sums, totals.value, totals.scores, shared)
 
 
@@ -60,11 +64,12 @@ def _counts_say_it_all(scan: Scan) -> bool:
 
 
 def _of_disagreements(lead: Array, disagreement: Array, rows: Array) -> Powers:
-    return Powers((disagreement - lead**2) / rows, (lead - 3 * lead * disagreement + 2 * lead**3) / rows**2)
+    variance, skew = (disagreement - lead**2) / rows, (lead - 3 * lead * disagreement + 2 * lead**3) / rows**2
+    return Powers(variance, skew, np.zeros_like(skew))
 
 
 def _with_powers(moments: Moments, powers: Powers) -> Moments:
-    return replace(moments, variance=powers.variance, skew=powers.skew)
+    return replace(moments, variance=powers.variance, skew=powers.skew, fourth=powers.fourth)
 
 
 def _own(scan: Scan, totals: Totals) -> Moments:
@@ -82,6 +87,7 @@ def _own(scan: Scan, totals: Totals) -> Moments:
         kish=_whole_if_near(scan.blended(kish)),
         variance=np.zeros_like(value),
         skew=np.zeros_like(value),
+        fourth=np.zeros_like(value),
         down=in_the_worst_part(down),
         up=in_the_worst_part(up),
         exact=fractions(scan, totals),
@@ -117,10 +123,12 @@ def _paired(scan: Scan, totals: Totals, own: Moments) -> Moments:
         kish=np.minimum(a.kish, b.kish),
         variance=a.variance,
         skew=a.skew,
+        fourth=a.fourth,
         down=(b.down + a.up) * scan.measure.unseen_apart,
         up=(b.up + a.down) * scan.measure.unseen_apart,
         exact=b.exact - a.exact if is_few and a.exact is not None and b.exact is not None else None,
         disagreement=disagreement,
+        bias=None if a.bias is None or b.bias is None else b.bias - a.bias,
     )
 
 
@@ -135,5 +143,6 @@ def _without_rounding(moments: Moments, size: Array) -> Moments:
     )
     if moments.clusters is None:
         return cleared
+    is_noise |= moments.clusters.cr3 * moments.clusters.number <= noise**2
     cr3, cr2 = (np.where(is_noise, 0.0, each) for each in (moments.clusters.cr3, moments.clusters.cr2))
     return replace(cleared, clusters=moments.clusters._replace(cr3=cr3, cr2=cr2))

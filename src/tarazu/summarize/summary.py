@@ -19,8 +19,7 @@ class ClusterSums(NamedTuple):
     cr3: Array  # Σe²
     cr2: Array  # Σe²(1 − h)
     skew: Array  # Σe³
-    lead_squared: Array  # Σx², where x is a cluster's part in a difference
-    lead_fourth: Array  # Σx⁴
+    fourth: Array  # Σe⁴
 
 
 @dataclass(frozen=True)
@@ -32,14 +31,22 @@ class Moments:
     kish: Array  # what their weights leave of them: (Σw)²/Σw²
     variance: Array  # Σ(wz)², as if the rows were independent
     skew: Array  # Σ(wz)³
+    fourth: Array  # Σ(wz)⁴, for a difference
     down: Array  # how far a few unseen items could lower it
     up: Array  # or raise it
     exact: Array | None = None  # fractions, where the sums are counts
     disagreement: Array | None = None  # for two shares of the same items: the share on which they differ
     unexplained: Array | None = None  # for a standardised share: how much of an item's variance lies within strata
     clusters: ClusterSums | None = None
+    bias: Array | None = None  # the jackknife's estimate, for an average over parts
+    parts: Array | None = None  # for a difference: its `swaps.Parts`, or None where many units differ
     between_runs: Array | None = None  # further variance, from retraining
     runs_df: Array | None = None
+
+    @property
+    def units(self) -> Array:
+        """How many independent ones it rests on: clusters, or else rows."""
+        return self.clusters.number if self.clusters else self.rows
 
     def map(self, change: Callable[[Array], Array]) -> "Moments":
         arrays = {name: array for name, array in vars(self).items() if array is not None and name != "clusters"}

@@ -13,9 +13,9 @@ from tarazu.errors import InputError, OptionError
 from tarazu.items.clean import Items
 from tarazu.items.prepare import prepare
 from tarazu.items.roles import Reading, Roles
-from tarazu.measures.base import Measure
+from tarazu.measures.base import UNBOUNDED, Measure
 from tarazu.measures.judged import CorrectedMean
-from tarazu.measures.means import Accuracy, MarkedShare, MeanScore, Share
+from tarazu.measures.means import Accuracy, MarkedShare, Mean, MeanScore, Share
 from tarazu.measures.tries import OfTries
 from tarazu.options.conflicts import refuse, require_fitting_method
 from tarazu.options.declared import Options
@@ -23,6 +23,8 @@ from tarazu.results.base import Metric
 from tarazu.summarize.sample import Sample, sample_of
 from tarazu.verbs.inputs import reading_of
 from tarazu.wording.messages import Option
+
+_MARKS = (0, 1)  # the range of right/wrong marks, and so of their mean over an item's runs
 
 
 class Asked(NamedTuple):
@@ -90,12 +92,12 @@ def fitted(asked: Asked, items: Items, options: Options) -> tuple[Measure, Metri
     """Scores that are all 0 or 1 are a share, and the means of repeated runs are scores."""
     measure, name = asked.measure, asked.name
     if options.gold:
-        measure = CorrectedMean()
+        measure = CorrectedMean(_MARKS if items.is_binary else UNBOUNDED)
     elif asked.mean_is:
-        measure = MarkedShare(asked.mean_is) if items.is_binary else measure
+        measure = MarkedShare(asked.mean_is) if items.is_binary else MeanScore(_MARKS)
         return measure, Metric(asked.mean_is, "share", asked.lower_is_better)
     elif isinstance(measure, Accuracy) and items.has_repeats:
-        return MeanScore(), Metric(Accuracy.name)
+        return MeanScore(_MARKS), Metric(Accuracy.name)
     elif isinstance(measure, MeanScore) and items.is_binary:
         measure = MarkedShare(name or _name_for_marks(asked, options))
     elif isinstance(measure, MeanScore) and name == Accuracy.name and options.verb == "score" and not items.has_repeats:
@@ -122,14 +124,13 @@ def treatment_of(
         method = options.method
     if method == "delong" and items.cluster:
         raise OptionError("options.delong_needs_plain_rows")
-    is_known = isinstance(measure, MeanScore) and not is_observed(measure, options, scores)
     is_share = isinstance(measure, Share) and not has_reruns
-    ends = scores if is_known else measure.range
+    ends = measure.range
+    if isinstance(measure, MeanScore):  # a mean keeps to a range that is known, and to its scores' side of zero
+        ends = options.range or (0 if scores[0] == 0 else ends[0], 0 if scores[1] == 0 else ends[1])
     return Treatment(metric, method, is_share, ends, measure.why_undefined, 1 if has_reruns else measure.hit_weight)
 
 
-def is_observed(measure: Measure, options: Options, scores: tuple[float, float]) -> bool:
-    """Whether the range of an item's score came from the data."""
-    if isinstance(measure, MeanScore):
-        return not options.range and scores != (0, 1)
-    return not all(map(math.isfinite, getattr(measure, "scores", (0, 1))))
+def is_observed(measure: Mean, options: Options) -> bool:
+    """Whether an end of the range of an item's score came from the data."""
+    return not options.range and not all(map(math.isfinite, measure.scores))

@@ -131,8 +131,7 @@ class Study:
             "average": self.average,
         }
         if isinstance(self.measure, Mean) and treatment.method == "bounded":
-            scores = self.overall.scores
-            resolved |= {"range": scores, "range_is_observed": is_observed(self.measure, options, scores)}
+            resolved |= {"range": self.overall.scores, "range_is_observed": is_observed(self.measure, options)}
         return options.settings(**resolved)
 
 
@@ -140,12 +139,16 @@ def studies_of(name: str | None, inputs: Inputs, options: Options) -> list[Study
     """One study or, where the tasks of some logs have measures with different units, one for each unit."""
     studies = [_study(asked, inputs, options) for asked in asked_for(name, options, inputs)]
     fields = {scoring.field for table in inputs.tables if table.log for scoring in table.log.tasks.values()}
-    if len(fields) > 1 and any(
-        isinstance(each.measure, MeanScore) and each.overall.scores != (0, 1) for each in studies
-    ):
+    if len(fields) > 1 and any(_has_a_unit(each) for each in studies):
         studies = [_study(asked, inputs, options) for asked in asked_for(name, options, inputs, split_by_field=True)]
     refuse(len(studies) > 1 and (options.by or options.flips or options.gold), "options.mixed_measures")
     return studies
+
+
+def _has_a_unit(study: Study) -> bool:
+    """Harnesses average scores from 0 to 1 whatever their names. Other scores may each have a unit of their own."""
+    lowest, highest = study.overall.scores
+    return isinstance(study.measure, MeanScore) and not 0 <= lowest <= highest <= 1
 
 
 def roles_for(inputs: Inputs, options: Options) -> Roles:

@@ -38,7 +38,7 @@ def _within(subject: Note, part: str | None) -> Note:
 
 
 def comparison_rule(name: str, result: Comparison, require: str, every_slice: bool) -> Rule:
-    """It also fails if any slice or task is shown to be worse. Without a total, each task must pass."""
+    """By the cautious intervals. No slice or task may be shown to be worse, and without a total each task must pass."""
     margin = result.settings.margin or 0.0
     subject = note("subject_difference", a=result.a.name, b=result.b.name)
     has_total = result.metric.name != "mixed"
@@ -46,21 +46,21 @@ def comparison_rule(name: str, result: Comparison, require: str, every_slice: bo
     if has_total:
         allowed = _allowed(require, margin, result.metric)
         conditions.append(
-            condition_on(subject, result.difference, allowed, _size(result.n, result.clusters), result.metric)
+            condition_on(subject, result.cautious, allowed, _size(result.n, result.clusters), result.metric)
         )
     parts: list[tuple[str, Slice | Part, Metric]] = [
         (" / ".join(each.key), each, result.metric) for each in result.slices
     ]
     for label, part, metric in parts + [(each.name, each, each.metric) for each in result.tasks]:
         about, size, not_worse = _within(subject, label), Size("items", part.n), _allowed("not-worse", margin, metric)
-        if part.simultaneous and outcome_of(part.simultaneous, not_worse) == "fail":
+        is_worse = part.verdict == "a_better" and outcome_of(part.difference, not_worse) == "fail"
+        if outcome_of(part.simultaneous, not_worse) == "fail":
             conditions.append(condition_on(about, part.simultaneous, not_worse, size, metric))
-        elif part.verdict == "a_better" and not margin:  # by Holm's later steps, which are sharper than that interval
-            conditions.append(condition_on(about, part.difference, not_worse, size, metric))
-        elif every_slice or not has_total:
-            conditions.append(
-                _unless_by_chance(about, part.difference, _allowed(require, margin, metric), size, metric)
-            )
+        elif is_worse and not margin:  # by Holm's later steps, which are sharper than that interval
+            conditions.append(condition_on(about, part.cautious, not_worse, size, metric))
+        elif is_worse or every_slice or not has_total:
+            allowed = not_worse if is_worse else _allowed(require, margin, metric)
+            conditions.append(_unless_by_chance(about, part.cautious, allowed, size, metric))
     return rule_of(name, conditions, result)
 
 

@@ -60,6 +60,15 @@ class LocalRows:
     def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
         return LocalRows([CLUSTER], lambda: clusters.summed(self.whole, slots, values))
 
+    def collected(self, columns: Callable[[Block], Block], is_kept: Callable[[Block], Column]) -> Block:
+        def kept(block: Block) -> Block:
+            chosen, length = columns(block), len(next(iter(block.values())))
+            places = np.flatnonzero(np.broadcast_to(is_kept(chosen), length))
+            counted = {**chosen, COUNT: block[COUNT]} if COUNT in block else chosen
+            return {name: np.broadcast_to(column, length).take(places) for name, column in counted.items()}
+
+        return joined(threads.of_each(kept, self.blocks()))
+
     def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> Rows:
         from tarazu.summarize.local.texts import Texts
 

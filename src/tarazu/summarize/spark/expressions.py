@@ -95,6 +95,8 @@ class Expression:
         return _UFUNCS[ufunc.__name__](*operands)
 
     def __array_function__(self, function: Any, types: Any, operands: Any, keywords: Any) -> Any:
+        if function is np.real:
+            return self
         return formula("if({} != 0, {}, {})", *operands) if function is np.where else NotImplemented
 
     def take_from(self, table: Array) -> "Expression":

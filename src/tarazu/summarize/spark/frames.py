@@ -103,6 +103,12 @@ class SparkRows:
         sums = frame.groupBy(*kept, *keys).sum(*summands).toDF(*kept, *keys, *summands)
         return SparkRows(sums.localCheckpoint(), [*kept, *keys, *summands])
 
+    def collected(self, columns: Callable[[Block], Block], is_kept: Callable[[Block], Column]) -> Block:
+        chosen = {**columns(self._block), COUNT: self._count}
+        marked = _selected(self._frame, [], {**chosen, "is_kept": is_kept(chosen)})
+        rows = marked.filter("is_kept != 0").drop("is_kept").collect()
+        return dict(zip(chosen, np.array(rows, float).reshape(-1, len(chosen)).T, strict=True))
+
     def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> Rows:
         found = terms({**self._block, **{name: Texts(name) for name in texts}})
         return self._held([name for name in self._columns if name not in texts], found)
