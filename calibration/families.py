@@ -1,6 +1,6 @@
 """Every family of designs, under its heading."""
 
-from calibration import controls, findings, gaps, measures, planning, public, ranks, suites
+from calibration import controls, findings, gaps, measures, planning, public, ranks, real_scores, suites
 
 FAMILIES = {
     "accuracy": ("Right or wrong", measures.accuracy),
@@ -11,6 +11,9 @@ FAMILIES = {
     "rankings": ("AUC, average precision", measures.rankings),
     "losses": ("Brier, log loss, MAE, RMSE, WER, CER", measures.losses),
     "public": ("Resampled from public data", public.designs),
+    "real": ("Real scores of translations, answers and transcripts", real_scores.verdicts),
+    "published": ("Those models as they are", real_scores.as_published),
+    "gates": ("Gates on those scores, with failures put in", real_scores.gates),
     "tasks": ("Tasks", suites.tasks),
     "seeds": ("Training seeds", suites.seeds),
     "folds": ("Folds", suites.folds),

@@ -16,7 +16,7 @@ from calibration.synthetic import Kind
 DRAWS = 2000
 DRAWS_ALONE = 600  # where each needs a call of its own
 _BATCH = 200
-_CLEAR = 2.8  # standard errors: an ideal test finds such a difference four times in five
+CLEAR = 2.8  # standard errors: an ideal test finds such a difference four times in five
 _LONGEST_LEAD = 2.5
 
 
@@ -50,7 +50,9 @@ def judged(results: list, a: float, b: float, of_rivals: list) -> Trial:
         return getattr(model, "score", model)  # a slice holds the estimate itself
 
     ours = [from_estimate(each.difference, each.verdict != "inconclusive") for each in results]
-    return Trial(b - a, ours, of_rivals, [(covers(own(each.a), a), covers(own(each.b), b)) for each in results])
+    cautious = [from_estimate(each.cautious, each.robust) for each in results]
+    held = [(covers(own(each.a), a), covers(own(each.b), b)) for each in results]
+    return Trial(b - a, ours, of_rivals, held, cautious)
 
 
 def results_of(measure: Reference, samples: list[Pool]) -> list:
@@ -76,7 +78,7 @@ def clear_lead(pool_at: Callable[[float], Pool], effect: Callable[[Pool], float]
     for _ in range(4):
         pool = pool_at(lead)
         error = np.nanstd([effect(pool.draw(rng, count)) for _ in range(150)])
-        lead = min(lead * (_CLEAR * error / abs(effect(pool))) ** 0.8, _LONGEST_LEAD)
+        lead = min(lead * (CLEAR * error / abs(effect(pool))) ** 0.8, _LONGEST_LEAD)
     return pool_at(lead)
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from scipy import special
 
 from calibration.pools import Pool
-from calibration.synthetic import MOST_WORDS, RUNS
+from calibration.synthetic import RUNS
 
 Table = dict[str, np.ndarray]
 Resampled = Callable[[np.ndarray], np.ndarray]
@@ -104,12 +104,9 @@ def _average_precision(positives: np.ndarray, negatives: np.ndarray) -> np.ndarr
 
 def _as_texts(space: str, table: Table) -> Table:
     """A length and a number of edits become texts that are so far apart."""
-    sizes = range(MOST_WORDS + 1)
-    texts = np.array(
-        [[space.join(["x"] * edits + ["w"] * (length - edits)) for edits in sizes] for length in sizes], object
-    )
-    outputs = {model: texts[table["truth"], table[model]] for model in "ab" if model in table}
-    return table | outputs | {"truth": texts[table["truth"], 0]}
+    written = np.frompyfunc(cache(lambda length, edits: space.join(["x"] * edits + ["w"] * (length - edits))), 2, 1)
+    outputs = {model: written(table["truth"], table[model]) for model in "ab" if model in table}
+    return table | outputs | {"truth": written(table["truth"], 0)}
 
 
 def _as_runs(table: Table) -> Table:
@@ -134,7 +131,7 @@ def _all_of_three(some: np.ndarray) -> np.ndarray:
 
 MEASURES = {
     "accuracy": _mean(lambda y, x: x, options={"scored": True}),
-    "mean": _mean(lambda y, x: x, options={"scored": True}),
+    "mean": _mean(lambda y, x: x, options={"scored": True, "range": (0, 1)}),
     "unbounded mean": _mean(lambda y, x: x, options={"scored": True}, sees_range=True),
     "precision": _ratio(lambda y, x: y * x, lambda y, x: x, options={"metric": "precision"}),
     "recall": _ratio(lambda y, x: y * x, lambda y, x: y, options={"metric": "recall"}),

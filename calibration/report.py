@@ -2,7 +2,8 @@
 
 from calibration.study import Finding, Share
 
-HEAD = ["Design", "Draws", "False rejections", "Coverage", "Other intervals", "Power", "Width"]
+HEAD = ["Design", "Draws", "False rejections", "Coverage", "Power", "Width"]
+HEAD += ["Cautious: false rejections", "Its coverage", "Its power", "Other intervals"]
 HEAD += ["Best valid rival", "Its power", "Its width", "Rivals that miss the level", "Short of"]
 
 
@@ -37,8 +38,10 @@ def _row(finding: Finding) -> list[str]:
     return [
         f"{design.name} †" if design.tuned else design.name,
         f"{finding.draws:,}",
-        *map(_percent, (ours.false_rejections, ours.coverage, finding.others, ours.power)),
+        *map(_percent, ours[:3]),
         _width(ours.width),
+        *map(_percent, finding.cautious[:3] if finding.cautious else [None] * 3),
+        _percent(finding.others),
         *_rival(finding),
         ", ".join(invalid),
         ", ".join(f"**{rule}**" if rule in finding.misses else f"{rule} (stated)" for rule in finding.shortfalls),
@@ -64,7 +67,9 @@ def summary(families: dict[str, list[Finding]]) -> str:
             f"{len(fresh)} of {len(family)}",
             worst(max, (each.ours.false_rejections for each in fresh)),
             worst(min, (each.ours.coverage for each in fresh)),
+            worst(min, (each.cautious and each.cautious.coverage for each in fresh)),
             worst(min, (each.others for each in fresh)),
             f"{100 * min(ratios):.0f}–{100 * max(ratios):.0f}" if ratios else "",
         ])  # fmt: skip
-    return markdown(["Family", "Designs", "False rejections", "Coverage", "Other intervals", "Power ÷ rival's"], body)
+    head = ["Family", "Designs", "False rejections", "Coverage", "Cautious coverage", "Other intervals"]
+    return markdown([*head, "Power ÷ rival's"], body)

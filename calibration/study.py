@@ -52,10 +52,11 @@ def covers(estimate, truth: float) -> float:
 class Trial(NamedTuple):
     """The answers to many draws from one population."""
 
-    truth: float
+    truth: float | np.ndarray  # one for all the draws, or each one's
     ours: Sequence[Answer]
     rivals: Sequence[dict[str, Answer]] = ()
     others: Sequence[Sequence[float]] = ()  # [draw, interval]: whether the result's other intervals cover
+    cautious: Sequence[Answer] = ()  # of a comparison: its robust verdicts, and its cautious intervals
 
 
 class Share(NamedTuple):
@@ -93,12 +94,11 @@ class Performance(NamedTuple):
         wrongly = (Share.of([answer.sign != 0 for answer in answers], among=len(equal)) for answers in equal)
         sign, low, high = np.array(apart, float).reshape(-1, 3).T
         has_limits = ~np.isnan(low + 0 * sign)
-        low, high = low[has_limits], high[has_limits]
         return cls(
             max(filter(None, wrongly), key=lambda share: share.value, default=None),
-            Share.of((low - 1e-9 <= truth) & (truth <= high + 1e-9)),
+            Share.of(((low - 1e-9 <= truth) & (truth <= high + 1e-9))[has_limits]),
             Share.of(sign == np.sign(truth)),
-            float(np.median(high - low)) if has_limits.any() else None,
+            float(np.median((high - low)[has_limits])) if has_limits.any() else None,
         )
 
     @property
@@ -116,9 +116,11 @@ class Design:
     apart: Callable[[np.random.Generator, int], Trial] | None
     draws: int
     tuned: bool = False  # it was looked at while the methods and their constants were chosen
-    beyond_reach: tuple[str, ...] = ()  # "level", "power" or "promise": limits that docs/calibration.md states
+    beyond_reach: tuple[str, ...] = ()  # "level", "verdict", "power" or "promise": limits that docs/calibration.md states
     promise: Callable[[], float] | None = None  # the power that `power` gives for it
     unlike: Callable[[np.random.Generator, int], Trial] | None = None  # no difference either, but unlike in shape
+    most_rejections: float = MOST_REJECTIONS
+    least_power: float = LEAST_POWER
 
     def run(self, seed: int, draws: int) -> "Finding":
         # Seeded by name, so that adding or skipping a design changes no other.
@@ -133,7 +135,9 @@ class Design:
         names = next((trial.rivals[0] for trial in (equal, apart) if trial.rivals), {})
         ours = Performance.of([trial.ours for trial in nulls], apart.ours, apart.truth)
         others = _worst([each for trial in (*nulls, apart) for each in np.array(trial.others, float).T])
-        return Finding(self, draws, ours, others, {name: of_rival(name) for name in names})
+        has_cautious = equal.cautious or apart.cautious
+        cautious = Performance.of([each.cautious for each in nulls], apart.cautious, apart.truth) if has_cautious else None
+        return Finding(self, draws, ours, others, {name: of_rival(name) for name in names}, cautious)
 
 
 def _worst(intervals: list[np.ndarray]) -> Share | None:
@@ -147,6 +151,7 @@ class Finding(NamedTuple):
     ours: Performance
     others: Share | None  # the worst coverage among the result's other intervals
     rivals: dict[str, Performance]
+    cautious: Performance | None = None
 
     @property
     def best_rival(self) -> str | None:
@@ -162,13 +167,22 @@ class Finding(NamedTuple):
     @property
     def shortfalls(self) -> list[str]:
         """The rules that are missed by more than simulation error."""
-        wrongly, coverage, power, _ = self.ours
-        is_bold = wrongly and wrongly.surely_above(MOST_REJECTIONS)
-        is_narrow = any(share.surely_below(LEAST_COVERAGE) for share in (coverage, self.others) if share)
-        is_timid = self.best_rival and power.surely_below(LEAST_POWER * self.rivals[self.best_rival].power.value)
+        power, guarded = self.ours.power, self.cautious or self.ours
+
+        def is_bold(found: Performance) -> bool:
+            return bool(found.false_rejections and found.false_rejections.surely_above(self.design.most_rejections))
+
+        is_narrow = any(share.surely_below(LEAST_COVERAGE) for share in (guarded.coverage, self.others) if share)
+        theirs = self.best_rival and self.rivals[self.best_rival].power.value
+        is_timid = theirs and power.surely_below(self.design.least_power * theirs)
         promised = self.design.promise and self.design.promise()
         is_broken = promised and (power.surely_below(promised - 0.03) or power.surely_above(promised + 0.03))
-        rules = {"level": is_bold or is_narrow, "power": is_timid, "promise": is_broken}
+        rules = {
+            "level": is_bold(guarded) or is_narrow,
+            "verdict": self.cautious and is_bold(self.ours),
+            "power": is_timid,
+            "promise": is_broken,
+        }
         return [rule for rule, is_missed in rules.items() if is_missed]
 
     @property

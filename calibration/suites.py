@@ -44,8 +44,16 @@ def _suite(sizes: list[int], is_graded: bool, lead: float, rng: np.random.Genera
             "t": _welch(weight @ d, variances, np.array(sizes) - 1),
         }
 
-    results = compare_each([{"a": x, "b": y, "task": task} for x, y in zip(a, b, strict=True)], scored=True)
+    results = compare_each([{"a": x, "b": y, "task": task} for x, y in zip(a, b, strict=True)], scored=True, range=(0, 1))
     return judged(results, *means.mean(axis=1), [of_rivals(d) for d in b - a])
+
+
+def _errors(count: int, size: int, tails: float, lead: float, rng: np.random.Generator, draws: int) -> Trial:
+    """Without a lead, the RMSEs are equal in every task. B's errors have heavier tails, which bias its RMSE more."""
+    task, errors = np.repeat(np.arange(count), size), _luck(rng, draws, count * size)
+    errors[1] *= np.exp(tails * rng.standard_normal(errors[1].shape) - tails**2 - lead)
+    tables = [{"truth": 0.0 * task, "a": a, "b": b, "task": task} for a, b in zip(*errors, strict=True)]
+    return judged(compare_each(tables, metric="rmse"), 1, np.exp(-lead), ())
 
 
 def tasks() -> Iterator[Design]:
@@ -58,6 +66,8 @@ def tasks() -> Iterator[Design]:
     ):
         marks = TIMID if min(sizes) < max(sizes) / 10 else {}
         yield _design(what, partial(_suite, sizes, is_graded), lead, 1500, tuned=tuned, **marks)
+    for size, tails, lead in ((10, 0, 0.15), (10, 0.3, 0.15), (20, 0.4, 0.12), (50, 0.5, 0.1)):
+        yield _design(f"rmse, B's tails {tails:g}; 20 tasks of {size}", partial(_errors, 20, size, tails), lead, 1500)
 
 
 def _recipes(runs: int, items: int, wobble: tuple, lead: float, rng: np.random.Generator, draws: int) -> Trial:
@@ -189,7 +199,7 @@ def _judging(items: int, gold: int, skill: float, is_graded: bool, lead: float, 
         }
         for d, by_judge in zip(people[1] - people[0], judge[1] - judge[0], strict=True)
     ]
-    return judged(compare_each(tables, scored=True, gold=["gold_a", "gold_b"]), *means, of_rivals)
+    return judged(compare_each(tables, scored=True, range=(0, 1), gold=["gold_a", "gold_b"]), *means, of_rivals)
 
 
 def judges() -> Iterator[Design]:

@@ -170,9 +170,10 @@ class Residuals:
 
     def _paired(self, columns: Block, slices: Slots) -> dict[Hashable, Request]:
         residuals = [columns[f"e{series}"] for series in self._series]
+        of_cr2 = [each * np.sqrt(_rest(columns[f"h{series}"])) for series, each in enumerate(residuals)]
         return {
             "residuals": PairPowers(residuals, self.scan.pairs, (2, 3, 4), slices),
-            "cr2": PairPowers(residuals, self.scan.pairs, (2,), slices, 1 - columns["h0"]),
+            "cr2": PairPowers(of_cr2, self.scan.pairs, (2,), slices),
         }
 
     def _of_pairs(self, own: ClusterSums, found: dict[Hashable, Array]) -> ClusterSums:
@@ -186,9 +187,13 @@ class Residuals:
         return layout._replace(cr3=cr3, cr2=cr2, skew=skew, fourth=fourth)
 
 
+def _rest(share: Column) -> Column:
+    return np.maximum(1 - share, _LEAST_REST)
+
+
 def _own(columns: Block, series: int, slices: Slots) -> dict[Hashable, Request]:
     share, residual = columns[f"h{series}"], columns[f"e{series}"]
-    rest, square, concentration = np.maximum(1 - share, _LEAST_REST), residual * residual, share * share
+    rest, square, concentration = _rest(share), residual * residual, share * share
     lever = concentration / rest
     terms = {
         "number": share > 0,
