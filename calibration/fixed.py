@@ -37,7 +37,7 @@ def no_cliff() -> Check:
         cluster = np.arange(200 * count * 40) // 40
         a, b = rng.random((2, len(cluster))) < 0.8
         result = tarazu.compare(a=a, b=b, scored=True, cluster=cluster, by=cluster // count, correction="none")
-        return float(np.mean([_width(each.difference) for each in result.slices]))
+        return float(np.mean([_width(each.cautious) for each in result.slices]))
 
     widths = np.array([width(count) for count in counts])
     gains = widths[:-1] / widths[1:]
@@ -48,7 +48,7 @@ def no_cliff() -> Check:
 def identical_models() -> Check:
     a = np.arange(3800) % 4 > 0
     once_wrong, cluster = a & (np.arange(3800) != 1), np.arange(3800) // 200
-    same, nearly = (tarazu.compare(a=a, b=b, scored=True, cluster=cluster).difference.low for b in (a, once_wrong))
+    same, nearly = (tarazu.compare(a=a, b=b, scored=True, cluster=cluster).cautious.low for b in (a, once_wrong))
     question = "Lower limit in points for identical models in 19 clusters of 200, and after one mistake"
     return Check(question, f"{100 * same:.2f}, {100 * nearly:.2f}", 2 * same < nearly <= same)
 

@@ -9,6 +9,8 @@ from calibration.pools import Layout
 from calibration.study import TIMID, Design
 
 tuned = partial(synthetic, tuned=True)
+UNSEEN_FAILURES = {"beyond_reach": ("verdict",)}
+"""The means are equal only through failures that a sample often lacks, which `robust` answers for."""
 
 
 def accuracy() -> Iterator[Design]:
@@ -52,7 +54,9 @@ def scores() -> Iterator[Design]:
 def failures() -> Iterator[Design]:
     def design(share: float, noise: float, layout: Layout, **marks) -> Design:
         what = f"B scores 0 on {share:.0%} of {'clusters' if layout.size > 1 else 'items'}, noise {noise:g}"
-        return synthetic("mean", what, kinds.failing(share, noise, layout.size > 1), layout, lopsided=True, **marks)
+        return synthetic(
+            "mean", what, kinds.failing(share, noise, layout.size > 1), layout, lopsided=True, **UNSEEN_FAILURES | marks
+        )
 
     yield design(0.02, 0, Layout(60), tuned=True)
     yield design(0.05, 0.1, Layout(100), tuned=True)
@@ -61,7 +65,7 @@ def failures() -> Iterator[Design]:
     yield design(0.1, 0.05, Layout(40))
     yield design(0.03, 0.15, Layout(200))
     yield design(0.1, 0.1, Layout(100, 5))
-    yield design(0.03, 0.1, Layout(30, 20), beyond_reach=("level",))
+    yield design(0.03, 0.1, Layout(30, 20), beyond_reach=("level", "verdict"))
     what, marks = "B ranks 3% of items last", {"lopsided": True, "draws": 500, "beyond_reach": ("level",)}
     yield synthetic("auc", what, kinds.crashing(0.03), Layout(150), **marks)
 
@@ -87,7 +91,7 @@ def labels() -> Iterator[Design]:
 
 
 def rankings() -> Iterator[Design]:
-    yield tuned("auc", "12% positive", kinds.probabilities(0.12), Layout(100), draws=1000)
+    yield tuned("auc", "12% positive", kinds.probabilities(0.12), Layout(100), draws=1000, **TIMID)
     yield tuned("auc", "near 1", kinds.probabilities(0.4, 2.6), Layout(200), draws=1000)
     yield tuned("average-precision", "15% positive", kinds.probabilities(0.15), Layout(150), draws=1000)
     yield synthetic("auc", "30% positive", kinds.probabilities(0.3), Layout(250), draws=1000)

@@ -116,7 +116,9 @@ class Design:
     apart: Callable[[np.random.Generator, int], Trial] | None
     draws: int
     tuned: bool = False  # it was looked at while the methods and their constants were chosen
-    beyond_reach: tuple[str, ...] = ()  # "level", "verdict", "power" or "promise": limits that docs/calibration.md states
+    beyond_reach: tuple[
+        str, ...
+    ] = ()  # "level", "verdict", "power" or "promise": limits that docs/calibration.md states
     promise: Callable[[], float] | None = None  # the power that `power` gives for it
     unlike: Callable[[np.random.Generator, int], Trial] | None = None  # no difference either, but unlike in shape
     most_rejections: float = MOST_REJECTIONS
@@ -136,7 +138,9 @@ class Design:
         ours = Performance.of([trial.ours for trial in nulls], apart.ours, apart.truth)
         others = _worst([each for trial in (*nulls, apart) for each in np.array(trial.others, float).T])
         has_cautious = equal.cautious or apart.cautious
-        cautious = Performance.of([each.cautious for each in nulls], apart.cautious, apart.truth) if has_cautious else None
+        cautious = (
+            Performance.of([each.cautious for each in nulls], apart.cautious, apart.truth) if has_cautious else None
+        )
         return Finding(self, draws, ours, others, {name: of_rival(name) for name in names}, cautious)
 
 

@@ -44,7 +44,9 @@ def _suite(sizes: list[int], is_graded: bool, lead: float, rng: np.random.Genera
             "t": _welch(weight @ d, variances, np.array(sizes) - 1),
         }
 
-    results = compare_each([{"a": x, "b": y, "task": task} for x, y in zip(a, b, strict=True)], scored=True, range=(0, 1))
+    results = compare_each(
+        [{"a": x, "b": y, "task": task} for x, y in zip(a, b, strict=True)], scored=True, range=(0, 1)
+    )
     return judged(results, *means.mean(axis=1), [of_rivals(d) for d in b - a])
 
 

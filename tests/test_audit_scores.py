@@ -109,7 +109,7 @@ def test_two_models_by_a_measure():
     alone = tarazu.compare(data, truth="y", a="a", b="b", by="g", metric="f1")
     assert limits(result.score.difference) == approx(limits(alone.difference))
     assert [limits(group.score) for group in result.changes[0].groups] == [
-        approx(limits(each.difference)) for each in alone.slices
+        approx(limits(each.cautious)) for each in alone.slices
     ]
     change = result.changes[0].gaps.score
     assert (

@@ -60,7 +60,7 @@ def test_the_parts_are_what_each_verb_gives_alone(options):
         assert limits(got.gaps.predictive_parity) == approx(limits(alone.gaps.predictive_parity))
     alone = tarazu.compare(data, truth="y", a="a", b="b", **options)
     assert (result.accuracy.table, result.accuracy.p.value) == (alone.table, approx(alone.p.value))
-    own = tarazu.compare(data.filter(g="g1", y=1), scored=True, a="a", b="b", **options).difference
+    own = tarazu.compare(data.filter(g="g1", y=1), scored=True, a="a", b="b", **options).cautious
     assert limits(result.changes[0].groups[1].rates.tpr) == approx(limits(own))
 
 
@@ -75,4 +75,4 @@ def test_a_weighted_accuracy_comparison():
     a, b = (np.average(data[name] == data["y"], weights=data["w"]) for name in "ab")
     plain = tarazu.compare(data, truth="y", a="a", b="b").difference
     assert (accuracy.difference.value, accuracy.p.exact) == (approx(b - a), None)
-    assert accuracy.difference.high - accuracy.difference.low > 1.2 * (plain.high - plain.low)
+    assert accuracy.cautious.high - accuracy.cautious.low > 1.2 * (plain.high - plain.low)

@@ -230,9 +230,10 @@ def test_a_model_is_no_worse_than_its_copy():
 
 def test_a_wider_range_allows_for_worse_failures():
     a = np.random.default_rng(0).uniform(3, 4, 60)
-    seen, stated = (tarazu.compare(a=a, b=a + 0.15, scored=True, range=each) for each in (None, (-10, 10)))
-    assert (seen.verdict, seen.settings.range_is_observed) == ("b_better", True)
-    assert (stated.verdict, stated.settings.range) == ("inconclusive", (-10, 10))
+    seen, stated = (tarazu.compare(a=a, b=a + 0.3, scored=True, range=each) for each in (None, (-10, 10)))
+    assert (seen.robust, seen.settings.range, seen.settings.range_is_observed) == (True, (0, a.max() + 0.3), True)
+    assert (stated.robust, stated.settings.range) == (False, (-10, 10))
+    assert (stated.verdict, stated.p, stated.difference) == ("b_better", seen.p, seen.difference)
 
 
 def test_lower_is_better_turns_the_verdict_and_the_margin_but_not_the_difference():

@@ -219,7 +219,7 @@ def test_a_found_cluster_is_named_once():
 
 def test_a_bounded_test_states_its_range():
     scores = {"a": [1, 2, 5, 3.5], "b": [2, 2, 4, 4.5], "scored": True}
-    assert "between 1 and 5, the least and greatest seen" in str(tarazu.compare(**scores))
+    assert "between 0 and 5. Nothing worse than the worst seen" in str(tarazu.compare(**scores))
     assert "between 0 and 10." in str(tarazu.compare(**scores, range=(0, 10)))
 
 

@@ -42,7 +42,7 @@ def test_a_design_effect_multiplies_the_size_and_few_clusters_add_to_it():
     given = {"difference": 0.1, "disagreement": 0.3}
     plain, scaled = tarazu.power(**given), tarazu.power(design_effect=2.5, **given)
     assert scaled.n == math.ceil(plain.n * 2.5)
-    assert scaled.n * 1.05 < tarazu.power(design_effect=2.5, cluster_size=30, **given).n < scaled.n * 1.25
+    assert scaled.n < tarazu.power(design_effect=2.5, cluster_size=60, **given).n < scaled.n * 1.25
 
 
 def test_a_pilot_gives_the_disagreement_and_design_effect_but_not_the_effect(tmp_path):

@@ -74,6 +74,7 @@ def test_swapping_the_models_mirrors_the_interval(metric, sampling):
     table = table_of(metric, sampling)
     forth, back = compare(metric, sampling, table), compare(metric, sampling, table, "b", "a")
     assert limits(back.difference) == approx((-forth.difference.high, -forth.difference.low), rel=1e-6)
+    assert limits(back.cautious) == approx((-forth.cautious.high, -forth.cautious.low), rel=1e-6)
     assert back.p.value == approx(forth.p.value, rel=1e-6)
 
 
@@ -85,7 +86,8 @@ def test_the_interval_and_the_verdict_turn_where_alpha_passes_p(metric, sampling
         result = compare(metric, sampling, table, alpha=max(alpha, 1e-6))
         low, high = limits(result.difference)
         assert (low > 0 or high < 0) == (p < result.settings.alpha) == (result.verdict != "inconclusive")
-        assert low <= result.difference.value <= high
+        assert result.cautious.low <= low <= result.difference.value <= high <= result.cautious.high
+        assert result.robust == (result.cautious.low > 0 or result.cautious.high < 0)
 
 
 def _spoilt(metric, table):
@@ -112,11 +114,12 @@ def test_one_further_mistake_does_not_make_an_identical_model_look_safer(metric,
     table["b"] = table["a"]
     same, worse = (compare(metric, sampling, table | {"b": b}) for b in (table["b"], _spoilt(metric, table)))
     low, high = limits(same.difference)
+    assert same.difference == same.cautious
     assert -np.inf < low < 0 < high < np.inf
     if same.metric.lower_is_better:
-        assert worse.difference.high >= high * (1 - 1e-6)
+        assert worse.cautious.high >= high * (1 - 1e-6)
     else:
-        assert worse.difference.low <= low * (1 - 1e-6)
+        assert worse.cautious.low <= low * (1 - 1e-6)
 
 
 @pytest.mark.parametrize("sampling", ["rows", "clusters", "weights"])

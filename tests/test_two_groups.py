@@ -24,7 +24,7 @@ def mirrored(rng, mean, deviation, size):
 def test_two_means_have_welchs_interval_and_fiellers_ratio(seed):
     rng = np.random.default_rng(seed)
     lower, higher = mirrored(rng, 20, 3, 60), mirrored(rng, 22, 2, 140)
-    gap, ratio = gap_and_ratio(pred=[*lower, *higher], by=[0] * 60 + [1] * 140, scored=True)
+    gap, ratio = gap_and_ratio(pred=[*lower, *higher], by=[0] * 60 + [1] * 140, scored=True, range=(10, 30))
     welch = stats.ttest_ind(higher, lower, equal_var=False)
     assert limits(gap) == approx(welch.confidence_interval())
     for limit in limits(ratio):

@@ -40,11 +40,11 @@ class _Study(ABC):
     @abstractmethod
     def power(self, n: int, difference: float) -> float: ...
 
-    def _power_given(self, error: float, n: int, difference: float) -> float:
+    def _power_given(self, error: float, n: int, difference: float, grain: float = 0) -> float:
         """Of the t and sign-flip tests, given the estimate's standard error."""
         units = n / self.cluster_size
         df = max(1, self.evenness * (units - 1))
-        return power_of(difference, max(error, 1e-300), units, df, self.level.tail, self.level.sides == 2)
+        return power_of(difference, max(error, 1e-300), grain, units, df, self.level.tail, self.level.sides)
 
     def _least_size(self, difference: float, power: float, guess: int) -> int:
         if self.power(MOST_ITEMS, difference) < power:
@@ -72,7 +72,7 @@ class _RightOrWrong(_Study):
             raise OptionError("analysis.difference_too_large", difference=difference, disagreement=self.disagreement)
         if self.cluster_size > 1:
             variance = self.design_effect * (self.disagreement - difference**2) / n
-            return self._power_given(math.sqrt(variance), n, difference)
+            return self._power_given(math.sqrt(variance), n, difference, grain=1 / n)
         return exact.exact_power(self._worth(n), difference, self.disagreement, self.level.tail, self.level.sides == 2)
 
     def size(self, difference: float, power: float) -> int:

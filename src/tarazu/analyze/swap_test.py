@@ -73,11 +73,10 @@ class SwapTest:
 
     def _normal_flip_tail(self, upward: Bools) -> Floats:
         """Where many units differ. Their parts' sum of squares is that of their influences, plus the lead's share."""
-        moments, clusters = self._moments, self._moments.clusters
-        scatter, concentration = (
-            (clusters.cr2, clusters.concentration) if clusters else (moments.variance, 1 / moments.kish)
-        )
-        z = np.nan_to_num(moments.value / np.sqrt(scatter + moments.value**2 * concentration))
+        moments = self._moments
+        concentration = moments.clusters.concentration if moments.clusters else 1 / moments.kish
+        squares = self.spread.variance * (1 - concentration) + moments.value**2 * concentration
+        z = np.nan_to_num(moments.value / np.sqrt(squares))
         logs: Floats = special.log_ndtr(np.where(upward, -z, z))
         return logs
 

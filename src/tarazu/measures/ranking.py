@@ -52,12 +52,10 @@ class AreaUnderCurve(OfRanks):
         area = _over(ranks.total(positive * negatives_beaten), positives)
         of_positive = (negatives_beaten - area) * _unbiasing(ranks.count(positive))
         of_negative = (positives_ahead - area) * (_unbiasing(ranks.count(negative)) * positives)
-        credit = np.where(positive == 1, area + of_positive, _over(of_negative, negatives))
-        return {"credit": credit, "positives": positive}
-
-    def value(self, sums: Sums) -> Array:
-        has_negatives = np.real(sums["positives"]) < np.real(sums[ITEMS]) * (1 - 1e-12)
-        return np.where(has_negatives, super().value(sums), np.nan)
+        # These add up to the positives. They give most of the area to the rarer class, whose swaps move it most.
+        mass = _over(np.where(positive == 1, negatives, _over(positives * positives, negatives)), positives + negatives)
+        credit = area * mass + np.where(positive == 1, of_positive, _over(of_negative, negatives))
+        return {"credit": credit, "positives": mass}
 
 
 def _unbiasing(count: Column) -> Column:

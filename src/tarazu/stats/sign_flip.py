@@ -12,7 +12,7 @@ from tarazu.stats import Floats
 
 _GRID = 1 << 15  # steps, in all the parts together, where they must be rounded
 _LONGEST_LATTICE = 1 << 17  # and where they need not be
-_GRIDS_TRIED = 1 + np.arange(16) / 64
+_GRIDS_TRIED = 1 + np.arange(48) * math.pi % 1 / 4  # irregular, so that no size of part rounds alike on all
 _ROUNDING = 1e-5  # of a step
 
 
@@ -20,8 +20,8 @@ def log_tail(parts: Floats) -> float:
     """The logarithm of the share of the sums Σ±x that are at least Σx. There may be up to 1,023 parts."""
     if not len(parts):
         return 0.0
-    steps = _in_whole_steps(parts)
-    against = -int(steps[steps < 0].sum())
+    steps, drift = _in_whole_steps(parts)
+    against = max(int(drift / 2) - int(steps[steps < 0].sum()), 0)
     sizes = np.sort(np.abs(steps[steps != 0]))
     return math.log(_subsets_up_to(sizes, against)) - len(sizes) * math.log(2)
 
@@ -48,14 +48,17 @@ def _subsets_up_to(sizes: NDArray[np.int64], most: int) -> float:
     return float(by_sum.sum())
 
 
-def _in_whole_steps(parts: Floats) -> NDArray[np.int64]:
-    """Ratings and counts keep their ties. Other parts take, of a few fine grids, the one that moves their sum least."""
+def _in_whole_steps(parts: Floats) -> tuple[NDArray[np.int64], float]:
+    """The parts as integers, and how far rounding has raised their sum, beside its standard deviation.
+
+    Ratings and counts keep their ties. Other parts take, of some fine grids, the one on which the sum drifts least.
+    """
     shares = parts / np.abs(parts).sum()
     step = _common_step(np.abs(shares))
-    scaled = np.outer(1 / step if step else _GRID * _GRIDS_TRIED, shares)
-    rounded = np.round(scaled).astype(np.int64)
-    best: NDArray[np.int64] = rounded[np.argmin(np.abs((rounded - scaled).sum(axis=1)).round(6))]
-    return best
+    rounded = np.round(np.outer(1 / step if step else _GRID * _GRIDS_TRIED, shares))
+    drifts = rounded.sum(axis=1) - shares.sum() * np.sqrt(np.square(rounded).sum(axis=1) / np.square(shares).sum())
+    best = np.argmin(np.abs(drifts).round(6))
+    return rounded[best].astype(np.int64), float(drifts[best])
 
 
 def _common_step(shares: Floats) -> float | None:

@@ -16,15 +16,14 @@ _HALVINGS = 26
 _MOST_COUNTED = 60  # units, past which the flip's p is all but continuous
 
 
-def power_of(difference: float, error: float, units: float, df: float, tail: float, two_sided: bool) -> float:
-    """`error` is the estimate's standard error."""
+def power_of(difference: float, error: float, grain: float, units: float, df: float, tail: float, sides: int) -> float:
+    """`error` is the estimate's standard error, and `grain` the step in which it moves, which ties cost the flip."""
     swaps = 2.0 ** min(round(units), _MOST_COUNTED)
     attained = (math.ceil(tail * swaps) - 1) / swaps  # the flip's p is a whole number of swaps
     if not attained:
         return 0.0
-    thresholds = deviate(attained, df) * error * np.sqrt(special.chdtri(df, _QUANTILES) / df)
-    sides = (difference, -difference) if two_sided else (difference,)
-    return float(sum(special.ndtr((side - thresholds) / error).mean() for side in sides))
+    thresholds = grain + deviate(attained, df) * error * np.sqrt(special.chdtri(df, _QUANTILES) / df)
+    return float(sum(special.ndtr((side - thresholds) / error).mean() for side in (difference, -difference)[:sides]))
 
 
 def least_that(holds: Callable[[float], bool], most: float) -> float:
