@@ -13,9 +13,9 @@ from tarazu.common.reads import Reads
 from tarazu.items import engine
 from tarazu.items.cells import folding
 from tarazu.items.cells.labels import label_of
-from tarazu.items.prepare import prepare
+from tarazu.items.prepare import pair, read_items
 from tarazu.items.roles import Models, Reading, Roles
-from tarazu.read import read_and_count
+from tarazu.read import Reader
 from tarazu.read.request import Request, Source
 
 
@@ -31,14 +31,15 @@ def prepared(*tables, reads="LABELS", count="two", side=None, **options):
     assert not options
 
     def spelt_out(inputs):
-        items = prepare(inputs, roles, reading)
+        items = read_items(pair(inputs, roles, reading), reading)
         rows = pl.DataFrame(items.rows) if isinstance(items.rows, Mapping) else engine.collect(items.rows)
         assert not sum(rows.null_count().row(0))
         if "count" in rows.columns:
             rows = rows.with_columns(count=pl.int_ranges("count")).explode("count").drop("count")
         return replace(items, rows=rows.cast({pl.Boolean: pl.Int8}))
 
-    return read_and_count(Source(tables, side=side), Request(()), spelt_out)
+    with Reader(Source(tables, side=side), Request(())) as reader:
+        return reader.read(spelt_out)
 
 
 def rows_of(items, *columns):

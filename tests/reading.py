@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from tarazu.read import read_and_count
+from tarazu.read import Reader
 from tarazu.read.request import Request, Source
 
 
@@ -15,4 +15,5 @@ def read(source, *wanted, **request):
         rows = table.scan({f"c{at}": place for at, place in enumerate(places)}).collect().rows()
         return SimpleNamespace(rows=rows, columns=table.columns, notes=table.notes, commas=table.has_decimal_commas)
 
-    return read_and_count(Source((source,)), Request(wanted, **request), take)
+    with Reader(Source((source,)), Request(wanted, **request)) as reader:
+        return reader.read(take)

@@ -103,6 +103,7 @@ class Items:
     classes: tuple[str, ...] = ()  # for CLASSES, the name of each code
     is_binary: bool = False  # for SCORES: every one is 0 or 1
     has_repeats: bool = False  # an output is a mean over repeated runs, and so a score, even for LABELS
+    are_shares: bool = False  # those runs were right or wrong, so each such mean lies from 0 to 1
     cluster: str | None = None  # the user's name for the cluster column, given or found
     truth: str | None = None  # and for the reference
     dropped: Arrays | None = None  # in an audit, the COUNT of rows without a prediction for each combination of groups

@@ -10,27 +10,27 @@ from tarazu.items import sampling
 from tarazu.items.cells.labels import Vocabulary, label_of, require_no_twin_versions
 from tarazu.items.cells.numbers import NumberReader
 from tarazu.items.clean import COUNT
-from tarazu.items.layout import FREQUENCY, Layout
+from tarazu.items.layout import FREQUENCY
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
 from tarazu.wording.messages import examples, nearest
 
+Conditions = Mapping[str, Sequence[str]]
+"""For each column, the values of which a row must have one."""
+
 _IS_KEPT = "is_kept"
 
 
-def marked(tables: Sequence[Rows], layout: Layout, reading: Reading) -> list[Rows]:
-    """Mark the rows that meet the conditions which all the tables can answer, and strike those from the layout."""
-    conditions = {column: values for column, values in layout.conditions.items() if all(column in t for t in tables)}
+def marked(tables: Sequence[Rows], conditions: Conditions, numbers: NumberReader) -> list[Rows]:
+    """Mark the rows that meet the conditions. Only those whose column every table has apply, and that column goes."""
+    conditions = {column: values for column, values in conditions.items() if all(column in t for t in tables)}
     if not conditions or not tables:
         return list(tables)
-    layout.conditions = {column: values for column, values in layout.conditions.items() if column not in conditions}
-    tests = _tests(tables, conditions, layout, reading)
+    tests = _tests(tables, conditions, numbers.names, numbers.reading)
     return [rows.with_columns({_IS_KEPT: test}).without(conditions) for rows, test in zip(tables, tests, strict=True)]
 
 
-def _tests(
-    tables: Sequence[Rows], conditions: Mapping[str, Sequence[str]], layout: Layout, reading: Reading
-) -> list[nw.Expr]:
+def _tests(tables: Sequence[Rows], conditions: Conditions, names: Mapping[str, str], reading: Reading) -> list[nw.Expr]:
     def label(raw: object) -> str:
         """True is true, whether a boolean or a file's text."""
         return fold(tidy(as_text(raw))) if isinstance(raw, bool) else label_of(as_text(raw), reading)
@@ -41,15 +41,13 @@ def _tests(
         known = {each for labels in found for each in labels.values()} | {""}
         for value in values:
             if label(value) not in known:
-                names = sorted({shown(raw) for labels in found for raw in labels})[:1000]
-                details = {"nearest": nearest(value, names), "values": examples(names, 12)}
-                raise InputError("cells.where_nowhere", column=layout.names[column], value=value, **details)
+                spelt = sorted({shown(raw) for labels in found for raw in labels})[:1000]
+                details = {"nearest": nearest(value, spelt), "values": examples(spelt, 12)}
+                raise InputError("cells.where_nowhere", column=names[column], value=value, **details)
         wanted = set(map(label, values))
         for place, labels in enumerate(found):
             raws = [raw for raw, each in labels.items() if each in wanted]
-            require_no_twin_versions(
-                Vocabulary(column, layout.names[column], {raw: labels[raw] for raw in raws}), reading
-            )
+            require_no_twin_versions(Vocabulary(column, names[column], {raw: labels[raw] for raw in raws}), reading)
             matches = nw.col(column).is_in(raws) if raws else nw.col(column) != nw.col(column)
             tests[place] &= matches.fill_null("" in wanted)
     return tests
@@ -63,18 +61,16 @@ def keeps_any(rows: Rows) -> bool:
     return _IS_KEPT not in rows or rows.count([nw.col(_IS_KEPT)])[0] > 0
 
 
-def apply_marks(tables: Sequence[Rows], layout: Layout, reading: Reading, are_runs: bool = False) -> list[Rows]:
-    """The marked rows. The layout counts the rest: as many items as any one model lost."""
+def apply_marks(tables: Sequence[Rows], item_keys: Sequence[str], numbers: NumberReader) -> tuple[list[Rows], int]:
+    """The marked rows, and the most items that one table lost. Give `item_keys` if an item may have several rows."""
     if _IS_KEPT not in tables[0]:
-        return list(tables)
-    layout.filtered += max(_items_lost(rows, layout, reading, are_runs) for rows in tables)
-    return [kept(rows) for rows in tables]
+        return list(tables), 0
+    return [kept(rows) for rows in tables], max(_items_lost(rows, item_keys, numbers) for rows in tables)
 
 
-def _items_lost(rows: Rows, layout: Layout, reading: Reading, are_runs: bool) -> int:
-    lost = _without_a_kept_run(rows, layout.keys) if are_runs else rows.filter(~nw.col(_IS_KEPT))
+def _items_lost(rows: Rows, item_keys: Sequence[str], numbers: NumberReader) -> int:
+    lost = _without_a_kept_run(rows, item_keys) if item_keys else rows.filter(~nw.col(_IS_KEPT))
     if FREQUENCY in lost:
-        numbers = NumberReader(reading, layout.names, layout.decimal_commas)
         lost = sampling.with_frequency(lost.having(numbers.split(lost.frame, [FREQUENCY])), numbers)
     return lost.size()
 

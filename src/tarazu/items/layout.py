@@ -1,9 +1,9 @@
 """What each column of the paired rows is, before any cell is interpreted."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from tarazu.common.notes import Note
 from tarazu.items.clean import Model, output
 
 ID, RUN, FREQUENCY, WINNER, FINGERPRINT = "id", "run", "frequency", "winner", "fingerprint"
@@ -43,22 +43,19 @@ class Sides(NamedTuple):
     order_column: str | None = None  # without such columns, one which suggests that the order varies
 
 
-@dataclass
+@dataclass(frozen=True)
 class Layout:
     models: tuple[Model, ...]
-    names: dict[str, str]  # the user's name for each column; for an output, its model's where there are several
-    pred: str | None = None  # the column that every model's output came from, if there is one
-    keys: list[str] = field(default_factory=list)  # the columns that together name an item
-    is_log: bool = False  # the harness wrote both sides, so their codes are beyond doubt
-    has_repeats: bool = False  # a row is one run of an item
-    are_models_guessed: bool = False  # they are whatever columns had no other role
-    conditions: dict[str, tuple[str, ...]] = field(default_factory=dict)  # those of --where that are yet to be applied
-    filtered: int = 0  # the items that the others left out
-    candidates: list[str] = field(default_factory=list)
-    decimal_commas: set[str] = field(default_factory=set)  # the columns from tables that write numbers so
-    shown: dict[str, str] = field(default_factory=dict)
-    sides: Sides = field(default_factory=Sides)
-    notes: list[Note] = field(default_factory=list)
+    names: Mapping[str, str]  # the user's name for each column; for an output, its model's where there are several
+    pred: str | None  # the column that every model's output came from, if there is one
+    keys: Sequence[str]  # the columns that together name an item; none if rows were not paired by id
+    is_log: bool  # the harness wrote both sides, so their codes are beyond doubt
+    has_repeats: bool  # a row is one run of an item
+    are_models_guessed: bool  # they are whatever columns had no other role
+    candidates: Sequence[str]  # the columns that may be the cluster
+    decimal_commas: Set[str]  # the columns from tables that write numbers with them
+    shown: Mapping[str, str]  # for flips: the columns to write, with their titles
+    sides: Sides
 
     @property
     def copies(self) -> range:

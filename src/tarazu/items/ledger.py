@@ -27,10 +27,10 @@ class Settled(NamedTuple):
     dropped: Arrays | None
 
 
-def settle(answers: Answers, groups: Sequence[str], layout: Layout, reading: Reading) -> Settled:
+def settle(answers: Answers, groups: Sequence[str], filtered: int, layout: Layout, reading: Reading) -> Settled:
     """Leave out or fill in what is missing, as the user chose, and count the remarks on what is left."""
     rows, notes, dropped = answers.rows, [], None
-    left_out = {"filtered": layout.filtered}
+    left_out = {"filtered": filtered}
     incomplete = rows.with_nulls([TRUTH, *layout.outputs] if TRUTH in rows else layout.outputs)
     if TRUTH in incomplete:
         rows, left_out["missing_reference"] = _without_reference(rows, reading)

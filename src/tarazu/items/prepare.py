@@ -1,5 +1,7 @@
-"""The stage's steps, in order."""
+"""The stage's two steps: `pair` once for a call, and then `read_items` for each measure."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 import narwhals as nw
@@ -20,6 +22,7 @@ from tarazu.items.clean import (
     TRUTH,
     WEIGHT,
     Arrays,
+    Grouping,
     Items,
     Ledger,
     decision,
@@ -30,68 +33,106 @@ from tarazu.items.clean import (
 from tarazu.items.layout import FREQUENCY, Layout
 from tarazu.items.loading import load
 from tarazu.items.pairing.assemble import assemble
+from tarazu.items.pairing.sources import conditions_of
 from tarazu.items.roles import Reading, Roles
 from tarazu.items.rows import HeldRows, Rows
 
 
+@dataclass(frozen=True)
+class PairedRows:
+    """A row for each item, or each run of one, with its groups as codes. The reference and outputs are not yet read."""
+
+    rows: Rows
+    layout: Layout
+    numbers: NumberReader
+    parsed: Sequence[str]  # the reference and outputs that were parsed as numbers while the rows were loaded
+    by: Sequence[str]  # the columns of --by
+    groupings: Mapping[str, Grouping]
+    filtered: int  # the items that --where left out
+    notes: Sequence[Note]
+
+
 def prepare(inputs: Inputs, roles: Roles, reading: Reading) -> Items:
-    """One clean row for each item, and the account of the rest."""
-    frame, layout = assemble(inputs, roles, reading)
+    return read_items(pair(inputs, roles, reading), reading)
+
+
+def pair(inputs: Inputs, roles: Roles, reading: Reading) -> PairedRows:
+    """The one pass over the input. Its rows serve each of `reading.all_reads`."""
+    frame, layout, filtered, on_pairing = assemble(inputs, roles, reading)
 
     @cache
     def unsplit() -> Frame:
         if layout.keys:  # pairing has held the rows
             return frame
         inputs.keep()
-        return assemble(inputs, roles, reading)[0]
+        return assemble(inputs, roles, reading).frame
 
     numbers = NumberReader(reading, layout.names, layout.decimal_commas, unsplit)
-    rows = _wanted_rows(_load(frame, inputs, layout, roles, numbers), layout, numbers)
+    conditions, parsed = conditions_of(roles, layout.sides), read.always_numbers(layout, reading)
+    rows = _load(frame, parsed, inputs, layout, roles, numbers)
+    if FREQUENCY in rows:
+        rows = sampling.with_frequency(rows, numbers)
+    ledger.require_items(Ledger(rows.size(), {"filtered": filtered}))
+    if conditions:
+        marked = filters.marked([rows], conditions, numbers)
+        (rows,), lost = filters.apply_marks(marked, layout.keys if layout.has_repeats else [], numbers)
+        filtered += lost
+        ledger.require_items(Ledger(rows.size(), {"filtered": filtered}))
+
     by = [group(place) for place in range(len(roles.by))]
     suspects.require_one_model(rows, inputs.tables[0], [each for each in (TRUTH, *by) if each in rows], layout)
-    notes = [*_readers_notes(inputs), *layout.notes, *suspects.trained_copies(rows, layout)]
-
+    notes = [*_readers_notes(inputs), *on_pairing, *suspects.trained_copies(rows, layout)]
     rows, groupings, merged = groups.read_groupings(rows, layout, roles, numbers)
+    return PairedRows(rows, layout, numbers, parsed, by, groupings, filtered, notes + merged)
+
+
+def read_items(paired: PairedRows, reading: Reading) -> Items:
+    """One clean row for each item, as one measure reads it, and the account of the rest."""
+    rows, layout, numbers = paired.rows, paired.layout, replace(paired.numbers, reading=reading)
+    if unparsed := [column for column in read.number_columns(layout, reading) if column not in paired.parsed]:
+        rows = rows.having(numbers.split(rows.frame, unparsed))
     answers = read.read_answers(rows, layout, numbers)
     if layout.has_repeats or reading.reads is Reads.RUNS:
         answers = repeats.combine(answers, layout, reading)
-    rows, account, missing, dropped = ledger.settle(answers, by, layout, reading)
-    notes += [*merged, *answers.notes, *missing]
+    rows, account, missing, dropped = ledger.settle(answers, paired.by, paired.filtered, layout, reading)
+    notes = [*paired.notes, *answers.notes, *missing]
 
     if WEIGHT in rows:
         rows, weighted = sampling.with_weights(rows, numbers)
         notes += weighted
     rows, cluster = clusters.with_cluster(rows, layout, reading)
-    if cluster is not None and roles.cluster is None:
+    if cluster is not None and CLUSTER not in layout.names:
         notes.insert(0, note("cluster_found", column=cluster))
     if answers.label_sets is not None:
         rows = sets.a_row_for_each_member(rows, answers.label_sets, layout)
     return Items(
-        rows=_handed_on(rows, list(groupings), answers, layout, reading),
+        rows=_handed_on(rows, list(paired.groupings), answers, layout, reading),
         models=layout.models,
         ledger=account,
         notes=tuple(notes),
-        groupings=groupings,
+        groupings=paired.groupings,
         classes=answers.classes,
         is_binary=answers.is_binary,
         has_repeats=layout.has_repeats,
+        are_shares=answers.are_shares,
         cluster=cluster,
         truth=layout.names.get(TRUTH),
         dropped=dropped,
-        shown=layout.shown if reading.for_flips else {},
+        shown=layout.shown,
     )
 
 
-def _load(frame: Frame, inputs: Inputs, layout: Layout, roles: Roles, numbers: NumberReader) -> Rows:
+def _load(
+    frame: Frame, parsed: Sequence[str], inputs: Inputs, layout: Layout, roles: Roles, numbers: NumberReader
+) -> Rows:
     reading = numbers.reading
-    scores = read.number_columns(layout, reading)
     others = [column for column in (WEIGHT, FREQUENCY, *map(gold, layout.copies)) if column in layout.names]
-    frame = numbers.split(frame, [*scores, *others, *groups.banded(roles)])
+    frame = numbers.split(frame, [*parsed, *others, *groups.banded(roles)])
     frame = read.coarsened(frame, layout, reading)
     needs_each_row = layout.keys or layout.candidates or CLUSTER in layout.names or reading.for_flips
 
     def look_at_first(first: Rows) -> None:
-        if not layout.conditions and FREQUENCY not in first:
+        if FREQUENCY not in first and not any(column in first for column in conditions_of(roles, layout.sides)):
             groups.refuse_early(first, layout, roles, reading)
             read.refuse_early(first, layout, reading)
 
@@ -102,17 +143,6 @@ def _load(frame: Frame, inputs: Inputs, layout: Layout, roles: Roles, numbers: N
         scratch_file=inputs.scratch_file,
         look_at_first=look_at_first,
     )
-
-
-def _wanted_rows(rows: Rows, layout: Layout, numbers: NumberReader) -> Rows:
-    if FREQUENCY in rows:
-        rows = sampling.with_frequency(rows, numbers)
-    ledger.require_items(Ledger(rows.size(), {"filtered": layout.filtered}))
-    if layout.conditions:
-        marked = filters.marked([rows], layout, numbers.reading)
-        (rows,) = filters.apply_marks(marked, layout, numbers.reading, are_runs=layout.has_repeats)
-        ledger.require_items(Ledger(rows.size(), {"filtered": layout.filtered}))
-    return rows
 
 
 def _readers_notes(inputs: Inputs) -> list[Note]:

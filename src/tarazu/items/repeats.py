@@ -61,6 +61,7 @@ def combine(answers: Answers, layout: Layout, reading: Reading) -> Answers:
         notes=answers.notes + counted(answers.remarks, answers.rows) + notes,
         remarks=[],
         is_binary=False,
+        are_shares=reading.reads is Reads.LABELS or (reading.reads is Reads.SCORES and answers.is_binary),
     )
 
 

@@ -62,3 +62,9 @@ class Reading:
     is_audit: bool = False  # rows without a reference or a group are kept, and none is counted as wrong
     for_flips: bool = False  # the rows are a frame with a row for each item, and its other columns
     tasks: tuple[str, ...] = ()  # of a log's tasks, only these, which share a measure
+    also_reads: frozenset[Reads] = frozenset()  # what the call's other measures ask of the same rows
+
+    @property
+    def all_reads(self) -> frozenset[Reads]:
+        """Pairing looks at these and never at `reads`, so that one pairing serves every measure."""
+        return self.also_reads | {self.reads}

@@ -4,7 +4,7 @@ import errno
 import os
 import tempfile
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import narwhals as nw
 import polars as pl
@@ -19,26 +19,35 @@ from tarazu.read.request import Request, Source
 T = TypeVar("T")
 
 
-def read_and_count(source: Source, request: Request, count: Callable[[Inputs], T]) -> T:
-    """Count the inputs with the engine's fast parsers. If those balk at a file, read it the slow way and count again.
+class Reader:
+    """A call's inputs. Use it in a `with` block, which removes the scratch files and words the engine's errors."""
 
-    The slow way either makes sense of the file or names the line at fault.
-    """
-    try:
-        try:
-            return count(_inputs(source, request))
-        except pl.exceptions.PolarsError as error:
+    def __init__(self, source: Source, request: Request) -> None:
+        self._source, self._request = source, request
+        self._inputs: Inputs | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._request.close()
+        if isinstance(error, pl.exceptions.PolarsError | OSError):
+            cause = str(error).strip().partition("\n")[0]
             if _is_out_of_room(error):
+                raise TarazuError("files.no_room", folder=tempfile.tempdir or "TMPDIR", cause=cause) from error
+            raise InputError("files.unreadable", cause=cause) from error
+
+    def read(self, scan: Callable[[Inputs], T]) -> T:
+        """Tables are lazy, so a fast parser fails only once they are scanned. They are then opened the slow way, which
+        either makes sense of a file or names the line at fault, and scanned again."""
+        try:
+            self._inputs = self._inputs or _inputs(self._source, self._request)
+            return scan(self._inputs)
+        except pl.exceptions.PolarsError as error:
+            if self._request.lenient or _is_out_of_room(error):
                 raise
-            request.lenient = True
-            return count(_inputs(source, request))
-    except (pl.exceptions.PolarsError, OSError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        if _is_out_of_room(error):
-            raise TarazuError("files.no_room", folder=tempfile.tempdir or "TMPDIR", cause=cause) from error
-        raise InputError("files.unreadable", cause=cause) from error
-    finally:
-        request.close()
+        self._request.lenient, self._inputs = True, None
+        return self.read(scan)
 
 
 def _is_out_of_room(error: Exception) -> bool:

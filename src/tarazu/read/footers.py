@@ -87,7 +87,7 @@ def without_footers(table: Table, request: Request) -> Table:
         if not (has_both and _is_suspect(first, above, sums)) and request.footers != "drop":
             raise InputError("files.footer", name=table.name, count=len(footers), row=shown[0])
         labels = {(place, row[place]) for row in footers if (place := _label(row, above)) is not None}
-        dropped = note("footers_dropped", file=table.name, count=len(footers), rows=shown)
+        dropped = note("footers_dropped", file=table.name, count=len(footers), rows=shown, leads=True)
         return replace(_cut(table, sums.rows, labels), notes=(*table.notes, dropped))
     return table
 

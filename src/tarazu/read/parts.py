@@ -51,7 +51,7 @@ def joined(parts: Sequence[Table], name: str, request: Request) -> Table:
         scan,
         has_decimal_commas=any(part.has_decimal_commas for part in parts),
         notes=(
-            note("files_joined", files=tuple(part.name for part in parts), count=len(parts)),
+            note("files_joined", files=tuple(part.name for part in parts), count=len(parts), leads=True),
             *(each for part in parts for each in part.notes),
         ),
         keep=keep,

@@ -14,7 +14,7 @@ from tarazu.items.forks import require_live_threads
 from tarazu.items.roles import Models, Reading, Roles
 from tarazu.options.conflicts import require_compatible
 from tarazu.options.declared import DECLARED, Options
-from tarazu.read import read_and_count
+from tarazu.read import Reader
 from tarazu.read.memory import is_source
 from tarazu.read.request import Request, Source
 from tarazu.results.base import Result, Rows
@@ -56,7 +56,8 @@ def answered(options: Options, answer: Callable[[Inputs, Options], R]) -> R:
             inputs = checked(inputs)
         return answer(inputs, options)
 
-    return replace(read_and_count(_source(options), _request(options), from_inputs), origin=origin)
+    with Reader(_source(options), _request(options)) as reader:
+        return replace(reader.read(from_inputs), origin=origin)
 
 
 def _source(options: Options) -> Source:

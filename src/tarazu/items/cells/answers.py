@@ -42,4 +42,5 @@ class Answers:
     remarks: list[Remark] = field(default_factory=list)
     classes: tuple[str, ...] = ()
     is_binary: bool = False
+    are_shares: bool = False  # as in `Items`
     label_sets: Sequence[Mapping[int, int]] | None = None  # for each code, its members with their classes

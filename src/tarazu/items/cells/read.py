@@ -44,9 +44,17 @@ def number_columns(layout: Layout, reading: Reading) -> list[str]:
     return [TRUTH, *layout.outputs] if reading.reads is Reads.NUMBERS else layout.outputs
 
 
+def always_numbers(layout: Layout, reading: Reading) -> list[str]:
+    """Those that every measure of the call reads as numbers, so that their text need not be kept."""
+    others = [number_columns(layout, replace(reading, reads=reads)) for reads in reading.also_reads]
+    return [column for column in number_columns(layout, reading) if all(column in each for each in others)]
+
+
 def coarsened(frame: Frame, layout: Layout, reading: Reading) -> Frame:
     """Where only their side of a threshold matters, scores need not be kept."""
-    are_decided = reading.reads in (*_OF_LABELS, *_OF_SCORES) and reading.range is None and WINNER not in layout.names
+    are_decided = (
+        reading.all_reads <= {*_OF_LABELS, *_OF_SCORES} and reading.range is None and WINNER not in layout.names
+    )
     if not are_decided or reading.threshold is None or reading.threshold == "median":
         return frame
     return thresholds.coarsened(frame, layout.outputs, float(reading.threshold))

@@ -102,7 +102,7 @@ def take(table: Table, columns: Mapping[str, Column], others_prefix: str | None 
 
 def with_silences(frame: Frame, reading: Reading) -> Frame:
     """An empty reference transcript is filled before pairing, after which a null means that no table has the item."""
-    if reading.reads is not Reads.TEXTS or TRUTH not in (schema := frame.collect_schema()):
+    if Reads.TEXTS not in reading.all_reads or TRUTH not in (schema := frame.collect_schema()):
         return frame
     return frame.with_columns(engine.as_text(TRUTH, schema[TRUTH]).fill_null(""))
 

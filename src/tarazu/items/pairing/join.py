@@ -26,7 +26,7 @@ class Part(NamedTuple):
     copies: tuple[int, ...]  # whose outputs it holds
 
 
-def pair(parts: Sequence[Part], described: Sequence[str], layout: Layout, reading: Reading) -> Rows:
+def join_parts(parts: Sequence[Part], described: Sequence[str], layout: Layout, reading: Reading) -> Rows:
     """One row for each item or, if it has repeats, for each item and repeat.
 
     The `described` columns are about the item rather than a model's answer.

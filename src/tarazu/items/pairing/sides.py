@@ -11,12 +11,13 @@ import narwhals as nw
 from tarazu.common.limits import MOST_MODELS
 from tarazu.common.spelling import column_key, is_number, natural_order
 from tarazu.common.table import Frame, Table
-from tarazu.errors import InputError
+from tarazu.errors import InputError, OptionError
 from tarazu.items import names
 from tarazu.items.layout import IS_SWAPPED, Sides
 from tarazu.items.names import name_key
 from tarazu.items.pairing.survey import columns_of_names
 from tarazu.items.recoding import Recoding, recoded_frame
+from tarazu.items.roles import Roles
 from tarazu.items.rows import Rows
 from tarazu.wording.messages import examples, nearest
 
@@ -50,8 +51,14 @@ class _Pair(NamedTuple):
         return self.meetings[a, b] + self.meetings[b, a]
 
 
-def find_sides(table: Table, winner: str, models: tuple[str, str], may_stop: bool) -> Sides:
+def find_sides(table: Table, roles: Roles, may_stop: bool) -> Sides:
     """Sides without columns if the table has none."""
+    if roles.winner is None:
+        return Sides()
+    winner = table.columns[table.locate(roles.winner, "winner")].strip()
+    if roles.models.a is None or roles.models.b is None:
+        raise OptionError("roles.winner_needs_names")
+    models = roles.models.a, roles.models.b
     rows, columns = columns_of_names(table, map(str.strip, table.columns), MOST_MODELS)
     if rows is None:
         return Sides()

@@ -1,4 +1,4 @@
-"""Each model's own rows, from a file for each model, a long table or a log."""
+"""The rows that are to be paired: a wide table's, or each model's own from its file, a long table or a log."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -11,9 +11,11 @@ from tarazu.common.spelling import natural_order, shown, tidy
 from tarazu.common.table import Inputs, Table
 from tarazu.errors import InputError, LimitError, OptionError
 from tarazu.items import engine
-from tarazu.items.clean import TASK
+from tarazu.items.clean import TASK, output
+from tarazu.items.layout import IS_SWAPPED, Sides, condition
 from tarazu.items.pairing import models
 from tarazu.items.pairing.columns import Column, locate, take, with_silences
+from tarazu.items.pairing.sides import with_orders
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading, Roles
 from tarazu.items.rows import HeldRows, Rows, hold
@@ -24,13 +26,33 @@ _MODEL = "model"
 
 
 class Source(NamedTuple):
-    """One model's rows, with the output under a name that awaits the model's place."""
+    """A wide table's rows, or one model's. That one's output is in OUTPUT until the models are numbered."""
 
     name: str
     table: Table
     rows: Rows
     names: dict[str, str]
     others: dict[str, str]
+
+
+def wide_table(table: Table, columns: Mapping[str, Column], sides: Sides, roles: Roles, reading: Reading) -> Source:
+    """All the models' rows, not yet read. Among votes, a further condition keeps those between the two models."""
+    of_sides = {f"side{place}": Column(name) for place, name in enumerate(sides.columns)}
+    frame, names, others = take(table, {**columns, **of_sides}, "other" if reading.for_flips else None)
+    a, b = str(roles.models.a), str(roles.models.b)
+    if roles.winner is not None:
+        names |= {output(0): a, output(1): b}
+    if of_sides:
+        is_ours = condition(len(roles.where))
+        frame = with_orders(frame, list(of_sides), (a, b)).with_columns((nw.col(IS_SWAPPED) * 0 + 1).alias(is_ours))
+        names[is_ours] = sides.columns[0]
+    return Source(table.name, table, Rows(with_silences(frame, reading)), names, others)
+
+
+def conditions_of(roles: Roles, sides: Sides) -> dict[str, tuple[str, ...]]:
+    """Those of --where, and the one that `wide_table` adds."""
+    wanted = [*roles.where.values(), ("1",)] if sides.columns else roles.where.values()
+    return {condition(place): values for place, values in enumerate(wanted)}
 
 
 def every_model(inputs: Inputs, columns: Mapping[str, Column], roles: Roles, reading: Reading) -> list[Source]:

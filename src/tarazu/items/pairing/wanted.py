@@ -17,16 +17,16 @@ from tarazu.items.pairing.sources import output_column
 from tarazu.items.roles import Reading, Roles
 from tarazu.wording.messages import examples
 
-_WITHOUT_REFERENCE = (Reads.SCORES, Reads.RUNS)
+_WITHOUT_REFERENCE = {Reads.SCORES, Reads.RUNS}
 
 
 class Wanted(NamedTuple):
     main: dict[str, Column]
     side: dict[str, Column]
-    outputs: list[Column]  # in a wide table
     candidates: list[str]
     is_wide: bool
     free: list[str]  # the names of the main tables' columns without a role
+    decimal_commas: set[str]  # the columns from tables that write numbers with them
 
 
 def wanted_columns(inputs: Inputs, roles: Roles, reading: Reading) -> Wanted:
@@ -48,7 +48,7 @@ def wanted_columns(inputs: Inputs, roles: Roles, reading: Reading) -> Wanted:
         outputs = []
     claimed = [*columns.values(), *outputs, Column(roles.model_column or "")]
     free = unclaimed(filter(None, (*inputs.tables, inputs.side)), claimed)
-    candidates = cluster_candidates(free, roles, of_transcripts=reading.reads is Reads.TEXTS)
+    candidates = cluster_candidates(free, roles, of_transcripts=Reads.TEXTS in reading.all_reads)
     columns |= candidates
     if is_wide:
         columns |= {output(place): column for place, column in enumerate(outputs)}
@@ -61,7 +61,9 @@ def wanted_columns(inputs: Inputs, roles: Roles, reading: Reading) -> Wanted:
         main[OWN_GOLD] = main.pop(given_gold(0))
     free = unclaimed(inputs.tables, claimed)
     main |= _suspects(free, roles, reading, is_wide)
-    return Wanted(main, side, outputs if is_wide else [], list(candidates), is_wide, free)
+    decimal_commas = set(main if all(table.has_decimal_commas for table in inputs.tables) else ())
+    decimal_commas |= set(side if inputs.side and inputs.side.has_decimal_commas else ())
+    return Wanted(main, side, list(candidates), is_wide, free, decimal_commas)
 
 
 def _log_columns(inputs: Inputs, roles: Roles, reading: Reading) -> dict[str, Column]:
@@ -77,7 +79,7 @@ def _log_columns(inputs: Inputs, roles: Roles, reading: Reading) -> dict[str, Co
     columns |= {alias: Column(name) for alias, name in optional.items() if any(name in each.columns for each in logs)}
     if roles.task is not None:
         columns[TASK] = Column(roles.task, "task")
-    if reading.reads not in _WITHOUT_REFERENCE and not (reading.is_audit and log.REFERENCE not in logs[0].columns):
+    if reading.all_reads - _WITHOUT_REFERENCE and not (reading.is_audit and log.REFERENCE not in logs[0].columns):
         columns[TRUTH] = Column(log.REFERENCE, "truth")
     return columns
 
@@ -85,7 +87,7 @@ def _log_columns(inputs: Inputs, roles: Roles, reading: Reading) -> dict[str, Co
 def _require_a_way_to_pair(inputs: Inputs, roles: Roles, reading: Reading, is_wide: bool, has_id: bool) -> None:
     columns = examples(inputs.tables[0].columns, 12)
     has_runs = roles.run is not None and roles.fold is None
-    if not has_id and (reading.repeats or reading.reads is Reads.RUNS or (has_runs and not roles.by_position)):
+    if not has_id and (reading.repeats or Reads.RUNS in reading.all_reads or (has_runs and not roles.by_position)):
         raise OptionError("roles.runs_need_id", columns=columns)
     if not has_id and not roles.by_position and (inputs.side or not is_wide):
         raise OptionError("roles.need_id", columns=columns)
