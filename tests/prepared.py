@@ -12,9 +12,9 @@ from tarazu.common import spelling
 from tarazu.common.reads import Reads
 from tarazu.items import engine
 from tarazu.items.cells import folding
-from tarazu.items.cells.labels import label_of
 from tarazu.items.prepare import pair, read_items
 from tarazu.items.roles import Models, Reading, Roles
+from tarazu.items.vocabulary import label_of
 from tarazu.read import Reader
 from tarazu.read.request import Request, Source
 

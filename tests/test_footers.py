@@ -14,7 +14,7 @@ from reading import read
 
 import tarazu
 from tarazu import InputError
-from tarazu.read import footers
+from tarazu.items.checks import footers
 
 MARKS = "id,a,b\nq1,1,1\nq2,0,1\nq3,0,0\n"
 LABELS = "id,y,a,b\nq1,x,x,x\nq2,y,x,y\nq3,z,z,x\n"

@@ -7,12 +7,13 @@ import narwhals as nw
 from tarazu.common.spelling import as_text, fold, shown, tidy
 from tarazu.errors import InputError
 from tarazu.items import sampling
-from tarazu.items.cells.labels import Vocabulary, label_of, require_no_twin_versions
 from tarazu.items.cells.numbers import NumberReader
+from tarazu.items.checks.spellings import require_no_twin_versions
 from tarazu.items.clean import COUNT
 from tarazu.items.layout import FREQUENCY
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
+from tarazu.items.vocabulary import Vocabulary, label_of
 from tarazu.wording.messages import examples, nearest
 
 Conditions = Mapping[str, Sequence[str]]

@@ -14,6 +14,9 @@ from tarazu.items.clean import COUNT
 from tarazu.items.codes import Coded, coded
 from tarazu.items.recoding import Recoding, recoded_frame, recoded_series
 
+Extremes = dict[str, tuple[float, float]]
+"""The least and greatest number in each column that has one."""
+
 FEW_ROWS = 2048
 """Python gets through this many values sooner than the engine could start."""
 _MANY_ROWS = 50_000
@@ -120,8 +123,7 @@ class Rows:
         counted = engine.collect(self.frame.group_by(*columns).agg(n=self.items()))
         return {tuple(values): count for *values, count in counted.iter_rows()}
 
-    def extremes(self, columns: Sequence[str]) -> dict[str, tuple[float, float]]:
-        """The least and greatest number in each column that has one."""
+    def extremes(self, columns: Sequence[str]) -> Extremes:
         found = self.aggregate(
             **{f"{column}_least": nw.col(column).min() for column in columns},
             **{f"{column}_most": nw.col(column).max() for column in columns},
@@ -217,7 +219,7 @@ class HeldRows(Rows):
             found[values] = found.get(values, 0) + count
         return found
 
-    def extremes(self, columns: Sequence[str]) -> dict[str, tuple[float, float]]:
+    def extremes(self, columns: Sequence[str]) -> Extremes:
         ends: dict[str, Any] = {column: (self.table[column].min(), self.table[column].max()) for column in columns}
         return {column: (float(least), float(most)) for column, (least, most) in ends.items() if least is not None}
 

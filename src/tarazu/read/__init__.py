@@ -11,7 +11,7 @@ import polars as pl
 
 from tarazu.common.table import Inputs, Table
 from tarazu.errors import InputError, OptionError, TarazuError
-from tarazu.read.footers import without_footers
+from tarazu.items.checks.footers import without_footers
 from tarazu.read.memory import in_memory, is_spark
 from tarazu.read.nested import with_nested
 from tarazu.read.request import Request, Source
@@ -63,7 +63,12 @@ def _inputs(source: Source, request: Request) -> Inputs:
     if request.filter and not any(table.log and table.log.harness == "lm-eval" for table in tables):
         raise OptionError("files.filter_without_log")
     names = list(source.names) if source.names and len(source.names) == len(tables) else None
-    return Inputs(tuple(tables), side, names, request.scratch_file)
+    inputs = Inputs(tuple(tables), side, names, request.scratch_file)
+    if not all(table.log for table in tables):
+        return inputs
+    from tarazu.items.checks.harness import reconciled
+
+    return reconciled(inputs)
 
 
 def _default_names(count: int) -> list[str]:
@@ -79,5 +84,5 @@ def _read(source: Any, name: str, request: Request) -> list[Table]:
 
         tables = read_path(source, request)
     else:
-        tables = [without_footers(in_memory(source, name), request)]
+        tables = [without_footers(in_memory(source, name), request.footers)]
     return [table if table.log else with_nested(table, request.wanted) for table in tables]

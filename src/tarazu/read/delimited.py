@@ -12,9 +12,10 @@ import polars as pl
 
 from tarazu.common.spelling import NO_NUMBER
 from tarazu.common.table import Table
+from tarazu.items.checks.headers import require_names
 from tarazu.read.copies import parsed_table
 from tarazu.read.dialect import Dialect, with_header, without_header
-from tarazu.read.header import Row, require_names
+from tarazu.read.header import Row
 from tarazu.read.lines import is_kaldi_text, lines_of, read_kaldi_text
 from tarazu.read.memory import lazy_table, without_blank_rows
 from tarazu.read.regularity import Regularity, regularity

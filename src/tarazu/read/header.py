@@ -1,17 +1,15 @@
 """Where a table starts, below the titles and notes that people put above it, and what its columns are called."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from tarazu.common.spelling import column_key
-from tarazu.errors import InputError
+from tarazu.items.checks.headers import FIGURE
 
 Row = Sequence[str]
 
 HEAD_ROWS = 60
-_NUMBER = re.compile(r"[-+]?[\d.,]+%?")
 
 
 class Fit(NamedTuple):
@@ -31,15 +29,6 @@ class Header(NamedTuple):
 
 def numbered(width: int) -> list[str]:
     return [str(place + 1) for place in range(width)]
-
-
-def require_names(header: Row, rows: Sequence[Row], name: str) -> None:
-    """Without --no-header, a first label of 1 would pass for the name of column 1, and that row would be lost."""
-    is_from_pandas = list(header) == [str(place) for place in range(len(header))]
-    if "1" not in header or is_from_pandas or not all(map(_NUMBER.fullmatch, header)):
-        return
-    if all(any(row[place] == cell for row in rows) for place, cell in enumerate(header)):
-        raise InputError("files.header_is_data", name=name)
 
 
 def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header:
@@ -88,7 +77,7 @@ def _with_second_row(rows: Sequence[Row], row: int, keys: set[str]) -> tuple[lis
 
 def _is_two_row_header(upper: Row, lower: Row) -> bool:
     """Some name above spans several below, as a merged cell or written out again."""
-    if len(upper) != len(lower) or any(_NUMBER.fullmatch(cell.strip()) for cell in lower):
+    if len(upper) != len(lower) or any(FIGURE.fullmatch(cell.strip()) for cell in lower):
         return False
     return any(
         upper[place - 1].strip() and upper[place].strip() in ("", upper[place - 1].strip()) and lower[place].strip()

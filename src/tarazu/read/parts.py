@@ -11,7 +11,7 @@ from tarazu.common.notes import note
 from tarazu.common.spelling import column_key
 from tarazu.common.table import Frame, Table
 from tarazu.errors import InputError
-from tarazu.read.footers import without_footers
+from tarazu.items.checks.footers import without_footers
 from tarazu.read.request import Request
 
 _Key = tuple[str, int]  # a column's name, and how many of that name come before it
@@ -22,7 +22,7 @@ def joined(parts: Sequence[Table], name: str, request: Request) -> Table:
     if not parts:
         raise InputError("files.no_records", name=name)
     _require_alike(parts, request.wanted)
-    parts = [without_footers(part, request) for part in parts]
+    parts = [without_footers(part, request.footers) for part in parts]
     if len(parts) == 1:
         return parts[0]
     own_places = list(map(_places, parts))

@@ -12,8 +12,8 @@ from typing import Any
 from tarazu.common.files import PathLike, files_at
 from tarazu.common.table import Table
 from tarazu.errors import InputError
+from tarazu.items.checks.footers import without_footers
 from tarazu.read.delimited import read_delimited
-from tarazu.read.footers import without_footers
 from tarazu.read.lines import is_trn, read_trn
 from tarazu.read.npy import read_npy
 from tarazu.read.parquet import read_parquet, read_parts
@@ -47,7 +47,7 @@ def _read_folder(path: Path, name: str, request: Request) -> list[Table]:
 
     files = files_at(path)
     if table := read_parts(files, name, request):
-        return [without_footers(table, request)]
+        return [without_footers(table, request.footers)]
     if not files and path.is_dir():
         raise InputError("files.empty_folder", name=name)
     if not files:
@@ -91,7 +91,7 @@ def _spool(name: str, request: Request) -> Path:
 
 
 def _read_file(path: Path, name: str, request: Request) -> Table:
-    return without_footers(_by_content(path, name, request), request)
+    return without_footers(_by_content(path, name, request), request.footers)
 
 
 def _by_content(path: Path, name: str, request: Request) -> Table:

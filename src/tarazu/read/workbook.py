@@ -9,7 +9,8 @@ import polars as pl
 from tarazu.common.spelling import column_key
 from tarazu.common.table import Table
 from tarazu.errors import InputError
-from tarazu.read.header import HEAD_ROWS, Row, find_header, numbered, require_names
+from tarazu.items.checks.headers import require_names
+from tarazu.read.header import HEAD_ROWS, Row, find_header, numbered
 from tarazu.read.memory import ordered_table, without_blank_rows
 from tarazu.read.request import Request
 from tarazu.wording.messages import examples, nearest

@@ -48,16 +48,8 @@ def answered(options: Options, answer: Callable[[Inputs, Options], R]) -> R:
     origin = origin_of(options, tables_in(options.data))
     options = with_arrays_as_columns(options)
 
-    @np.errstate(all="ignore")  # an undefined value is NaN
-    def from_inputs(inputs: Inputs) -> R:
-        if any(table.log for table in inputs.tables):
-            from tarazu.verbs.harness import checked
-
-            inputs = checked(inputs)
-        return answer(inputs, options)
-
-    with Reader(_source(options), _request(options)) as reader:
-        return replace(reader.read(from_inputs), origin=origin)
+    with Reader(_source(options), _request(options)) as reader, np.errstate(all="ignore"):  # undefined values are NaN
+        return replace(reader.read(lambda inputs: answer(inputs, options)), origin=origin)
 
 
 def _source(options: Options) -> Source:

@@ -9,15 +9,16 @@ from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
 from tarazu.common.spelling import NO, YES, as_text, exact, is_number, natural_order
 from tarazu.errors import LimitError
-from tarazu.items.cells import direction, misreads
 from tarazu.items.cells.answers import Answers, Remark, folding_remark
-from tarazu.items.cells.labels import Vocabulary
 from tarazu.items.cells.vocabularies import Vocabularies
+from tarazu.items.checks import direction
+from tarazu.items.checks.classes import require_comparable, require_no_quantities
 from tarazu.items.clean import OTHER, TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
+from tarazu.items.vocabulary import Vocabulary
 
 Codes = Mapping[str, int]
 
@@ -27,19 +28,21 @@ def read_classes(found: Vocabularies, layout: Layout, reading: Reading, has_deci
     source = reference or _together(predictions)
     if reading.reads is Reads.CLASSES and len(source.distinct) > MOST_CLASSES:
         if reference and reading.labels is None:
-            misreads.require_no_quantities(reference, predictions, has_decimal_commas)
+            require_no_quantities(reference, predictions, has_decimal_commas)
         raise too_many_classes(source.name)
     is_yes_no = source.is_yes_no and reading.labels != "exact"
     order = {label: code for code, label in enumerate(sorted(source.distinct, key=natural_order))}
     tables = {column.column: yes_no_codes(column, source) if is_yes_no else order for column in found.columns}
-    require_comparable(found, tables, layout, reading, has_decimal_commas)
+    if reference:
+        require_comparable(rows, reference, predictions, tables, layout, reading, has_decimal_commas)
 
     folded: list[Remark] = []
     if reference and not is_yes_no and reading.labels != "exact":
         rows, folded = _with_folding_marked(rows, reference, predictions, order)
     rows = rows.recode({column.column: column.recoding(tables[column.column], OTHER) for column in found.columns})
     if reference and is_yes_no:
-        require_minus_one_is_no(rows, reference, predictions, reading)
+        names = {each.column: each.name for each in predictions if direction.says_minus_one(each, reference)}
+        direction.require_of_decisions(rows, names, reading, minus_ones=names)
     strange = strange_answers(predictions, tables) if len(source.distinct) <= MOST_CLASSES else {}
     notes: list[Note] = []
     if reading.is_audit and reading.reads is Reads.CLASSES:
@@ -74,34 +77,6 @@ def two_classes(column: Vocabulary, positive: set[str]) -> tuple[str, str]:
     """The names of the negative class and the positive one."""
     no, yes = (" / ".join(column.spellings(side)[:3]) for side in (column.distinct - positive, positive))
     return no or "0", yes or "1"
-
-
-def require_comparable(
-    found: Vocabularies, tables: Mapping[str, Codes], layout: Layout, reading: Reading, has_decimal_commas: bool = False
-) -> None:
-    rows, reference, predictions = found
-    if reference is None or layout.is_log:
-        return
-    if reading.labels is None:
-        misreads.require_no_quantities(reference, predictions, has_decimal_commas)
-    for column in predictions if layout.are_models_guessed else ():
-        misreads.require_plainly_a_model(rows, column, reference)
-    if reading.labels != "exact":
-        for column in predictions:
-            misreads.require_same_kind(rows, column, reference, predictions, set(tables[column.column]))
-        misreads.require_no_padding(reference, predictions)
-
-
-def require_minus_one_is_no(
-    rows: Rows, reference: Vocabulary, predictions: Sequence[Vocabulary], reading: Reading
-) -> None:
-    names = {column.column: column.name for column in predictions if says_minus_one(column, reference)}
-    direction.require_of_decisions(rows, names, reading, minus_ones=names)
-
-
-def says_minus_one(column: Vocabulary, reference: Vocabulary) -> bool:
-    """Whether a model writes −1 where the reference has another word for no."""
-    return "-1" in column.distinct and "0" not in column.distinct and "-1" not in reference.distinct
 
 
 def strange_answers(predictions: Sequence[Vocabulary], tables: Mapping[str, Codes]) -> dict[str, dict[str, object]]:

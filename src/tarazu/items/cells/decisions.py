@@ -5,9 +5,11 @@ import narwhals as nw
 from tarazu.common.limits import MOST_CLASSES
 from tarazu.common.notes import Note
 from tarazu.common.spelling import NO, YES
-from tarazu.items.cells import classes, direction, misreads, positives, thresholds
+from tarazu.items.cells import classes, positives, thresholds
 from tarazu.items.cells.answers import Answers, Remark
 from tarazu.items.cells.vocabularies import Vocabularies, read_vocabularies
+from tarazu.items.checks import direction
+from tarazu.items.checks.classes import require_comparable, require_no_padding, require_plainly_a_model
 from tarazu.items.clean import OTHER, TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
@@ -30,7 +32,7 @@ def read_decisions(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     notes += [positives.listing(column, each) for column, each in zip(found.columns, positive, strict=False)]
 
     if found.reference and not reading.positive and not layout.is_log:
-        minus_ones = [each.column for each in found.predictions if classes.says_minus_one(each, found.reference)]
+        minus_ones = [each.column for each in found.predictions if direction.says_minus_one(each, found.reference)]
         direction.require_of_decisions(rows, {each: layout.names[each] for each in layout.outputs}, reading, minus_ones)
     wrong = 1 - nw.col(TRUTH)
     if is_yes_no and remarks:
@@ -61,7 +63,7 @@ def _answers_to_a_yes_no_question(
 ) -> tuple[Rows, list[set[str]], list[Remark]]:
     assert found.reference is not None
     tables = {column.column: classes.yes_no_codes(column, found.reference) for column in found.columns}
-    classes.require_comparable(found, tables, layout, reading)
+    require_comparable(found.rows, found.reference, found.predictions, tables, layout, reading)
     if not NO.isdisjoint(named.everywhere):
         tables = {column: {label: 1 - code for label, code in codes.items()} for column, codes in tables.items()}
     rows = found.rows.recode({column.column: column.recoding(tables[column.column], OTHER) for column in found.columns})
@@ -93,9 +95,9 @@ def _one_against_the_rest(
 ) -> tuple[Rows, list[set[str]]]:
     rows, reference, predictions = found
     if reference and reading.labels != "exact":
-        misreads.require_no_padding(reference, predictions, [*named.everywhere, *named.by_column.get(TRUTH, ())])
+        require_no_padding(reference, predictions, [*named.everywhere, *named.by_column.get(TRUTH, ())])
         for column in predictions if layout.are_models_guessed and not named.by_column else ():
-            misreads.require_plainly_a_model(rows, column, reference)
+            require_plainly_a_model(rows, column, reference)
     positive = positives.positive_labels(rows, found.columns, named, reading)
     recodings = {
         column.column: column.recoding(dict.fromkeys(labels, 1), 0)

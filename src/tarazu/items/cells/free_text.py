@@ -6,16 +6,16 @@ from functools import partial
 import narwhals as nw
 
 from tarazu.common.spelling import NO, NO_NUMBER, YES, fold, tidy
-from tarazu.errors import InputError
 from tarazu.items import engine
-from tarazu.items.cells import folding, labels, misreads
+from tarazu.items.cells import folding, labels
 from tarazu.items.cells.answers import Answers, Remark, folding_remark
-from tarazu.items.cells.labels import Vocabulary
+from tarazu.items.checks.classes import FRACTION, require_comparable_texts
+from tarazu.items.checks.headers import require_one_header
 from tarazu.items.clean import OTHER, TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
 from tarazu.items.rows import HeldRows, Rows, hold
-from tarazu.wording.messages import examples
+from tarazu.items.vocabulary import Vocabulary
 
 _WITNESSES = 3
 
@@ -45,7 +45,7 @@ def narrowed(rows: Rows, column: str, known: Iterable[str], reading: Reading) ->
     rows = folding.with_labels(as_texts(held(rows), [column]), column, _label(column), reading.labels == "fold")
     value, label = nw.col(column), nw.col(_label(column))
     is_strange = ~_is_special(column, known, reading)
-    is_fraction, is_number = label.str.contains(misreads.FRACTION), label.str.contains(folding.IS_NUMBER)
+    is_fraction, is_number = label.str.contains(FRACTION), label.str.contains(folding.IS_NUMBER)
     stand_in = value
     for is_of_kind in (is_fraction, is_number & ~is_fraction, ~is_number & ~is_fraction):
         if few := rows.first(column, is_strange & is_of_kind, 2 * _WITNESSES):
@@ -64,7 +64,7 @@ def read_free_text(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     if reading.labels == "exact":
         rows = _with_labels(rows, layout.outputs, folding.with_exact_labels)
     else:
-        _require_comparable(rows, reference, predictions, layout, reading)
+        require_comparable_texts(rows, reference, predictions, _label, layout, reading)
 
     is_right = {column: (nw.col(_label(column)) == nw.col(_label(TRUTH))).fill_null(False) for column in columns}
     remarks: list[Remark] = []
@@ -109,7 +109,7 @@ def _without_missing(
         if missing := [raw for raw in values if raw not in found[-1].labels]:
             is_there = ~nw.col(column).is_in(missing)
             rows = rows.with_columns({each: nw.when(is_there).then(nw.col(each)) for each in (column, _label(column))})
-    labels.require_one_header(found)
+    require_one_header(found)
     return rows, found
 
 
@@ -125,33 +125,6 @@ def _require_one_spelling(rows: Rows, name: str, reading: Reading) -> None:
     spellings = stems.frame.drop_nulls().unique()
     twins = spellings.group_by("stem").agg(nw.len()).filter(nw.col("len") > 1)
     labels.read_reference(TRUTH, name, Rows(spellings.join(twins, on="stem", how="semi")).distinct(TRUTH), reading)
-
-
-def _require_comparable(
-    rows: Rows, reference: Vocabulary, predictions: Sequence[Vocabulary], layout: Layout, reading: Reading
-) -> None:
-    """The checks of misreads.py that can apply to so many labels."""
-    truth = nw.col(_label(TRUTH))
-    is_numeric = all(map(misreads.is_quantity, reference.distinct))
-    if reading.labels is None and is_numeric:
-        distinct = Rows(rows.frame.select(truth).drop_nulls().unique())
-        if 2 * distinct.count([truth.str.contains(r"^-?[0-9]+\.[0-9]+$")])[0] > distinct.size():
-            raise misreads.quantities(reference)
-    for column in predictions:
-        label = nw.col(_label(column.column))
-        given, right, fractions = rows.count([~label.is_null(), label == truth, label.str.contains(misreads.FRACTION)])
-        are_scores = fractions >= misreads.MOSTLY * given and not _some(
-            rows, TRUTH, truth.str.contains(misreads.FRACTION)
-        )
-        if given and (are_scores or not (right or _shares_a_label(rows, column.column))):
-            if layout.are_models_guessed:
-                raise InputError("cells.not_a_model", column=column.name, values=examples(column.spellings()))
-            raise misreads.another_kind(column, reference, predictions, are_scores)
-
-
-def _shares_a_label(rows: Rows, column: str) -> bool:
-    theirs, ours = (rows.frame.select(label=nw.col(_label(each))) for each in (column, TRUTH))
-    return Rows(theirs.join(ours, on="label", how="semi")).size() > 0
 
 
 def _with_folding_marked(

@@ -15,12 +15,14 @@ from tarazu.items.cells import labels
 from tarazu.items.cells.numbers import NumberReader
 from tarazu.items.cells.thresholds import as_stored
 from tarazu.items.cells.vocabularies import MANY_VALUES
+from tarazu.items.checks.spellings import require_no_stray_period, require_no_twin_versions
 from tarazu.items.clean import FOLD, NO_GROUP, TASK, Grouping, amount, band_names, control, group
 from tarazu.items.layout import RUN, Layout
 from tarazu.items.names import suggests_id
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading, Roles
 from tarazu.items.rows import Rows
+from tarazu.items.vocabulary import Vocabulary
 from tarazu.wording.messages import examples
 
 _FEW_AMOUNTS = 50  # distinct ones, up to which each is a stratum
@@ -105,9 +107,7 @@ def _as_amounts(rows: Rows, column: str, name: str, numbers: NumberReader) -> Ro
     return numeric if is_sparse or numeric.count([value != value.round()])[0] else None
 
 
-def _vocabulary(
-    rows: Rows, column: str, layout: Layout, reading: Reading, most: int = MOST_GROUPS
-) -> labels.Vocabulary:
+def _vocabulary(rows: Rows, column: str, layout: Layout, reading: Reading, most: int = MOST_GROUPS) -> Vocabulary:
     name = layout.names[column]
     if not rows.has_more_values(column, max(MANY_VALUES, 2 * most)):
         values = rows.distinct(column)
@@ -131,8 +131,8 @@ def _in_groups(
 ) -> tuple[Rows, tuple[str, ...], list[Note]]:
     """A group goes by its commonest spelling."""
     vocabulary = _vocabulary(rows, column, layout, reading, most)
-    labels.require_no_stray_period(vocabulary, reading)
-    labels.require_no_twin_versions(vocabulary, reading)
+    require_no_stray_period(vocabulary, reading)
+    require_no_twin_versions(vocabulary, reading)
     sizes = rows.combinations([column]) if len(vocabulary.distinct) < len(vocabulary.labels) else {}
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for raw, label in vocabulary.labels.items():

@@ -1,10 +1,6 @@
 """Cells that hold lists, and a reference that lists answers of which any is right."""
 
-import ast
-import json
-import re
 from collections.abc import Collection, Iterable, Mapping
-from itertools import chain
 from typing import Any, Literal
 
 import narwhals as nw
@@ -12,57 +8,17 @@ import narwhals as nw
 from tarazu.common.reads import Reads
 from tarazu.common.spelling import NO_NUMBER, as_text, fold, is_yes_no, tidy
 from tarazu.errors import InputError, OptionError
-from tarazu.items.cells import labels, misreads
+from tarazu.items.cells import labels
 from tarazu.items.cells.answers import Answers
-from tarazu.items.cells.labels import Vocabulary
+from tarazu.items.checks.classes import require_shared_labels
 from tarazu.items.clean import OTHER, TRUTH
 from tarazu.items.layout import Layout
+from tarazu.items.literals import Cells, has_nested, members
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
+from tarazu.items.vocabulary import Vocabulary, label_of
 from tarazu.wording.messages import Message
-
-Cells = Mapping[Any, list[Any] | None]
-"""A column's distinct values, each with its members if it is a list."""
-
-_TEXT = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
-_MEMBER = rf"{_TEXT}|[-+]?[0-9.][-+.0-9eE]*|True|False|None"
-_NUMPY_MEMBER = re.compile(rf"np\.\w+\(({_MEMBER})\)")
-_FLAT_LIST = re.compile(rf"[\[({{]\s*(?:(?>{_MEMBER})\s*+,?\s*+)*+[\])}}]")
-_TEXT_OR_BARE_GAP = re.compile(rf"({_TEXT})|(?<=[\])}}])\s+(?=[\[({{])")
-
-
-def members(cell: object) -> list[Any] | None:
-    """The members of a list as JSON, Python or NumPy writes it, or None for any other cell."""
-    text = cell.strip() if isinstance(cell, str) else ""
-    if text == "set()":
-        return []
-    if not text.startswith(("[", "(", "{")):
-        return None
-    try:
-        found = json.loads(text)
-    except (ValueError, RecursionError):
-        found = _as_python(_NUMPY_MEMBER.sub(r"\1", text))
-    is_whole = isinstance(found, list | tuple | set) and ... not in found  # NumPy cuts a long one short
-    return list(found) if is_whole else None
-
-
-def _as_python(text: str) -> object:
-    """NumPy writes no commas, and Python would join its ['a' 'b'] into one."""
-    try:
-        if _FLAT_LIST.fullmatch(text):
-            return list(map(ast.literal_eval, re.findall(_MEMBER, text)))
-        return ast.literal_eval(_TEXT_OR_BARE_GAP.sub(lambda match: match[1] or ",", text))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):  # the last two for deep nesting
-        return None
-
-
-def is_nested(member: object) -> bool:
-    return isinstance(member, dict | list | tuple | set)
-
-
-def has_nested(lists: Iterable[list[Any]]) -> bool:
-    return not {dict, list, tuple, set}.isdisjoint(map(type, chain.from_iterable(lists)))
 
 
 def cells_of(rows: Rows, column: str) -> Cells:
@@ -113,7 +69,7 @@ def plain_labels(column: str, name: str, cells: Cells, reading: Reading) -> Voca
 def read_labels(plain: Vocabulary, cells: Cells, reading: Reading) -> tuple[Vocabulary, dict[Any, frozenset[str]]]:
     """The labels that a column holds, and those of each cell that is not missing. A plain cell is a list of one."""
     listed = {as_text(each) for found in cells.values() for each in found or ()}
-    spelt = {text: label for text in listed if (label := labels.label_of(text, reading))}
+    spelt = {text: label for text in listed if (label := label_of(text, reading))}
 
     def labels_in(found: Iterable[Any]) -> frozenset[str]:
         return frozenset(spelt[text] for text in map(as_text, found) if text in spelt)
@@ -137,7 +93,7 @@ def read_any(rows: Rows, layout: Layout, reading: Reading) -> Answers:
         for column in layout.outputs
     ]
     if reading.labels != "exact":
-        misreads.require_shared_labels(reference, predictions)
+        require_shared_labels(reference, predictions)
     for answers in predictions:
         column, said = answers.column, list(answers.distinct)
         rows = rows.recode({column: answers.recoding({label: code for code, label in enumerate(said)}, OTHER)})

@@ -12,10 +12,10 @@ from tarazu.common.spelling import NO, NO_NUMBER, YES, fold, tidy
 from tarazu.common.table import Frame
 from tarazu.errors import InputError
 from tarazu.items import engine
-from tarazu.items.cells.labels import na_words
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import Extremes, Rows
+from tarazu.items.vocabulary import na_words
 from tarazu.wording.messages import Message, examples
 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,. '])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))(?P<point>[.,])\d+)?")
@@ -133,12 +133,12 @@ class NumberReader:
         cells = Rows(self.unsplit().select(nw.col(column).cast(nw.String)))
         return cells.first(column, nw.col(column).str.contains(f"^[+-]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}$"))
 
-    def require_finite(self, extremes: Mapping[str, tuple[float, float]]) -> None:
+    def require_finite(self, extremes: Extremes) -> None:
         for column, (least, most) in extremes.items():
             if max(-least, most) > _LARGEST:
                 raise InputError("cells.infinite", column=self.names[column])
 
-    def require_summable(self, extremes: Mapping[str, tuple[float, float]]) -> None:
+    def require_summable(self, extremes: Extremes) -> None:
         """For numbers that are added up together. Tiny ones do no harm beside larger ones."""
         self.require_finite(extremes)
         sizes = {column: max(-least, most) for column, (least, most) in extremes.items()}

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from tarazu.common.notes import Note, note
 from tarazu.common.spelling import NO, YES, column_key, fold, is_number, tidy
 from tarazu.errors import InputError
-from tarazu.items.cells.labels import Vocabulary, label_of
-from tarazu.items.cells.misreads import looks_like_scores
+from tarazu.items.checks.classes import looks_like_scores
 from tarazu.items.clean import TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
+from tarazu.items.vocabulary import Vocabulary, label_of
 from tarazu.wording.messages import Message, examples, nearest
 
 _MOST_LISTED = 12

@@ -1,26 +1,19 @@
 """Outputs that are numbers: scores, estimates of a quantity, and scores for a yes/no reference."""
 
-from collections.abc import Mapping
-
 import narwhals as nw
 
 from tarazu.common.reads import Reads
-from tarazu.common.spelling import as_text
 from tarazu.errors import InputError
-from tarazu.items import names
-from tarazu.items.cells import decisions, direction, thresholds
+from tarazu.items.cells import decisions, thresholds
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.numbers import NumberReader
+from tarazu.items.checks import direction
+from tarazu.items.checks.scores import require_no_failure_code, require_no_id_among_models
 from tarazu.items.clean import TRUTH, decision, gold, output
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
-from tarazu.wording.messages import Message, Verbatim
-
-Extremes = Mapping[str, tuple[float, float]]
-
-_FAILURE_CODES = (-1, -9, -99, -100, -999, -9999)
-_LONG_SCALE = 5
+from tarazu.items.rows import Extremes, Rows
+from tarazu.wording.messages import Message
 
 
 def read_outputs(rows: Rows, layout: Layout, numbers: NumberReader) -> tuple[Rows, Extremes]:
@@ -29,9 +22,8 @@ def read_outputs(rows: Rows, layout: Layout, numbers: NumberReader) -> tuple[Row
     extremes = rows.extremes(layout.outputs)
     if numbers.reading.range is not None:
         _require_within(rows, extremes, numbers.reading.range, "cells.outside_range", layout)
-    for column in layout.outputs if layout.are_models_guessed else ():
-        if names.suggests_id(layout.names[column]):
-            raise InputError("cells.an_id_is_no_model", column=layout.names[column])
+    if layout.are_models_guessed:
+        require_no_id_among_models(layout)
     return rows, extremes
 
 
@@ -61,7 +53,7 @@ def read_scores(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
         rows, ends = rows.with_columns({column: nw.col(column).clip(0, 1) for column in outputs}), {0, 1}
     elif layout.are_models_guessed and reading.range is None:
         _require_within(rows, extremes, (0, 1), "cells.no_model_outside", layout)
-    _require_no_failure_code(rows, extremes, layout, reading)
+    require_no_failure_code(rows, extremes, layout, reading)
     worst = _worst(ends, reading)
     is_binary = ends <= {0, 1} and _has_only(rows, outputs, 0, 1) and reading.range in (None, (0, 1))
     rows, gold_ends = _read_gold(rows, layout, numbers, is_binary)
@@ -87,33 +79,8 @@ def _read_gold(rows: Rows, layout: Layout, numbers: NumberReader, are_marks: boo
         _require_within(rows, extremes, numbers.reading.range, "cells.outside_range", layout)
     elif are_marks and ends == {-1, 1} and _has_only(rows, columns, -1, 1):
         rows, ends = rows.with_columns({column: nw.col(column).clip(0, 1) for column in columns}), {0, 1}
-    _require_no_failure_code(rows, extremes, layout, numbers.reading)
+    require_no_failure_code(rows, extremes, layout, numbers.reading)
     return _as_floats(rows, columns), ends
-
-
-def _require_no_failure_code(rows: Rows, extremes: Extremes, layout: Layout, reading: Reading) -> None:
-    """A judge that gives no rating often writes −1, or −99 or the like. It is then the only number below the scale."""
-    code = min((least for least, _ in extremes.values()), default=0)
-    takes_a_range = reading.reads is Reads.SCORES
-    if code not in _FAILURE_CODES or (reading.range if takes_a_range else reading.labels) is not None:
-        return
-    rest = rows.select(extremes).with_columns(
-        {each: nw.when(nw.col(each) != code).then(nw.col(each)) for each in extremes}
-    )
-    ends = [end for both in rest.extremes(list(extremes)).values() for end in both]
-    low, high = min(ends, default=code), max(ends, default=code)
-    if low < 0 or (code == -1 and (low, high) == (1, 1)):
-        return
-    # From 0, it may instead be the end of a short scale such as −1, 0, 1, or of counts and degrees.
-    if low - code > 1.5 or (
-        takes_a_range and (high >= _LONG_SCALE or any(rest.has_more_values(each, 10) for each in extremes))
-    ):
-        name = next(layout.names[column] for column, (least, _) in extremes.items() if least == code)
-        ends_given = Verbatim(f"{as_text(code)},{as_text(high)}")
-        if_real = (
-            Message("cells.real_with_range", ends=ends_given) if takes_a_range else Message("cells.real_with_exact")
-        )
-        raise InputError("cells.failure_code", column=name, value=int(code), low=low, high=high, if_real=if_real)
 
 
 def _has_only(rows: Rows, columns: list[str], low: int, high: int) -> bool:
@@ -133,7 +100,7 @@ def read_quantities(rows: Rows, layout: Layout, numbers: NumberReader) -> Answer
     rows, extremes = read_outputs(numbers.read(rows, [TRUTH]), layout, numbers)
     extremes = {**extremes, **rows.extremes([TRUTH])}
     numbers.require_summable(extremes)
-    _require_no_failure_code(rows, extremes, layout, numbers.reading)
+    require_no_failure_code(rows, extremes, layout, numbers.reading)
     worst = None
     if numbers.reading.range is not None:
         low, high = map(float, numbers.reading.range)

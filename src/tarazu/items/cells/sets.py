@@ -1,8 +1,7 @@
 """--lists set: each cell is a set of labels, a vector of 0 and 1 with a place for each label, or a set of spans."""
 
-import re
 from collections.abc import Hashable, Mapping, Sequence
-from itertools import compress, product
+from itertools import compress
 from typing import Any, NamedTuple
 
 import narwhals as nw
@@ -14,22 +13,20 @@ from tarazu.common.reads import Reads
 from tarazu.common.spelling import YES, as_text, fold, natural_order, tidy
 from tarazu.errors import InputError
 from tarazu.items import engine
-from tarazu.items.cells import labels, lists, misreads, spans
+from tarazu.items.cells import lists, spans
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.classes import too_many_classes
-from tarazu.items.cells.labels import Vocabulary
-from tarazu.items.cells.lists import Cells
+from tarazu.items.checks.classes import require_shared_labels
+from tarazu.items.checks.sets import require_no_tags, require_readable_lists
 from tarazu.items.clean import CLUSTER, COUNT, ITEMS, OTHER, TRUTH, UNLABELLED
 from tarazu.items.layout import Layout
+from tarazu.items.literals import Cells, has_nested
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows, hold
+from tarazu.items.vocabulary import Vocabulary, label_of
 
 _ITEM, _SET, _MEMBER, _CLASS = "item_number", "label_set", "member", "own_class"
-_SEPARATORS = ",،;| "
-_JOINED_CODES = re.compile(r"(?:[01]|O|[BI]-\w+)(?:[,;|\s]+(?:[01]|O|[BI]-\w+))+")
-_UNREAD_LIST = re.compile(r"\s*(?:[\[(].*(?:,|\.\.\.)|\{.*:).*", re.DOTALL)
-_TAG = re.compile(r"O|([BIESLU])(?:[-_].+)?")
 
 Member = tuple[str, Hashable]
 """Its class's label, and what tells it from others of that class."""
@@ -48,7 +45,7 @@ def read_sets(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     found, notes = _read(rows, columns, layout, reading)
     first, *rest = (each.classes for each in found)
     if TRUTH in rows and reading.labels != "exact":
-        misreads.require_shared_labels(first, rest)
+        require_shared_labels(first, rest)
     sets = {each for column in found for each in column.of_cells.values()}
     codes = {each: code for code, each in enumerate(sets)}
     rows = rows.recode(
@@ -79,10 +76,10 @@ def _read(rows: Rows, columns: Sequence[str], layout: Layout, reading: Reading) 
     ]
     listed = [[found for found in own.values() if found is not None] for own in cells]
     if reading.labels != "exact":
-        _require_readable_lists(plain, listed)
+        require_readable_lists(plain, listed)
     leading = next((own for own in listed if any(own)), [])
     sides, notes = list(zip(plain, cells, strict=True)), []
-    if lists.has_nested(leading):
+    if has_nested(leading):
         shape = spans.shape_of([spans.fields_of(member) for found in leading for member in found])
         found = [_of_spans(*each, shape, reading) for each in sides]
         notes = [note("spans", fields=shape.fields, class_field=tuple(filter(None, [shape.class_field])))]
@@ -91,7 +88,7 @@ def _read(rows: Rows, columns: Sequence[str], layout: Layout, reading: Reading) 
     else:
         found = [_of_labels(*each, reading) for each in sides]
     if reading.labels != "fold":
-        _require_no_tags(rows, found[0].classes, dict(zip(columns, cells, strict=True)))
+        require_no_tags(rows, found[0].classes, dict(zip(columns, cells, strict=True)))
     return found, notes
 
 
@@ -130,50 +127,12 @@ def _of_spans(plain: Vocabulary, cells: Cells, shape: spans.SpanShape, reading: 
     spans.require_fields((span for found in listed.values() for span in found), shape, plain.name)
     listed |= {raw: [{}] for raw in plain.labels}
     spelt = {spans.class_of(span, shape) for found in listed.values() for span in found}
-    classes = {text: labels.label_of(text, reading) for text in spelt}
+    classes = {text: label_of(text, reading) for text in spelt}
     sets = {
         raw: frozenset((classes[spans.class_of(span, shape)], spans.identity(span, shape, reading)) for span in found)
         for raw, found in listed.items()
     }
     return _Sets(Vocabulary(plain.column, plain.name, classes), sets)
-
-
-def _require_readable_lists(plain: Sequence[Vocabulary], listed: Sequence[Sequence[list[Any]]]) -> None:
-    """A cell such as joy,love would pass for one more class, unrelated to joy and to love."""
-    for column, own in zip(plain, listed, strict=True):
-        unread = [text for text in column.spellings() if _UNREAD_LIST.fullmatch(text)]
-        if len(unread) > (0 if column.column == TRUTH else len(own)):  # a model's few are wrong answers
-            raise InputError("cells.unread_list", column=column.name, example=unread[0])
-    without_lists = [column for column, own in zip(plain, listed, strict=True) if not any(own)]
-    spelt = {text.strip(): column.name for column in without_lists for text in column.spellings()}
-    for text, separator in product(sorted(spelt), _SEPARATORS):
-        if separator in text and (
-            all(part.strip() in spelt for part in text.split(separator)) or _JOINED_CODES.fullmatch(text)
-        ):
-            raise InputError("cells.joined_labels", column=spelt[text], example=text)
-
-
-def _require_no_tags(rows: Rows, reference: Vocabulary, cells: Mapping[str, Cells]) -> None:
-    """A tag for each token, as a set, says nothing of where the entities are."""
-    listed = {raw: found for raw, found in cells[reference.column].items() if found}
-    tags = list(map(_TAG.fullmatch, reference.spellings()))
-    prefixes = {tag[1] for tag in tags if tag}
-    are_bio = all(tags) and len(prefixes) > 1 and any(tag and len(tag[0]) > 1 for tag in tags)
-    flat = {} if lists.has_nested(listed.values()) else listed
-    repeating = [raw for raw, found in flat.items() if len(set(found)) < len(found)]
-    if listed and (are_bio or (2 * len(repeating) >= len(listed) and _are_aligned(rows, cells))):
-        raise InputError("cells.tags", column=reference.name, example=min(repeating or listed))
-
-
-def _are_aligned(rows: Rows, cells: Mapping[str, Cells]) -> bool:
-    """Whether some model's lists are nearly always as long as the reference's."""
-    lengths = {
-        column: Recoding(column, {raw: len(found) for raw, found in own.items() if found is not None})
-        for column, own in cells.items()
-    }
-    reference, *models = map(nw.col, cells)
-    size, *alike = rows.recode(lengths).count([reference == other for other in (reference, *models)])
-    return max(alike, default=0) >= 0.9 * size
 
 
 def a_row_for_each_member(rows: Rows, label_sets: Sequence[Mapping[int, int]], layout: Layout) -> Rows:

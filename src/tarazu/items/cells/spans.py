@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from tarazu.common.spelling import as_text, column_key, is_number
 from tarazu.errors import InputError
-from tarazu.items.cells.labels import label_of
-from tarazu.items.cells.lists import is_nested
+from tarazu.items.literals import is_nested
 from tarazu.items.roles import Reading
+from tarazu.items.vocabulary import label_of
 from tarazu.wording.messages import examples
 
 _SYNONYMS = {

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 from tarazu.errors import InputError
 from tarazu.items.cells import labels
 from tarazu.items.cells.free_text import narrowed
-from tarazu.items.cells.labels import Vocabulary
+from tarazu.items.checks.headers import require_one_header
 from tarazu.items.clean import TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
+from tarazu.items.vocabulary import Vocabulary
 
 MANY_VALUES = 10_000
 """Past this, a column is folded in the engine, and Python sees only a few of its values."""
@@ -39,7 +40,7 @@ def read_vocabularies(rows: Rows, outputs: list[str], layout: Layout, reading: R
         rows, values = _values(rows, column, known | {layout.names[column]}, reading)
         predictions.append(labels.read_predictions(column, layout.names[column], values, reference, reading))
     found = Vocabularies(rows, reference, predictions)
-    labels.require_one_header(found.columns)
+    require_one_header(found.columns)
     return found
 
 

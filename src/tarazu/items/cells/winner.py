@@ -9,13 +9,14 @@ import narwhals as nw
 from tarazu.common.spelling import NO_NUMBER, as_text, fold, shown, tidy
 from tarazu.errors import InputError
 from tarazu.items.cells.answers import Answers
-from tarazu.items.cells.labels import na_words
+from tarazu.items.checks import votes
 from tarazu.items.clean import output
 from tarazu.items.layout import IS_SWAPPED, WINNER, Layout, Sides
 from tarazu.items.names import name_key
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
+from tarazu.items.vocabulary import na_words
 from tarazu.wording.messages import examples
 
 _TIES = (
@@ -48,16 +49,14 @@ def _verdicts(texts: dict[Any, str], layout: Layout, reading: Reading) -> dict[A
     known |= {name_key(name): place for place, name in enumerate(names)}
     keys = {raw: name_key(text) for raw, text in texts.items()}
     places = _places(layout.sides, set(map(name_key, names)))
-    if {"0", "1"} == set(keys.values()) and not {"0", "1"} <= {*map(name_key, names), *layout.sides.marks}:
-        raise InputError("cells.winner_as_flag", column=column)
+    votes.require_no_flags(set(keys.values()), layout)
     verdicts = {}
     for raw, key in keys.items():
         bare = match[1] if (match := _PLACE.fullmatch(key)) else key
         if key in known or key.startswith("tie"):
             verdicts[raw] = known.get(key, _TIE)
         elif key in places or bare in places:
-            if layout.sides.order_column:
-                raise InputError("cells.order_unread", column=column, order=layout.sides.order_column)
+            votes.require_fixed_order(layout)
             verdicts[raw] = places.get(key) or places[bare]
         elif texts[raw] not in NO_NUMBER:
             raise InputError("cells.unknown_winner", column=column, value=shown(raw), models=examples(names))

@@ -11,18 +11,18 @@ from tarazu.common.table import Frame, Inputs, Table
 from tarazu.errors import InputError, OptionError
 from tarazu.items import engine, filters
 from tarazu.items.cells.numbers import NumberReader
+from tarazu.items.checks.dividers import Divider, find_divider
+from tarazu.items.checks.order import require_one_order
 from tarazu.items.clean import CLUSTER, FOLD, TASK, TRUTH, Model, gold, group, output
+from tarazu.items.columns import Column, Taken, given_gold, locate, take, with_silences
 from tarazu.items.filters import Conditions
 from tarazu.items.layout import FREQUENCY, ID, RUN, WINNER, Layout, rerun_suspect
 from tarazu.items.pairing import keys
 from tarazu.items.pairing.agreement import merged, other
-from tarazu.items.pairing.columns import Column, Taken, given_gold, locate, take, with_silences
-from tarazu.items.pairing.dividers import Divider, find_divider
 from tarazu.items.pairing.join import Part, join_parts, join_side
 from tarazu.items.pairing.parts import OWN_GOLD, OWN_SUSPECT, separate_parts, wide_parts
 from tarazu.items.pairing.sides import find_sides
 from tarazu.items.pairing.sources import Source, conditions_of, every_model, wanted_models, wide_table
-from tarazu.items.pairing.survey import require_one_order
 from tarazu.items.pairing.wanted import Wanted, wanted_columns
 from tarazu.items.roles import Reading, Roles
 from tarazu.items.rows import Rows, hold

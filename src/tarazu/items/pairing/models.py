@@ -10,7 +10,7 @@ from tarazu.common.spelling import column_key
 from tarazu.common.table import Table
 from tarazu.errors import InputError, LimitError, OptionError
 from tarazu.items import names as column_names
-from tarazu.items.pairing.columns import Column
+from tarazu.items.columns import Column
 from tarazu.items.roles import Models, Roles
 from tarazu.wording.messages import Option, examples, nearest
 

@@ -11,8 +11,8 @@ from tarazu.common.limits import MOST_MODELS
 from tarazu.common.spelling import natural_order
 from tarazu.errors import InputError, LimitError
 from tarazu.items.clean import Model, gold, output
+from tarazu.items.columns import Column
 from tarazu.items.layout import RUN, rerun_suspect
-from tarazu.items.pairing.columns import Column
 from tarazu.items.pairing.join import Part
 from tarazu.items.pairing.sources import OUTPUT, Source, split
 from tarazu.items.rows import Rows

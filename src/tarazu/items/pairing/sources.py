@@ -12,9 +12,9 @@ from tarazu.common.table import Inputs, Table
 from tarazu.errors import InputError, LimitError, OptionError
 from tarazu.items import engine
 from tarazu.items.clean import TASK, output
+from tarazu.items.columns import Column, locate, take, with_silences
 from tarazu.items.layout import IS_SWAPPED, Sides, condition
 from tarazu.items.pairing import models
-from tarazu.items.pairing.columns import Column, locate, take, with_silences
 from tarazu.items.pairing.sides import with_orders
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading, Roles

@@ -9,9 +9,9 @@ from tarazu.common.table import Inputs, Table
 from tarazu.errors import InputError, OptionError
 from tarazu.items import names
 from tarazu.items.clean import FOLD, SIZE, TASK, TRUTH, output
+from tarazu.items.columns import Column, cluster_candidates, given_gold, item_columns, unclaimed
 from tarazu.items.layout import FINGERPRINT, ID, model_suspect, rerun_suspect
 from tarazu.items.pairing import models
-from tarazu.items.pairing.columns import Column, cluster_candidates, given_gold, item_columns, unclaimed
 from tarazu.items.pairing.parts import OWN_GOLD, OWN_SUSPECT
 from tarazu.items.pairing.sources import output_column
 from tarazu.items.roles import Reading, Roles

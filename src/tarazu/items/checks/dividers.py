@@ -11,9 +11,9 @@ from tarazu.common.notes import Note, note
 from tarazu.common.spelling import fold, is_number, is_yes_no, natural_order, tidy
 from tarazu.common.table import Table
 from tarazu.items import names
-from tarazu.items.pairing.columns import Column
-from tarazu.items.pairing.survey import columns_of_names
+from tarazu.items.columns import Column
 from tarazu.items.rows import Rows, hold
+from tarazu.items.survey import columns_of_names
 from tarazu.wording.messages import Message, Verbatim, examples
 
 _MOST_VALUES = 200

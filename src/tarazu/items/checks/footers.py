@@ -19,7 +19,6 @@ from tarazu.common.notes import note
 from tarazu.common.spelling import NO, YES, as_text, tidy
 from tarazu.common.table import MOST_LAST_ROWS, Frame, Table
 from tarazu.errors import InputError
-from tarazu.read.request import Request
 
 Row = tuple[str, ...]
 
@@ -67,8 +66,9 @@ def _cell(text: str) -> _Cell:
     return _Cell("id" if re.search(r"\d", text) else "word", words=words if is_label else frozenset())
 
 
-def without_footers(table: Table, request: Request) -> Table:
-    if request.footers == "keep" or len(table.columns) < 2 or not _ends_oddly(table):
+def without_footers(table: Table, choice: str | None) -> Table:
+    """`choice` is that of --footers."""
+    if choice == "keep" or len(table.columns) < 2 or not _ends_oddly(table):
         return table
     rows = [tuple(map(_text, row)) for row in table.last_rows(MOST_LAST_ROWS)]
     for start in range(max(2, len(rows) - _MOST_FOOTERS), len(rows)):
@@ -84,7 +84,7 @@ def without_footers(table: Table, request: Request) -> Table:
         if not has_both and not any(_is_suspect(row, above, sums) for row in telling):
             continue
         shown = tuple(" | ".join([cell for cell in row if cell][:6]) for row in footers)
-        if not (has_both and _is_suspect(first, above, sums)) and request.footers != "drop":
+        if not (has_both and _is_suspect(first, above, sums)) and choice != "drop":
             raise InputError("files.footer", name=table.name, count=len(footers), row=shown[0])
         labels = {(place, row[place]) for row in footers if (place := _label(row, above)) is not None}
         dropped = note("footers_dropped", file=table.name, count=len(footers), rows=shown, leads=True)

@@ -13,8 +13,8 @@ from tarazu.common.spelling import shown
 from tarazu.common.table import Table
 from tarazu.errors import InputError
 from tarazu.items import names
+from tarazu.items.columns import Column, take
 from tarazu.items.layout import ID, Layout, model_suspect, rerun_suspect
-from tarazu.items.pairing.columns import Column, take
 from tarazu.items.rows import Rows, hold
 from tarazu.wording.messages import examples
 

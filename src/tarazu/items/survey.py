@@ -1,37 +1,18 @@
 """A look at the columns without a role, for those that change what the rows are."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import narwhals as nw
-import polars as pl
 
 from tarazu.common.spelling import column_key
 from tarazu.common.table import Table
-from tarazu.errors import InputError
 from tarazu.items import engine
-from tarazu.items.names import suggests_id
-from tarazu.items.pairing.columns import Column, take
+from tarazu.items.columns import Column, take
 from tarazu.items.rows import Rows, hold
 
 _FIRST_ROWS = 2048
 _LONGEST_NAME = 200
-
-
-def require_one_order(tables: Sequence[Table]) -> None:
-    """Tables that are paired by position must not show, in a column named like an id, that their orders differ."""
-    first, *rest = tables
-    for name in filter(suggests_id, first.columns):
-        for table in (each for each in rest if each.find(name) is not None):
-            ours, theirs = (_ids(each, name) for each in (first, table))
-            if not ours.equals(theirs) and ours.is_unique().all() and ours.sort().equals(theirs.sort()):
-                raise InputError("pairing.other_order", one=first.name, other=table.name, column=name)
-
-
-def _ids(table: Table, name: str) -> pl.Series:
-    table.keep()
-    frame = take(table, {"id": Column(name)}).frame
-    return engine.collect(frame.select(engine.as_text("id", frame.collect_schema()["id"]))).to_series()
 
 
 def columns_of_names(

@@ -1,19 +1,23 @@
-"""Labels that could be counted, but would give a number that means nothing. --labels exact lets most through."""
+"""Labels that are not the classes they are taken for: scores, shifted codes, padding, quantities or row numbers."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+import narwhals as nw
 
 from tarazu.common.spelling import NO, YES, as_text, exact, is_number
 from tarazu.errors import InputError
 from tarazu.items import names
-from tarazu.items.cells.labels import Vocabulary
 from tarazu.items.clean import TRUTH
+from tarazu.items.layout import Layout
+from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows
+from tarazu.items.vocabulary import Vocabulary
 from tarazu.wording.messages import Message, examples
 
 FRACTION = r"^[+-]?[0-9]*[.,][0-9]+%?$"
-MOSTLY = 0.75
+_MOSTLY = 0.75
 """Scores are fractions on at least this share of rows. Wrong answers to sums are so on fewer."""
 _FRACTION = re.compile(FRACTION)
 _WHOLE = re.compile(r"-?[0-9]{1,15}")
@@ -21,25 +25,25 @@ _PADDING = frozenset({-1, -9, -99, -100, -999, -9999, 99, 255, 999, 9999})
 _FEW_GRADES = 20
 
 
-def is_fraction(label: str) -> bool:
+def _is_fraction(label: str) -> bool:
     return _FRACTION.fullmatch(label) is not None
 
 
-def is_quantity(label: str) -> bool:
-    return is_number(label) or is_fraction(label)
+def _is_quantity(label: str) -> bool:
+    return is_number(label) or _is_fraction(label)
 
 
 def looks_like_scores(rows: Rows, column: Vocabulary, reference: Vocabulary | None) -> bool:
     """Numbers that cannot be the reference's classes."""
     known = reference.distinct if reference else set()
     strange = column.distinct - known - YES - NO
-    fractions = set(filter(is_fraction, strange))
-    if (reference is None or reference.is_yes_no) and all(map(is_quantity, strange)):
+    fractions = set(filter(_is_fraction, strange))
+    if (reference is None or reference.is_yes_no) and all(map(_is_quantity, strange)):
         return len(strange) > 2 or bool(fractions)
-    if len(fractions) <= 2 or any(map(is_fraction, known)):
+    if len(fractions) <= 2 or any(map(_is_fraction, known)):
         return False
     counts = _label_counts(rows, column)
-    return sum(counts[label] for label in fractions) >= MOSTLY * counts.total()
+    return sum(counts[label] for label in fractions) >= _MOSTLY * counts.total()
 
 
 def _label_counts(rows: Rows, column: Vocabulary) -> Counter[str]:
@@ -50,13 +54,35 @@ def _label_counts(rows: Rows, column: Vocabulary) -> Counter[str]:
     return counts
 
 
-def require_same_kind(
-    rows: Rows, column: Vocabulary, reference: Vocabulary, predictions: Sequence[Vocabulary], classes: set[str]
+def require_comparable(
+    rows: Rows,
+    reference: Vocabulary,
+    predictions: Sequence[Vocabulary],
+    classes: Mapping[str, Collection[str]],
+    layout: Layout,
+    reading: Reading,
+    has_decimal_commas: bool = False,
+) -> None:
+    """`classes` are the labels that name a class, for each model's column."""
+    if layout.is_log:
+        return
+    if reading.labels is None:
+        require_no_quantities(reference, predictions, has_decimal_commas)
+    for column in predictions if layout.are_models_guessed else ():
+        require_plainly_a_model(rows, column, reference)
+    if reading.labels != "exact":
+        for column in predictions:
+            _require_same_kind(rows, column, reference, predictions, classes[column.column])
+        require_no_padding(reference, predictions)
+
+
+def _require_same_kind(
+    rows: Rows, column: Vocabulary, reference: Vocabulary, predictions: Sequence[Vocabulary], classes: Collection[str]
 ) -> None:
     are_scores = looks_like_scores(rows, column, reference)
     has_several = reference.is_yes_no or len(reference.distinct) > 1
     if are_scores or (has_several and column.distinct and column.distinct.isdisjoint(classes)):
-        raise another_kind(column, reference, predictions, are_scores)
+        raise _another_kind(column, reference, predictions, are_scores)
     if _is_shifted(rows, column, reference):
         raise InputError(
             "cells.shifted_codes", unlike=_unlike(column, reference), first=_respelling(reference, predictions)
@@ -66,10 +92,10 @@ def require_same_kind(
 def require_shared_labels(reference: Vocabulary, predictions: Sequence[Vocabulary]) -> None:
     for column in predictions:
         if column.distinct and reference.distinct and column.distinct.isdisjoint(reference.distinct):
-            raise another_kind(column, reference, predictions, are_scores=False)
+            raise _another_kind(column, reference, predictions, are_scores=False)
 
 
-def another_kind(
+def _another_kind(
     column: Vocabulary, reference: Vocabulary, predictions: Sequence[Vocabulary], are_scores: bool
 ) -> InputError:
     code = "cells.scores_as_classes" if are_scores else "cells.other_names"
@@ -142,18 +168,18 @@ def require_no_padding(reference: Vocabulary, predictions: Sequence[Vocabulary],
 def require_no_quantities(reference: Vocabulary, predictions: Sequence[Vocabulary], has_decimal_commas: bool) -> None:
     """Mostly fractions, and too many for grades or not the ones that some model gives."""
     fractions = {
-        label for label in reference.distinct if is_fraction(label) and (has_decimal_commas or "," not in label)
+        label for label in reference.distinct if _is_fraction(label) and (has_decimal_commas or "," not in label)
     }
     if len(fractions) < 3 or 2 * len(fractions) <= len(reference.distinct):
         return
     if not all(map(is_number, reference.distinct - fractions)):
         return
-    strange = (sum(map(is_fraction, column.distinct - reference.distinct)) for column in predictions)
+    strange = (sum(map(_is_fraction, column.distinct - reference.distinct)) for column in predictions)
     if len(reference.distinct) > _FEW_GRADES or any(count > 2 for count in strange):
-        raise quantities(reference)
+        raise _quantities(reference)
 
 
-def quantities(reference: Vocabulary) -> InputError:
+def _quantities(reference: Vocabulary) -> InputError:
     return InputError("cells.quantities", column=reference.name, values=examples(reference.spellings()))
 
 
@@ -166,3 +192,33 @@ def require_plainly_a_model(rows: Rows, column: Vocabulary, reference: Vocabular
     )
     if column.distinct.isdisjoint(classes) or counts_rows or looks_like_scores(rows, column, reference):
         raise InputError("cells.not_a_model", column=column.name, values=examples(column.spellings()))
+
+
+def require_comparable_texts(
+    rows: Rows,
+    reference: Vocabulary,
+    predictions: Sequence[Vocabulary],
+    folded: Callable[[str], str],
+    layout: Layout,
+    reading: Reading,
+) -> None:
+    """The same for free text, whose vocabularies hold only a few values. `folded` names each column's labels."""
+    truth = nw.col(folded(TRUTH))
+    is_numeric = all(map(_is_quantity, reference.distinct))
+    if reading.labels is None and is_numeric:
+        distinct = Rows(rows.frame.select(truth).drop_nulls().unique())
+        if 2 * distinct.count([truth.str.contains(r"^-?[0-9]+\.[0-9]+$")])[0] > distinct.size():
+            raise _quantities(reference)
+    for column in predictions:
+        label = nw.col(folded(column.column))
+        given, right, fractions = rows.count([~label.is_null(), label == truth, label.str.contains(FRACTION)])
+        are_scores = fractions >= _MOSTLY * given and not rows.count([truth.str.contains(FRACTION)])[0]
+        if given and (are_scores or not (right or _shares_a_label(rows, label, truth))):
+            if layout.are_models_guessed:
+                raise InputError("cells.not_a_model", column=column.name, values=examples(column.spellings()))
+            raise _another_kind(column, reference, predictions, are_scores)
+
+
+def _shares_a_label(rows: Rows, answer: nw.Expr, truth: nw.Expr) -> bool:
+    theirs, ours = (rows.frame.select(label=each) for each in (answer, truth))
+    return Rows(theirs.join(ours, on="label", how="semi")).size() > 0

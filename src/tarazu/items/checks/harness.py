@@ -27,11 +27,9 @@ class _Scored(NamedTuple):
     scoring: Scoring
 
 
-def checked(inputs: Inputs) -> Inputs:
+def reconciled(inputs: Inputs) -> Inputs:
     """Stop unless each log's totals follow from its items. The logs then agree on their tasks and their average."""
     logs = [(table, table.log) for table in inputs.tables if table.log]
-    if len(logs) < len(inputs.tables):
-        return inputs
     for table, log in logs:
         _require_totals(table, log)
     is_suite = any(len(log.tasks) > 1 for _, log in logs)

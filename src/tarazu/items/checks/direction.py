@@ -13,6 +13,7 @@ from tarazu.items.clean import TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
 from tarazu.items.rows import HeldRows, Rows
+from tarazu.items.vocabulary import Vocabulary
 from tarazu.wording.messages import Message
 
 _FAR_BEYOND_CHANCE = 30
@@ -40,6 +41,11 @@ def require_of_decisions(
             are_all = all(each < 0 for each, _ in found.values())
             advice = Message("cells.own_positive") if reading.threshold is None else _advice(are_all, reading)
             raise InputError("cells.inverted", column=names[column], correlation=round(correlation, 2), advice=advice)
+
+
+def says_minus_one(column: Vocabulary, reference: Vocabulary) -> bool:
+    """Whether a model writes −1 where the reference has another word for no."""
+    return "-1" in column.distinct and "0" not in column.distinct and "-1" not in reference.distinct
 
 
 def _association(rows: Rows, column: str) -> tuple[float, float]:
