@@ -177,14 +177,18 @@ class Residuals:
         }
 
     def _of_pairs(self, own: ClusterSums, found: dict[Hashable, Array]) -> ClusterSums:
-        """Where two series count different items, the more concentrated one speaks for the pair."""
+        """Where two series count different items, the more concentrated one speaks for the pair.
+
+        The number of clusters is the smaller one, as that of rows is, so that clusters of one row show as such.
+        """
         first, second = self.scan.pairs
         takes_first = own.concentration[:, first] >= own.concentration[:, second]
         layout = ClusterSums(*(np.where(takes_first, each[:, first], each[:, second]) for each in own))
         if not len(first):
             return layout
         (cr3, skew, fourth), (cr2,) = (steady(found[name]) for name in ("residuals", "cr2"))
-        return layout._replace(cr3=cr3, cr2=cr2, skew=skew, fourth=fourth)
+        number = np.minimum(own.number[:, first], own.number[:, second])
+        return layout._replace(number=number, cr3=cr3, cr2=cr2, skew=skew, fourth=fourth)
 
 
 def _rest(share: Column) -> Column:
