@@ -69,7 +69,7 @@ def test_every_verb_gives_scikit_learns_values(metric, design):
     )
 
     (scored,) = tarazu.score(data, pred="a", **given).scores
-    assert (scored.value, *limits(scored)) == approx((compared.a.score.value, *limits(compared.a.score)), rel=0.05)
+    assert (scored.value, *limits(scored)) == approx((compared.a.score.value, *limits(compared.a.score)))
     (pair,) = tarazu.rank(data, model=["a", "b"], **given).pairs
     assert pair.p.value == approx(compared.p.value, rel=1e-6)
     groups = tarazu.audit(data, a="a", b="b", by="g", **given).b.tables[0].groups

@@ -48,7 +48,7 @@ class Own:
 
     @cached_property
     def spread(self) -> Spread:
-        return spread_of(self.moments, self.treatment.method)
+        return spread_of(self.moments.alone(), self.treatment.method)
 
     @cached_property
     def design(self) -> Design:

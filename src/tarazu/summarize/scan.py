@@ -80,6 +80,10 @@ def _own(scan: Scan, totals: Totals) -> Moments:
     def in_the_worst_part(moves: Array) -> Array:
         return scan.blended(np.where(shares > 0, shares * moves, 0).max(axis=1))
 
+    down_alone = up_alone = None
+    if totals.scores_alone is not None:
+        moves = scan.measure.unseen(totals.sums, totals.item_weight, totals.scores_alone)
+        down_alone, up_alone = map(in_the_worst_part, moves)
     value = scan.blended(totals.mixed(totals.value))
     return Moments(
         value=value,
@@ -90,6 +94,8 @@ def _own(scan: Scan, totals: Totals) -> Moments:
         fourth=np.zeros_like(value),
         down=in_the_worst_part(down),
         up=in_the_worst_part(up),
+        down_alone=down_alone,
+        up_alone=up_alone,
         exact=fractions(scan, totals),
         unexplained=_unexplained(totals) if scan.are_shares and scan.strata.are_controls else None,
     )

@@ -5,7 +5,7 @@ weight is h, and its residual e is the sum of its items' wz, over 1 − h.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from tarazu.measures.base import Array, Sums
@@ -34,6 +34,8 @@ class Moments:
     fourth: Array  # Σ(wz)⁴, for a difference
     down: Array  # how far a few unseen items could lower it
     up: Array  # or raise it
+    down_alone: Array | None = None  # for its own interval, where another model has widened the range of the scores
+    up_alone: Array | None = None
     exact: Array | None = None  # fractions, where the sums are counts
     disagreement: Array | None = None  # for two shares of the same items: the share on which they differ
     unexplained: Array | None = None  # for a standardised share: how much of an item's variance lies within strata
@@ -47,6 +49,12 @@ class Moments:
     def units(self) -> Array:
         """How many independent ones it rests on: clusters, or else rows."""
         return self.clusters.number if self.clusters else self.rows
+
+    def alone(self) -> "Moments":
+        """As they would be if no other model had been read."""
+        if self.down_alone is None or self.up_alone is None:
+            return self
+        return replace(self, down=self.down_alone, up=self.up_alone)
 
     def map(self, change: Callable[[Array], Array]) -> "Moments":
         arrays = {name: array for name, array in vars(self).items() if array is not None and name != "clusters"}

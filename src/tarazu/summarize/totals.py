@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,19 @@ from tarazu.common.limits import MOST_SUMS
 from tarazu.common.reads import Reads
 from tarazu.errors import LimitError
 from tarazu.items.clean import WEIGHT
-from tarazu.measures.base import COUNTED, ITEMS, UNBOUNDED, Array, ByClass, Column, Measure, Sums, Terms, ratio
+from tarazu.measures.base import (
+    COUNTED,
+    ITEMS,
+    UNBOUNDED,
+    Array,
+    ByClass,
+    Column,
+    Measure,
+    ScoreRange,
+    Sums,
+    Terms,
+    ratio,
+)
 from tarazu.measures.means import SCORE, Mean, Share, counted
 from tarazu.summarize.rows import (
     Block,
@@ -89,6 +102,7 @@ class Totals:
     value: Array
     mix: Array  # how much each part counts, on any scale
     scores: tuple[float, float]
+    scores_alone: ScoreRange | None
     disagreeing: Array | None  # [slice, part, pair]: the weight of the items on which two shares differ
     cubed_weights: Array | None = None  # Σw³ over the counted rows, where there are weights and parts
 
@@ -146,7 +160,7 @@ def total(scan: Scan) -> Totals:
     mix = scan.strata.mix(sums[ITEMS], ~np.isnan(value)) if scan.strata.parts else np.ones_like(value)
     disagreeing = found["disagreeing"].reshape(*shape, -1) if "disagreeing" in found else None
     cubed = steady(gathered("_cubed")) if ("_cubed", 0) in found else None
-    return Totals(sums, rows, item_weight, value, mix, _score_range(scan, found), disagreeing, cubed)
+    return Totals(sums, rows, item_weight, value, mix, *_score_ranges(scan, found), disagreeing, cubed)
 
 
 def _requests(scan: Scan, block: Block) -> Requests:
@@ -173,14 +187,21 @@ def _requests(scan: Scan, block: Block) -> Requests:
     return requests
 
 
-def _score_range(scan: Scan, found: dict[Hashable, Array]) -> tuple[float, float]:
+def _score_ranges(scan: Scan, found: dict[Hashable, Array]) -> tuple[tuple[float, float], ScoreRange | None]:
+    """Of all series together and, unless that is the same, of each copy's series alone."""
     if isinstance(scan.measure, Share):
-        return scan.measure.scores
+        return scan.measure.scores, None
     if not isinstance(scan.measure, Mean):
-        return UNBOUNDED
-    least = -max(float(found["_least", copy]) for copy in range(len(scan.copies)))
-    most = max(float(found["_most", copy]) for copy in range(len(scan.copies)))
-    return scan.scores or scan.measure.score_range(least + 0.0, most)
+        return UNBOUNDED, None
+    if scan.scores:
+        return scan.scores, None
+    alone = []
+    for start, end in pairwise(scan.starts.tolist()):
+        least = -max(float(found["_least", copy]) for copy in range(start, end))
+        most = max(float(found["_most", copy]) for copy in range(start, end))
+        alone += [scan.measure.score_range(least + 0.0, most)] * (end - start)
+    lows, highs = zip(*alone, strict=True)
+    return (min(lows), max(highs)), (np.array(lows), np.array(highs)) if len(set(alone)) > 1 else None
 
 
 def fractions(scan: Scan, totals: Totals) -> Array | None:
