@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
-from tarazu.common.notes import Note
+from tarazu.common.notes import Note, note
 from tarazu.results.base import Estimate, PValue
 from tarazu.stats.rates import Limits
-from tarazu.summarize.summary import Moments
+from tarazu.summarize.summary import Moments, UndefinedParts
 
 Number = float | Fraction
 
@@ -45,6 +45,20 @@ def estimates(values: Iterable[Number], limits: Limits, why_undefined: Note) -> 
     return [
         estimate(value, low, high) if is_defined(value) else undefined(why_undefined)
         for value, low, high in zip(values, lows, highs, strict=True)
+    ]
+
+
+def undefined_in_parts(cause: str, parts: UndefinedParts) -> Note:
+    return note("undefined_in_parts", cause=cause, column=parts.column, names=parts.names)
+
+
+def with_parts_named(found: list[Estimate], moments: Moments, cause: str) -> list[Estimate]:
+    """Where some tasks or folds leave an average undefined, its reason names them."""
+    if moments.undefined_in is None:
+        return found
+    return [
+        undefined(undefined_in_parts(cause, parts)) if parts else each
+        for each, parts in zip(found, moments.undefined_in.flat, strict=True)
     ]
 
 

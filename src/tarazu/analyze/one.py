@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tarazu.analyze.estimates import estimates, numbers
+from tarazu.analyze.estimates import estimates, numbers, with_parts_named
 from tarazu.analyze.spread import EXACT_METHODS, design_of, sampling_of, spread_of
 from tarazu.common.notes import note
 from tarazu.results.base import Estimate, Metric
@@ -88,7 +88,9 @@ class Own:
 
     def estimates(self, alpha: float) -> list[Estimate]:
         """In a flat list."""
-        return estimates(numbers(self.moments), self.limits(alpha / 2), note(self.treatment.why_undefined))
+        cause = self.treatment.why_undefined
+        found = estimates(numbers(self.moments), self.limits(alpha / 2), note(cause))
+        return with_parts_named(found, self.moments, cause)
 
 
 def _with_odds_times(share: Floats, times: float) -> Floats:

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special
 
 from tarazu.analyze.discordant import Discordant
-from tarazu.analyze.estimates import estimates, numbers, p_value
+from tarazu.analyze.estimates import estimates, numbers, p_value, with_parts_named
 from tarazu.analyze.one import Treatment
 from tarazu.analyze.spread import PLAIN_METHODS, design_of, spread_of
 from tarazu.analyze.swap_test import SwapTest
@@ -170,4 +170,5 @@ class Evidence:
         return self.estimates(self._intervals.cautious)
 
     def estimates(self, limits: Limits) -> list[Estimate]:
-        return estimates(numbers(self.moments), limits, note("metric_undefined"))
+        found = estimates(numbers(self.moments), limits, note("metric_undefined"))
+        return with_parts_named(found, self.moments, self.treatment.why_undefined)

@@ -12,7 +12,7 @@ from tarazu.summarize.influence import Influence, Powers, Residuals
 from tarazu.summarize.rows import Pairs
 from tarazu.summarize.sample import Sample, Series
 from tarazu.summarize.strata import Strata
-from tarazu.summarize.summary import Moments, Summary
+from tarazu.summarize.summary import Moments, Summary, UndefinedParts
 from tarazu.summarize.swaps import parts_of
 from tarazu.summarize.totals import Scan, Totals, fractions, total
 
@@ -98,7 +98,22 @@ def _own(scan: Scan, totals: Totals) -> Moments:
         up_alone=up_alone,
         exact=fractions(scan, totals),
         unexplained=_unexplained(totals) if scan.are_shares and scan.strata.are_controls else None,
+        undefined_in=_undefined_parts(scan, totals, value),
     )
+
+
+def _undefined_parts(scan: Scan, totals: Totals, value: Array) -> Array | None:
+    """[slice, series]: the parts that leave an average undefined."""
+    parts = scan.strata.parts
+    if parts is None or scan.strata.are_controls or not np.isnan(value).any():
+        return None
+    by_part = scan.blended(totals.value)
+    is_lacking = np.isnan(by_part) & (scan.blended(totals.shares) > 0)
+    found = np.full(value.shape, None, object)
+    for at, series in np.argwhere(is_lacking.any(axis=1) & ~np.isnan(by_part).all(axis=1)).tolist():
+        names = (parts.keys[part][0] for part in np.flatnonzero(is_lacking[at, :, series]).tolist())
+        found[at, series] = UndefinedParts(parts.by[0], tuple(names))
+    return found
 
 
 def _unexplained(totals: Totals) -> Array:
@@ -122,6 +137,9 @@ def _paired(scan: Scan, totals: Totals, own: Moments) -> Moments:
     if totals.disagreeing is not None:
         by_part = ratio(totals.disagreeing, counted(totals.sums)[..., first])
         disagreement = totals.mixed(by_part, totals.shares[..., first])
+    undefined_in = None
+    if a.undefined_in is not None and b.undefined_in is not None:
+        undefined_in = np.where(np.isnan(a.value), a.undefined_in, b.undefined_in)
     is_few = len(first) <= len(scan.series)  # a large ranking takes its fractions only if its pairs are read
     return Moments(
         value=b.value - a.value,
@@ -135,6 +153,7 @@ def _paired(scan: Scan, totals: Totals, own: Moments) -> Moments:
         exact=b.exact - a.exact if is_few and a.exact is not None and b.exact is not None else None,
         disagreement=disagreement,
         bias=None if a.bias is None or b.bias is None else b.bias - a.bias,
+        undefined_in=undefined_in,
     )
 
 

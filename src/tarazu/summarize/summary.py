@@ -23,6 +23,14 @@ class ClusterSums(NamedTuple):
 
 
 @dataclass(frozen=True)
+class UndefinedParts:
+    """The tasks or folds in which a measure has no value, though it has one in others."""
+
+    column: str
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Moments:
     """Some estimates, in arrays of one shape. A value is NaN where it is undefined."""
 
@@ -42,6 +50,7 @@ class Moments:
     clusters: ClusterSums | None = None
     bias: Array | None = None  # the jackknife's estimate, for an average over parts
     parts: Array | None = None  # for a difference: its `swaps.Parts`, or None where many units differ
+    undefined_in: Array | None = None  # for an average over parts: its `UndefinedParts`, or None
     between_runs: Array | None = None  # further variance, from retraining
     runs_df: Array | None = None
 
