@@ -97,3 +97,10 @@ def test_any_comparison_is_a_pilot(options):
 def test_impossible_questions(options, message):
     with pytest.raises(tarazu.TarazuError, match=message):
         tarazu.power(**options)
+
+
+@pytest.mark.parametrize("design", [{}, {"cluster": [0, 0, 1, 1, 2, 2]}], ids=["rows", "clusters"])
+def test_an_undefined_comparison_is_no_pilot(design):
+    pilot = tarazu.compare(truth=[1, 0] * 3, a=[0] * 6, b=[1, 0] * 3, metric="precision", **design)
+    with pytest.raises(tarazu.InputError, match="pilot's difference is undefined"):
+        tarazu.power(pilot=pilot, difference=0.1)
