@@ -210,3 +210,25 @@ def test_a_models_own_interval_does_not_depend_on_the_other(metric, design):
 def test_each_class_needs_a_label_in_the_reference():
     with pytest.raises(InputError, match="has no values"):
         tarazu.score(truth=[[], []], pred=[["x"], []], lists="set", metric="micro-f1", each_class=True)
+
+
+@pytest.mark.parametrize("width", [3, 8, 70])
+@pytest.mark.parametrize("ways", [["{}"], ["{}.0"], ["{}", "{}.0"], ['"{}"']], ids=str)
+def test_vectors_agree_with_scikit_learn_however_they_are_written(width, ways):
+    draw = np.random.default_rng(width)
+    truth = (draw.random((200, width)) < 0.3).astype(int)
+    said = truth ^ (draw.random(truth.shape) < 0.05)
+    y, p = (
+        ["[" + ", ".join(map(ways[place % len(ways)].format, row)) + "]" for place, row in enumerate(each)]
+        for each in (truth, said)
+    )
+    found = tarazu.score(truth=y, pred=p, lists="set", metric=["macro-f1", "accuracy"]).scores
+    expected = [f1_score(truth, said, average="macro"), accuracy_score(truth, said)]
+    assert [each.value for each in found] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("cell", ["[0, 2, 1]", "[0; 1, 1]", "[0, ۱, 1]x", "[0, 1, 1, 0]"])
+def test_one_odd_cell_among_plain_vectors_is_noticed(cell):
+    with pytest.raises(tarazu.InputError) as caught:
+        tarazu.score(truth=["[0, 1, 1]"] * 3, pred=["[0, 1, 1]", "[1, 0, 1]", cell], lists="set")
+    assert cell in str(caught.value)

@@ -104,8 +104,8 @@ def read_items(paired: PairedRows, reading: Reading) -> Items:
     rows, cluster = clusters.with_cluster(rows, layout, reading)
     if cluster is not None and CLUSTER not in layout.names:
         notes.insert(0, note("cluster_found", column=cluster))
-    if answers.label_sets is not None:
-        rows = sets.a_row_for_each_member(rows, answers.label_sets, layout)
+    if answers.set_members is not None:
+        rows = sets.a_row_for_each_member(rows, answers.set_members, layout)
     return Items(
         rows=_handed_on(rows, list(paired.groupings), answers, layout, reading),
         models=layout.models,

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import narwhals as nw
+import numpy as np
+from numpy.typing import NDArray
 
 from tarazu.common.notes import Note, note
 from tarazu.items.rows import Rows
@@ -43,4 +45,4 @@ class Answers:
     classes: tuple[str, ...] = ()
     is_binary: bool = False
     are_shares: bool = False  # as in `Items`
-    label_sets: Sequence[Mapping[int, int]] | None = None  # for each code, its members with their classes
+    set_members: NDArray[np.int_] | None = None  # of sets read as classes: rows of a set's code, a member and its class

@@ -21,10 +21,6 @@ from tarazu.items.vocabulary import Vocabulary, label_of
 from tarazu.wording.messages import Message
 
 
-def cells_of(rows: Rows, column: str) -> Cells:
-    return {raw: members(raw) for raw in rows.distinct(column)}
-
-
 def lists_in(rows: Rows, column: str) -> dict[str, list[Any]]:
     return {raw: found for raw in rows.starting_with(column, "[") if (found := members(raw)) is not None}
 
@@ -83,7 +79,7 @@ def read_any(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     """The reference becomes 0, and an answer 0 where it is one of the reference's."""
     if reading.reads is not Reads.LABELS or TRUTH not in rows:
         raise OptionError("roles.any_needs_accuracy")
-    cells = cells_of(rows, TRUTH)
+    cells = {raw: members(raw) for raw in rows.distinct(TRUTH)}
     reference, accepted = read_labels(plain_labels(TRUTH, layout.names[TRUTH], cells, reading), cells, reading)
     truths = [frozenset[str](), *filter(None, set(accepted.values()))]
     places = {each: place for place, each in enumerate(truths)}

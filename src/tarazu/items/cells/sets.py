@@ -1,26 +1,26 @@
 """--lists set: each cell is a set of labels, a vector of 0 and 1 with a place for each label, or a set of spans."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from itertools import compress
 from typing import Any, NamedTuple
 
 import narwhals as nw
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tarazu.common.limits import MOST_CLASSES
 from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
-from tarazu.common.spelling import YES, as_text, fold, natural_order, tidy
-from tarazu.errors import InputError
+from tarazu.common.spelling import natural_order
 from tarazu.items import engine
-from tarazu.items.cells import lists, spans
+from tarazu.items.cells import lists, spans, vectors
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.classes import too_many_classes
 from tarazu.items.checks.classes import require_shared_labels
 from tarazu.items.checks.sets import require_no_tags, require_readable_lists
 from tarazu.items.clean import CLUSTER, COUNT, ITEMS, OTHER, TRUTH, UNLABELLED
 from tarazu.items.layout import Layout
-from tarazu.items.literals import Cells, has_nested
+from tarazu.items.literals import Cells, has_nested, members
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
 from tarazu.items.rows import Rows, hold
@@ -42,83 +42,55 @@ class _Sets(NamedTuple):
 def read_sets(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     """Each distinct set gets a code. The classes are those that the reference or any model has."""
     columns = [TRUTH, *layout.outputs] if TRUTH in rows else layout.outputs
-    found, notes = _read(rows, columns, layout, reading)
-    first, *rest = (each.classes for each in found)
+    values = {column: rows.distinct(column) for column in columns}
+    if plain_vectors := vectors.read_plain(values):
+        return vectors.coded(rows, plain_vectors, layout, reading)
+    cells = {column: {raw: members(raw) for raw in values[column]} for column in columns}
+    plain = [lists.plain_labels(column, layout.names[column], cells[column], reading) for column in columns]
+    listed = [[found for found in own.values() if found is not None] for own in cells.values()]
+    if reading.labels != "exact":
+        require_readable_lists(plain, listed)
+    leading, notes = next((own for own in listed if any(own)), []), []
+    if has_nested(leading):
+        shape = spans.shape_of([spans.fields_of(member) for found in leading for member in found])
+        found = [_of_spans(each, cells[each.column], shape, reading) for each in plain]
+        notes = [note("spans", fields=shape.fields, class_field=tuple(filter(None, [shape.class_field])))]
+    elif width := vectors.common_width(listed):
+        return vectors.coded(rows, [vectors.read(each, cells[each.column], width) for each in plain], layout, reading)
+    else:
+        found = [_of_labels(each, cells[each.column], reading) for each in plain]
+    if reading.labels != "fold":
+        require_no_tags(rows, found[0].classes, cells)
     if TRUTH in rows and reading.labels != "exact":
-        require_shared_labels(first, rest)
+        require_shared_labels(found[0].classes, [each.classes for each in found[1:]])
+    return _coded(rows, found, notes, layout, reading)
+
+
+def _coded(rows: Rows, found: Sequence[_Sets], notes: list[Note], layout: Layout, reading: Reading) -> Answers:
     sets = {each for column in found for each in column.of_cells.values()}
     codes = {each: code for code, each in enumerate(sets)}
-    rows = rows.recode(
-        {
-            column: Recoding(column, {raw: codes[each] for raw, each in own.of_cells.items()})
-            for column, own in zip(columns, found, strict=True)
-        }
-    )
+    for vocabulary, of_cells in found:
+        mapping = {raw: codes[each] for raw, each in of_cells.items()}
+        rows = rows.recode({vocabulary.column: Recoding(vocabulary.column, mapping)})
     worst = dict.fromkeys(layout.outputs, nw.lit(OTHER))
     if reading.reads is Reads.LABELS:
         return Answers(rows, worst, notes)
     names: dict[str, str] = {}
-    for vocabulary in (*rest, first):  # the reference's spelling has the last word
+    for vocabulary, _ in (*found[1:], found[0]):  # the reference's spelling has the last word
         names |= dict(zip(sorted(vocabulary.distinct, key=natural_order), vocabulary.spellings(), strict=True))
     if len(names) > MOST_CLASSES:
-        raise too_many_classes(first.name)
+        raise too_many_classes(found[0].classes.name)
     classes = {label: code for code, label in enumerate(sorted(names, key=natural_order))}
-    members = {member: code for code, member in enumerate(sorted(frozenset().union(*sets)))}
-    label_sets = [{members[member]: classes[member[0]] for member in each} for each in sets]
+    numbers = {member: number for number, member in enumerate(sorted(frozenset().union(*sets)))}
+    triples = [(code, numbers[member], classes[member[0]]) for each, code in codes.items() for member in each]
     in_order = tuple(names[label] for label in classes) or ("",)  # the sums need a class, even if no set has any
-    return Answers(rows, worst, notes, classes=in_order, label_sets=label_sets)
-
-
-def _read(rows: Rows, columns: Sequence[str], layout: Layout, reading: Reading) -> tuple[list[_Sets], list[Note]]:
-    cells = [lists.cells_of(rows, column) for column in columns]
-    plain = [
-        lists.plain_labels(each, layout.names[each], own, reading) for each, own in zip(columns, cells, strict=True)
-    ]
-    listed = [[found for found in own.values() if found is not None] for own in cells]
-    if reading.labels != "exact":
-        require_readable_lists(plain, listed)
-    leading = next((own for own in listed if any(own)), [])
-    sides, notes = list(zip(plain, cells, strict=True)), []
-    if has_nested(leading):
-        shape = spans.shape_of([spans.fields_of(member) for found in leading for member in found])
-        found = [_of_spans(*each, shape, reading) for each in sides]
-        notes = [note("spans", fields=shape.fields, class_field=tuple(filter(None, [shape.class_field])))]
-    elif width := _width_of_vectors(listed):
-        return [_of_vectors(*each, width) for each in sides], [note("vectors", count=width)]
-    else:
-        found = [_of_labels(*each, reading) for each in sides]
-    if reading.labels != "fold":
-        require_no_tags(rows, found[0].classes, dict(zip(columns, cells, strict=True)))
-    return found, notes
+    return Answers(rows, worst, notes, classes=in_order, set_members=np.array(triples, int).reshape(-1, 3))
 
 
 def _of_labels(plain: Vocabulary, cells: Cells, reading: Reading) -> _Sets:
     vocabulary, sets = lists.read_labels(plain, cells, reading)
-    members: dict[str, Member] = {label: (label, ()) for label in vocabulary.distinct}
-    return _Sets(vocabulary, {raw: frozenset(map(members.__getitem__, each)) for raw, each in sets.items()})
-
-
-def _width_of_vectors(listed: Sequence[Sequence[list[Any]]]) -> int | None:
-    """[0, 1] may be a set of two codes. It is a vector if a value repeats in some list, or no list is otherwise."""
-    widths = [lists.vector_width(own) for own in listed]
-    for width, own in zip(widths, listed, strict=True):
-        if width and any(len(set(found)) < width for found in own):
-            return width
-    return widths[0] if len(set(widths)) == 1 else None
-
-
-def _of_vectors(plain: Vocabulary, cells: Cells, width: int) -> _Sets:
-    """The labels are the positions, from 0."""
-    vectors = {raw: found for raw, found in cells.items() if found is not None}
-    if plain.labels or (vectors and lists.vector_width(vectors.values()) != width):
-        unlike = [*plain.labels, *(raw for raw, found in vectors.items() if lists.vector_width([found]) != width)]
-        raise InputError(
-            "cells.no_vector", column=plain.name, example=min(map(as_text, unlike or vectors)), width=width
-        )
-    yes = {each for each in set().union(*vectors.values()) if fold(tidy(as_text(each))) in YES}
-    places: list[Member] = [(str(place), ()) for place in range(width)]
-    sets = {raw: frozenset(compress(places, map(yes.__contains__, found))) for raw, found in vectors.items()}
-    return _Sets(Vocabulary(plain.column, plain.name, {label: label for label, _ in places}), sets)
+    as_members: dict[str, Member] = {label: (label, ()) for label in vocabulary.distinct}
+    return _Sets(vocabulary, {raw: frozenset(map(as_members.__getitem__, each)) for raw, each in sets.items()})
 
 
 def _of_spans(plain: Vocabulary, cells: Cells, shape: spans.SpanShape, reading: Reading) -> _Sets:
@@ -135,25 +107,31 @@ def _of_spans(plain: Vocabulary, cells: Cells, shape: spans.SpanShape, reading: 
     return _Sets(Vocabulary(plain.column, plain.name, classes), sets)
 
 
-def a_row_for_each_member(rows: Rows, label_sets: Sequence[Mapping[int, int]], layout: Layout) -> Rows:
+def a_row_for_each_member(rows: Rows, set_members: NDArray[np.int_], layout: Layout) -> Rows:
     """A row for each member that any side has, with its class or else OTHER on each side; or one row, if none has."""
     columns = [TRUTH, *layout.outputs] if TRUTH in rows else layout.outputs
     frame = rows.frame.with_columns(nw.col(columns).cast(nw.Int64))
     if CLUSTER not in rows and COUNT in rows:
         frame = engine.repeated(frame, COUNT)
     frame = hold(engine.numbered(frame, _ITEM)).frame
-    triples = [(code, *member) for code, each in enumerate(label_sets) for member in each.items()]
-    schema = dict.fromkeys((_SET, _MEMBER, _CLASS), pl.Int64)
-    in_sets = engine.in_engine_of(frame, pl.DataFrame(triples, schema, orient="row"))
+    in_sets = engine.in_engine_of(frame, pl.DataFrame(set_members, [_SET, _MEMBER, _CLASS], orient="row"))
 
-    sides = nw.concat([frame.select(_ITEM, nw.col(column).alias(_SET)) for column in columns])
-    members = sides.join(in_sets, on=_SET).select(_ITEM, _MEMBER).unique()
-    firsts = members.group_by(_ITEM).agg(first_member=nw.col(_MEMBER).min())
-    frame = frame.join(firsts, on=_ITEM, how="left").join(members, on=_ITEM, how="left")
-    for column in columns:
+    sides = nw.concat(
+        [
+            frame.select(_ITEM, nw.col(column).alias(_SET), side=nw.lit(side, nw.Int16))
+            for side, column in enumerate(columns)
+        ]
+    )
+    of_sides = {
+        f"{column}_class": nw.when(nw.col("side") == side).then(nw.col(_CLASS)) for side, column in enumerate(columns)
+    }
+    members = (
+        sides.join(in_sets, on=_SET).with_columns(**of_sides).group_by(_ITEM, _MEMBER).agg(nw.col(*of_sides).max())
+    )
+    frame = frame.join(members, on=_ITEM, how="left")
+    for column, own in zip(columns, of_sides, strict=True):
         absent = nw.when(nw.col(column) == UNLABELLED).then(UNLABELLED).otherwise(OTHER)
-        frame = frame.join(in_sets.rename({_SET: column}), on=[column, _MEMBER], how="left")
-        frame = frame.with_columns(nw.coalesce(_CLASS, absent).alias(column)).drop(_CLASS)
-    is_first = (nw.col(_MEMBER) == nw.col("first_member")).fill_null(True)
-    frame = frame.with_columns(is_first.cast(nw.Int64).alias(ITEMS)).drop(_MEMBER, "first_member")
+        frame = frame.with_columns(nw.coalesce(own, absent).alias(column))
+    is_first = (nw.col(_MEMBER) == nw.col(_MEMBER).min().over(_ITEM)).fill_null(True)
+    frame = frame.with_columns(is_first.cast(nw.Int64).alias(ITEMS)).drop(_MEMBER, *of_sides)
     return hold(frame.drop(_ITEM) if CLUSTER in rows else frame.rename({_ITEM: CLUSTER}))
