@@ -131,3 +131,45 @@ def test_both_sides_of_the_compas_dispute(public_data):
         (0.692, 0.45),
         (0.693, 0.23),
     ]
+
+
+@pytest.mark.parametrize("average", [None, "items"])
+@pytest.mark.parametrize(
+    ("given", "field"),
+    [
+        ({"truth": "y", "a": "a", "b": "b"}, "accuracy"),
+        ({"truth": "y", "a": "a", "b": "b", "cluster": "c", "weight": "w"}, "accuracy"),
+        ({"truth": "y", "a": "a", "b": "b", "metric": "f1"}, "score"),
+        ({"truth": "y", "a": "s", "b": "w", "threshold": 0.6, "metric": "f1", "positive": 1}, "score"),
+        ({"a": "a", "b": "b", "scored": True, "lower_is_better": True}, "score"),
+        ({"a": "s", "b": "w", "scored": True}, "score"),
+    ],
+)
+def test_two_models_audit_has_the_comparison_that_compare_gives(given, field, average):
+    data = applicants(7).with_columns(y=pl.when(pl.col("c") > 2).then("y"), task=pl.col("dept").clip(0, 2))
+    given = given | {"task": "task", "average": average}
+    audit, alone = tarazu.audit(data, by="g", sweep="threshold" in given, **given), tarazu.compare(data, **given)
+    within = getattr(audit, field)
+    assert (within.n, within.rows, within.table, within.verdict) == (alone.n, alone.rows, alone.table, alone.verdict)
+    for got, want in zip((within, *within.tasks), (alone, *alone.tasks), strict=True):
+        assert (got.difference.value, *limits(got.difference)) == approx(
+            (want.difference.value, *limits(want.difference))
+        )
+    assert within.settings.metric == alone.settings.metric
+    assert audit.settings.metric == (alone.settings.metric if field == "score" else None)
+    own = audit.a.overall.score if field == "score" else audit.a.overall.rates.accuracy
+    assert own.value == approx(alone.a.score.value)
+
+
+def test_a_groups_rate_is_the_mean_of_its_tasks():
+    data = applicants(8).with_columns(task=pl.col("dept").clip(0, 1), p=(pl.col("s") >= 0.5).cast(int))
+    given = {"truth": "y", "pred": "s", "threshold": 0.5, "by": "g", "task": "task"}
+    table = tarazu.audit(data.with_columns(pl.col("s").mul(10).floor() / 10), **given, sweep=True, impact=True).tables[
+        0
+    ]
+    by_task = data.filter(y=1).group_by("g", "task").agg(pl.col("p").mean())
+    want = by_task.group_by("g").agg(pl.col("p").mean()).sort("g")["p"].to_list()
+    (at_half,) = (step for step in table.sweep if step.threshold == 0.5)
+    assert [each.rates.tpr.value for each in table.groups] == approx(want)
+    assert [each.rates.tpr.value for each in at_half.groups] == approx(want)
+    assert {(each.impact.fisher_p, each.impact.shortfall) for each in table.groups} == {(None, None)}

@@ -283,6 +283,8 @@ def audit(
     weight: ColumnLike = None,
     frequency: ColumnLike = None,
     repeats: Repeats | None = None,
+    task: ColumnLike = None,
+    average: Average | None = None,
     each_class: bool = False,
     baseline: Assignments = (),
     min_size: int = 0,

@@ -27,6 +27,7 @@ class AdverseImpact:
     table: MeasuredTable
     rates: ByGroup
     model: int
+    rows_count_alike: bool
     are_independent: bool
     parity: Gap
 
@@ -102,7 +103,7 @@ class AdverseImpact:
             z, p = pooled_z(selected, n, top_selected, top_n), p_value(log_p)
             adjusted = p_value(min(0.0, log_p + math.log(comparisons)))
         # How many more would be selected at the two groups' pooled rate.
-        shortfall = (n * top_selected - selected * top_n) / (n + top_n) if isinstance(ratio, Fraction) else None
+        shortfall = (n * top_selected - selected * top_n) / (n + top_n) if self.rows_count_alike else None
         is_shown = self.parity.established or reference not in self._compared
         standing = _standing(below, low, high, is_shown)
         return Impact(

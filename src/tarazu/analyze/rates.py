@@ -26,7 +26,13 @@ def series_of(rate: str, model: int) -> int:
 
 
 def rates_by_group(
-    summary: Summary, keys: Sequence[Key], counts: Sequence[Array], has_truth: bool, included: Places, alpha: float
+    summary: Summary,
+    keys: Sequence[Key],
+    counts: Sequence[Array],
+    has_truth: bool,
+    included: Places,
+    alpha: float,
+    is_controlled: bool,
 ) -> ByGroup:
     """The series are each model's RATES. `counts` has each model's rows by [group, truth, decision]."""
     is_one_sided = np.concatenate([_unseen_sides(each) @ _NEEDS for each in counts], axis=1)
@@ -43,7 +49,7 @@ def rates_by_group(
         if is_one_sided[group, series]:
             return note("one_side_unlabelled")
         if summary.by_part.shape[1] > 1:
-            return note("no_common_strata")
+            return note("no_common_strata" if is_controlled else "undefined_in_a_task")
         return note("no_weight" if moments.rows[group, series] else RATES[name].why_undefined)
 
     return ByGroup(keys, Own(moments, OF_RATES), _NAMES * len(counts), reason, summary.across, included, alpha)
@@ -61,7 +67,7 @@ def scores_by_group(
 
     def reason(group: int, series: int) -> Note:
         has_rows = summary.sums[ITEMS][group].any()
-        lacks_strata = summary.by_part.shape[1] > 1 or (is_controlled and not has_rows)
+        lacks_strata = is_controlled and (summary.by_part.shape[1] > 1 or not has_rows)
         return note("no_common_strata" if lacks_strata else treatment.why_undefined)
 
     names = ["score"] * summary.own.value.shape[1]

@@ -17,7 +17,7 @@ from tarazu.measures.base import Array, Measure
 from tarazu.measures.means import SCORE, Accuracy, Mean, MeanScore
 from tarazu.summarize.local.blocks import HeldRows
 from tarazu.summarize.sample import Sample
-from tarazu.verbs.measuring import Asked, items_for
+from tarazu.verbs.measuring import MeasureRequest, items_for
 from tarazu.verbs.study import Study, roles_for
 from tarazu.wording.messages import examples
 
@@ -38,7 +38,7 @@ def write(study: Study, inputs: Inputs, path: Path, paths: tuple[str, ...]) -> N
     if study.sample.rows.has(ITEMS):  # its rows are the labels of sets, and flips are of whole items
         inputs.keep()
         roles = roles_for(inputs, study.options)
-        items = items_for(Asked(measure, False, None), inputs, roles, study.options, for_flips=True)
+        items = items_for(MeasureRequest(measure, False, None), inputs, roles, study.options, for_flips=True)
     assert isinstance(items.rows, nw.LazyFrame)
     differing = _differing(items.rows)
     a, b = _scores(differing, items, MeanScore() if study.options.gold else measure)

@@ -27,7 +27,7 @@ from tarazu.wording.messages import Option
 _MARKS = (0, 1)  # the range of right/wrong marks, and so of their mean over an item's runs
 
 
-class Asked(NamedTuple):
+class MeasureRequest(NamedTuple):
     measure: Measure
     lower_is_better: bool  # the scores, by the user's word or the log's
     name: str | None  # as the user gave it
@@ -35,7 +35,9 @@ class Asked(NamedTuple):
     mean_is: str | None = None  # as in a log's `Scoring`
 
 
-def asked_for(name: str | None, options: Options, inputs: Inputs, split_by_field: bool = False) -> list[Asked]:
+def requested_measures(
+    name: str | None, options: Options, inputs: Inputs, split_by_field: bool = False
+) -> list[MeasureRequest]:
     """One measure, unless the tasks of some logs have different ones."""
     scorings = {task: scoring for table in inputs.tables if table.log for task, scoring in table.log.tasks.items()}
     if scorings:
@@ -45,10 +47,12 @@ def asked_for(name: str | None, options: Options, inputs: Inputs, split_by_field
     measure = measures.named(name) if name else Accuracy()
     if has_scores and measure.reads is Reads.LABELS:
         measure = MeanScore()
-    return [Asked(measure, options.lower_is_better, name)]
+    return [MeasureRequest(measure, options.lower_is_better, name)]
 
 
-def _of_logs(name: str | None, options: Options, scorings: dict[str, Scoring], split_by_field: bool) -> list[Asked]:
+def _of_logs(
+    name: str | None, options: Options, scorings: dict[str, Scoring], split_by_field: bool
+) -> list[MeasureRequest]:
     refuse(options.truth is not None, "options.log_takes_no_truth")
     alike: dict[tuple[str, bool, str], list[str]] = {}
     for task, scoring in scorings.items():
@@ -62,7 +66,7 @@ def _of_logs(name: str | None, options: Options, scorings: dict[str, Scoring], s
         measure = _measure_of_log(name, own, mean_is)
         refuse(options.gold and own != MeanScore.name, "options.not_for_metric", option=Option("gold"), metric=own)
         is_lower, some_tasks = lower_is_better or options.lower_is_better, tuple(tasks) if len(alike) > 1 else ()
-        found.append(Asked(measure, is_lower, name, some_tasks, mean_is if name in (None, mean_is) else None))
+        found.append(MeasureRequest(measure, is_lower, name, some_tasks, mean_is if name in (None, mean_is) else None))
     return found
 
 
@@ -83,34 +87,36 @@ def sample_for(items: Items, measure: Measure) -> Sample:
     return sample
 
 
-def items_for(asked: Asked, inputs: Inputs, roles: Roles, options: Options, **changes: Any) -> Items:
-    reading: Reading = reading_of(options, asked.measure.reads)
-    return prepare(inputs, roles, replace(reading, lower_is_better=asked.lower_is_better, tasks=asked.tasks, **changes))
+def items_for(request: MeasureRequest, inputs: Inputs, roles: Roles, options: Options, **changes: Any) -> Items:
+    reading: Reading = reading_of(options, request.measure.reads)
+    return prepare(
+        inputs, roles, replace(reading, lower_is_better=request.lower_is_better, tasks=request.tasks, **changes)
+    )
 
 
-def fitted(asked: Asked, items: Items, options: Options) -> tuple[Measure, Metric]:
+def resolve_measure(request: MeasureRequest, items: Items, options: Options) -> tuple[Measure, Metric]:
     """Scores that are all 0 or 1 are a share, and the means of repeated runs are scores."""
-    measure, name = asked.measure, asked.name
+    measure, name = request.measure, request.name
     if options.gold:
         measure = CorrectedMean(_MARKS if items.is_binary else UNBOUNDED)
-    elif asked.mean_is:
-        measure = MarkedShare(asked.mean_is) if items.is_binary else MeanScore(_MARKS)
-        return measure, Metric(asked.mean_is, "share", asked.lower_is_better)
+    elif request.mean_is:
+        measure = MarkedShare(request.mean_is) if items.is_binary else MeanScore(_MARKS)
+        return measure, Metric(request.mean_is, "share", request.lower_is_better)
     elif isinstance(measure, Accuracy) and items.has_repeats:
         return MeanScore(_MARKS), Metric(Accuracy.name)
     elif isinstance(measure, MeanScore) and items.is_binary:
-        measure = MarkedShare(name or _name_for_marks(asked, options))
+        measure = MarkedShare(name or _name_for_marks(request, options))
     elif isinstance(measure, MeanScore) and name == Accuracy.name and options.verb == "score" and not items.has_repeats:
         raise InputError("analysis.not_right_or_wrong")
     is_of_scores = measure.reads in (Reads.SCORES, Reads.RUNS) and options.threshold is None
     unit = "share" if options.gold and items.is_binary else measure.unit
-    return measure, Metric(measure.name, unit, measure.lower_is_better or (is_of_scores and asked.lower_is_better))
+    return measure, Metric(measure.name, unit, measure.lower_is_better or (is_of_scores and request.lower_is_better))
 
 
-def _name_for_marks(asked: Asked, options: Options) -> str:
+def _name_for_marks(request: MeasureRequest, options: Options) -> str:
     if options.winner is not None:
         return "win-rate"
-    return "error-rate" if asked.lower_is_better and options.threshold is None else Accuracy.name
+    return "error-rate" if request.lower_is_better and options.threshold is None else Accuracy.name
 
 
 def treatment_of(

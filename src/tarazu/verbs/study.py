@@ -1,5 +1,6 @@
-"""What score, compare and rank share: some models, one measure, and the way in which the rows were sampled."""
+"""What score, compare, rank and audit share: some models, one measure, and the way in which the rows were sampled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -27,7 +28,15 @@ from tarazu.summarize.scan import summarize
 from tarazu.summarize.strata import Partition, Strata, by_size, equally
 from tarazu.summarize.summary import Moments, Summary
 from tarazu.verbs.inputs import roles_of
-from tarazu.verbs.measuring import Asked, asked_for, fitted, is_observed, items_for, sample_for, treatment_of
+from tarazu.verbs.measuring import (
+    MeasureRequest,
+    is_observed,
+    items_for,
+    requested_measures,
+    resolve_measure,
+    sample_for,
+    treatment_of,
+)
 
 
 @dataclass(frozen=True)
@@ -67,16 +76,19 @@ class Study:
     def treatment(self) -> Treatment:
         return treatment_of(self.measure, self.metric, self.items, self.options, self.overall.scores)
 
-    def summary(self, slices: Partition) -> Summary:
-        strata = self._strata(slices)
-        summary = summarize(self.sample, self.sample.series(self.measure), strata, self.pairs, self.options.range)
+    def summary(self, slices: Partition, across: Sequence[tuple[int, int]] = ()) -> Summary:
+        """`across` are pairs of models whose covariance between slices is wanted."""
+        strata = self.strata(slices)
+        summary = summarize(
+            self.sample, self.sample.series(self.measure), strata, self.pairs, self.options.range, across
+        )
         if self.folds:
             return reruns.with_folds(summary, self.folds, self.pairs)
         if self.options.run is not None:
             return reruns.with_runs(summary, self._each_run(strata), self.items.models, self.pairs)
         return summary
 
-    def _strata(self, slices: Partition) -> Strata:
+    def strata(self, slices: Partition) -> Strata:
         if self.folds:
             return Strata(slices, self.sample.split([FOLD]), equally)
         if self.tasks is None or slices is self.tasks or self._pools_tasks or len(self.tasks.keys) == 1:
@@ -106,7 +118,7 @@ class Study:
     def runs(self) -> tuple[Runs, ...]:
         if self.options.run is None or self.folds:
             return ()
-        return reruns.described_runs(self._each_run(self._strata(self.sample.whole())), self.items.models)
+        return reruns.described_runs(self._each_run(self.strata(self.sample.whole())), self.items.models)
 
     def in_items(self, clusters: Clusters | None) -> Clusters | None:
         """A set of labels is summed as a cluster of rows, but it is one item."""
@@ -118,13 +130,18 @@ class Study:
     def gold(self) -> Gold | None:
         if not self.options.gold:
             return None
-        shift = summarize(self.sample, self.sample.series(SubsetShift()), self._strata(self.sample.whole()))
+        shift = summarize(self.sample, self.sample.series(SubsetShift()), self.strata(self.sample.whole()))
         return judges.judge_against_people(shift, self.names)
+
+    @property
+    def metric_option(self) -> str:
+        """The name by which --metric asks for this measure."""
+        return Accuracy.name if self.metric.name in ("error-rate", "win-rate") else self.metric.name
 
     def settings(self) -> Record:
         options, treatment = self.options, self.treatment
         resolved: dict[str, Any] = {
-            "metric": self.metric.name if self.metric.name not in ("error-rate", "win-rate") else Accuracy.name,
+            "metric": self.metric_option,
             "method": treatment.method,
             "lower_is_better": options.lower_is_better or self.metric.lower_is_better,
             "cluster": self.items.cluster or options.cluster,
@@ -137,10 +154,13 @@ class Study:
 
 def studies_of(name: str | None, inputs: Inputs, options: Options) -> list[Study]:
     """One study or, where the tasks of some logs have measures with different units, one for each unit."""
-    studies = [_study(asked, inputs, options) for asked in asked_for(name, options, inputs)]
+    studies = [_study(request, inputs, options) for request in requested_measures(name, options, inputs)]
     fields = {scoring.field for table in inputs.tables if table.log for scoring in table.log.tasks.values()}
     if len(fields) > 1 and any(_has_a_unit(each) for each in studies):
-        studies = [_study(asked, inputs, options) for asked in asked_for(name, options, inputs, split_by_field=True)]
+        studies = [
+            _study(request, inputs, options)
+            for request in requested_measures(name, options, inputs, split_by_field=True)
+        ]
     refuse(len(studies) > 1 and (options.by or options.flips or options.gold), "options.mixed_measures")
     return studies
 
@@ -157,14 +177,20 @@ def roles_for(inputs: Inputs, options: Options) -> Roles:
     return replace(roles, task=log.TASK) if is_suite and roles.task is None else roles
 
 
-def _study(asked: Asked, inputs: Inputs, options: Options) -> Study:
-    roles, first = roles_for(inputs, options), inputs.tables[0].log
-    refuse(options.average and roles.task is None, "options.average_needs_tasks")
-    reads = asked.measure.reads
+def _study(request: MeasureRequest, inputs: Inputs, options: Options) -> Study:
+    reads = request.measure.reads
     if options.each_class and reads is Reads.LABELS and options.lists is None:
         reads = Reads.CLASSES  # which serve as labels too
-    items = items_for(asked, inputs, roles, options, reads=reads, for_flips=options.flips is not None)
-    measure, metric = fitted(asked, items, options)
+    if (options.sweep or options.calibration) and reads is Reads.DECISIONS:
+        reads = Reads.RANKS  # which have their decisions beside them
+    return study_of(request, reads, inputs, options)
+
+
+def study_of(request: MeasureRequest, reads: Reads, inputs: Inputs, options: Options) -> Study:
+    roles, first = roles_for(inputs, options), inputs.tables[0].log
+    refuse(options.average and roles.task is None, "options.average_needs_tasks")
+    items = items_for(request, inputs, roles, options, reads=reads, for_flips=options.flips is not None)
+    measure, metric = resolve_measure(request, items, options)
     average = options.average or (first and first.average) or "tasks"
     sample = sample_for(items, measure).with_text_terms(measure)
     return Study(sample, measure, metric, options, average if roles.task else None, is_of_logs=first is not None)
@@ -174,9 +200,9 @@ def of_classes(study: Study, inputs: Inputs) -> tuple[Study, Partition]:
     """A study whose slices are the reference's classes, in which accuracy is recall."""
     options, sample = study.options, study.sample
     if not sample.items.classes:
-        asked = Asked(Accuracy(), options.lower_is_better, None)
+        request = MeasureRequest(Accuracy(), options.lower_is_better, None)
         inputs.keep()
-        sample = sample_of(items_for(asked, inputs, roles_for(inputs, options), options, reads=Reads.CLASSES))
+        sample = sample_of(items_for(request, inputs, roles_for(inputs, options), options, reads=Reads.CLASSES))
     sample = sample.where(lambda block: block[TRUTH] >= 0)
     plain = replace(options, method=None)
     classes = sample.split_by_class()

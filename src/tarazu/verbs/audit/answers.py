@@ -4,50 +4,41 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
-from tarazu.analyze import audit, baselines, comparison
+from tarazu.analyze import audit, baselines
 from tarazu.analyze.allocation import TABLE, alpha_shares
 from tarazu.analyze.audit import MeasuredTable
-from tarazu.analyze.changes import PAIRED_RATES, change_table
-from tarazu.analyze.comparison import Paired
+from tarazu.analyze.changes import change_table
 from tarazu.analyze.findings.audit import of_audit
 from tarazu.analyze.findings.audited import Audited
 from tarazu.analyze.findings.changes import of_two_audits
 from tarazu.analyze.findings.classes import of_classes
 from tarazu.analyze.impact import AdverseImpact
-from tarazu.analyze.one import Treatment
-from tarazu.analyze.paired import Level
-from tarazu.analyze.rates import OF_RATES, UNLABELLED, series_of
+from tarazu.analyze.rates import UNLABELLED
 from tarazu.analyze.scope import gaps_measured, reversing_options, scope_of, scope_of_class
 from tarazu.common.limits import MOST_CELLS
 from tarazu.common.notes import Note, Record, note
 from tarazu.common.reads import Reads
 from tarazu.common.table import Inputs
 from tarazu.errors import LimitError
-from tarazu.items import clean
-from tarazu.items.clean import TRUTH, Items, group
-from tarazu.items.prepare import prepare
-from tarazu.measures.base import Array
-from tarazu.options.conflicts import refuse
+from tarazu.items.clean import Items, group
+from tarazu.measures.means import Accuracy
 from tarazu.options.declared import Options
 from tarazu.results.audit import Audit, AuditByClass, AuditComparison, GroupTable, Impact, Scope
-from tarazu.results.base import Rows
+from tarazu.results.base import ACCURACY
 from tarazu.results.comparison import Comparison
 from tarazu.stats.design import FEW_CLUSTERS
-from tarazu.summarize.counts import paired_table
 from tarazu.summarize.sample import sample_of
 from tarazu.summarize.strata import Partition
-from tarazu.summarize.summary import Moments
 from tarazu.verbs.audit.control import Control, Controls
 from tarazu.verbs.audit.scores import Scores
-from tarazu.verbs.audit.tables import Auditor, Scoring
-from tarazu.verbs.inputs import answered, finished, ledger_of, reading_of, roles_of
-from tarazu.verbs.measuring import asked_for, fitted, items_for, sample_for
-from tarazu.verbs.study import roles_for
+from tarazu.verbs.audit.tables import Auditor, labelled
+from tarazu.verbs.compare import _compare as comparison_of
+from tarazu.verbs.inputs import answered, ledger_of
+from tarazu.verbs.measuring import MeasureRequest
+from tarazu.verbs.study import Study, studies_of, study_of
 
 AnyAudit = Audit | AuditComparison | AuditByClass
-_CODED_TRUTH = (Reads.LABELS, Reads.CLASSES, Reads.DECISIONS, Reads.RANKS, Reads.PROBABILITIES)
+_OF_COMPARE = ("alternative", "margin", "correction")  # settings that a comparison lists, here with their defaults
 
 
 def answer(options: Options) -> AnyAudit:
@@ -58,7 +49,7 @@ def _audit(inputs: Inputs, options: Options) -> AnyAudit:
     auditor = _auditor(inputs, options)
     if options.each_class:
         return _by_class(auditor)
-    return _Audits(auditor).of(0) if len(auditor.models) == 1 else _Audits(auditor).compared()
+    return _Audits(auditor).of(0) if len(auditor.models) == 1 else _Audits(auditor).compared(inputs)
 
 
 def _by_class(auditor: Auditor) -> AuditByClass:
@@ -75,30 +66,21 @@ def _by_class(auditor: Auditor) -> AuditByClass:
 
 
 def audit_of_decisions(items: Items, options: Options) -> Audit:
-    return _Audits(Auditor(sample_of(items), options, has_decisions=True)).of(0)
+    study = Study(sample_of(items), Accuracy(), ACCURACY, options)
+    return _Audits(Auditor(study, has_score=False, has_decisions=True)).of(0)
 
 
 def _auditor(inputs: Inputs, options: Options) -> Auditor:
     name, are_logs = next(iter(options.metric), None), any(table.log for table in inputs.tables)
-    reads_scores = options.sweep or options.calibration
-    if reads_scores and options.threshold is None and options.truth is not None:
+    reads_scores, has_threshold = options.sweep or options.calibration, options.threshold is not None
+    if reads_scores and not has_threshold and options.truth is not None:
         name = name or "auc"
-    if name is None and not options.scored and not are_logs:
-        reads = Reads.CLASSES if options.each_class else Reads.RANKS if reads_scores else Reads.DECISIONS
-        items = prepare(inputs, roles_of(options), reading_of(options, reads))
-        return Auditor(sample_of(items), options, has_decisions=not reads_scores or options.threshold is not None)
-
-    asked, *others = asked_for(name, options, inputs)
-    refuse(others, "options.mixed_measures")
-    with_scores = reads_scores and asked.measure.reads is Reads.DECISIONS  # ranks have their decisions beside them
-    reads = Reads.RANKS if with_scores else asked.measure.reads
-    items = items_for(asked, inputs, roles_for(inputs, options), options, reads=reads)
-    measure, metric = fitted(asked, items, options)
-    sample = labelled = sample_for(items, measure)
-    if measure.reads in _CODED_TRUTH and sample.has_unlabelled():
-        labelled = sample.where(lambda block: block[TRUTH] != clean.UNLABELLED)
-    has_decisions = measure.reads is Reads.DECISIONS or options.threshold is not None
-    return Auditor(sample, options, has_decisions, Scoring(labelled.with_text_terms(measure), measure, metric, options))
+    if name or options.scored or are_logs:
+        (study,) = studies_of(name, inputs, options)
+        return Auditor(study, has_score=True, has_decisions=has_threshold or study.measure.reads is Reads.DECISIONS)
+    reads = Reads.CLASSES if options.each_class else Reads.RANKS if reads_scores else Reads.DECISIONS
+    study = study_of(MeasureRequest(Accuracy(), options.lower_is_better, None), reads, inputs, options)
+    return Auditor(study, has_score=False, has_decisions=has_threshold or not reads_scores)
 
 
 @dataclass(frozen=True)
@@ -141,8 +123,12 @@ class _Audits:
         return _cluster_counts(self.overall)[0] if self.auditor.items.cluster and any(self.overall.figures) else None
 
     @property
+    def _count_alike(self) -> bool:
+        return not self.auditor.sample.is_weighted and not self.auditor.averages_tasks
+
+    @property
     def are_independent(self) -> bool:
-        return not self.auditor.sample.is_weighted and self.cluster_count in (None, self.auditor.items.ledger.used)
+        return self._count_alike and self.cluster_count in (None, self.auditor.items.ledger.used)
 
     def of(self, model: int) -> Audit:
         auditor, items, options = self.auditor, self.auditor.items, self.auditor.options
@@ -183,16 +169,18 @@ class _Audits:
 
     @cached_property
     def _settings(self) -> Record:
-        options, scoring = self.auditor.options, self.auditor.scoring
-        metric = scoring.metric.name if scoring else None
-        return options.settings(cluster=self.auditor.items.cluster or options.cluster, metric=metric)
+        study, options = self.auditor.study, self.auditor.options
+        metric = study.metric_option if self.auditor.has_score else None
+        return options.settings(cluster=study.items.cluster or options.cluster, metric=metric, average=study.average)
 
     def _table(self, place: int, model: int, scores: Scores) -> GroupTable:
         table, partition, options = self.tables[place], self.partitions[place], self.auditor.options
         gaps, ratios, base_rate_gap = audit.gaps(table.figures, model, self._shares)
         impacts: Sequence[Impact] = ()
         if options.impact and (rates := table.figures.rates):
-            impacts = AdverseImpact(table, rates, model, self.are_independent, gaps.demographic_parity).of_groups()
+            impacts = AdverseImpact(
+                table, rates, model, self._count_alike, self.are_independent, gaps.demographic_parity
+            ).of_groups()
         calibration = scores.calibration(partition) if options.calibration else ()
         return GroupTable(
             table.by,
@@ -213,6 +201,10 @@ class _Audits:
         unlabelled = int(self.overall.counts[0][0, UNLABELLED].sum()) if self.overall.counts else 0
         if self.auditor.has_truth and unlabelled:
             yield note("unlabelled", count=unlabelled)
+        if self.auditor.averages_tasks and (study := self.auditor.study).tasks:
+            yield note("tasks_averaged" if study.average == "tasks" else "tasks_by_size", count=len(study.tasks.keys))
+            if study.options.control or study.options.calibration:
+                yield note("tasks_pooled")
         if self.auditor.options.control:
             yield from self._strata.notes()
         if self.auditor.options.impact and not self.are_independent:
@@ -226,11 +218,15 @@ class _Audits:
         if in_few_clusters:
             yield note("groups_in_few_clusters", groups=in_few_clusters)
 
-    def compared(self) -> AuditComparison:
+    def compared(self, inputs: Inputs) -> AuditComparison:
         a, b = self.of(0), self.of(1)
         tables = zip(self.tables, a.tables, b.tables, strict=True)
         changes = tuple(change_table(table, one.gaps, other.gaps, self._shares) for table, one, other in tables)
-        accuracy, score = self._accuracy(), self._score()
+        accuracy = score = None
+        if a.overall.rates.accuracy.value is not None and b.overall.rates.accuracy.value is not None:
+            accuracy = _compared(labelled(replace(self.auditor.study, measure=Accuracy(), metric=ACCURACY)), inputs)
+        if self.auditor.scoring:
+            score = _compared(self.auditor.scoring, inputs)
         return AuditComparison(
             settings=a.settings,
             rows=a.rows,
@@ -243,38 +239,10 @@ class _Audits:
             score=score,
         )
 
-    def _accuracy(self) -> Comparison | None:
-        rates, changes = self.overall.figures.rates, self.overall.rate_changes
-        if rates is None or changes is None:
-            return None
-        own = rates.own.moments.at(np.s_[:, [series_of("accuracy", model) for model in (0, 1)]])
-        if np.isnan(own.value).any():
-            return None
-        labelled = self.auditor.sample.where(lambda block: block[TRUTH] >= 0)
-        table = paired_table(labelled, self.auditor.rate("accuracy"))
-        return self._comparison(own, changes.at(np.s_[:, PAIRED_RATES.index("accuracy")]), OF_RATES, table)
 
-    def _score(self) -> Comparison | None:
-        scores, changes = self.overall.figures.scores, self.overall.score_changes
-        if scores is None or changes is None:
-            return None
-        return self._comparison(scores.own.moments, changes.flat(), scores.own.treatment, None)
-
-    def _comparison(self, own: Moments, difference: Moments, treatment: Treatment, table: Array | None) -> Comparison:
-        options, items = self.auditor.options, self.auditor.items
-        n = items.ledger.used if table is None else int(table.sum())
-        names = [model.name for model in items.models]
-        result = comparison.compared(
-            Paired(own, difference, treatment, [()], [n]), names, Level(options.alpha), None, table
-        )
-        weight = options.weight if self.auditor.sample.is_weighted else None
-        settings = {"alpha": options.alpha, "alternative": "two-sided", "method": treatment.method, "weight": weight}
-        if scoring := self.auditor.scoring:
-            settings["range"] = scoring.overall.scores if treatment.method == "bounded" else None
-        whole = ledger_of(items)
-        unlabelled = {"missing_reference": whole.used - n} if whole.used > n else {}
-        rows = Rows(whole.read, n, Record({**whole.left_out, **unlabelled}))
-        return finished(result, Record(settings | {"metric": treatment.metric.name}), rows, ())
+def _compared(study: Study, inputs: Inputs) -> Comparison:
+    options = replace(study.options, by=(), keywords=(*study.options.keywords, *_OF_COMPARE))
+    return comparison_of([replace(study, options=options)], inputs, options)
 
 
 def _cluster_counts(table: MeasuredTable) -> list[int]:

@@ -23,8 +23,10 @@ from tarazu.summarize.rows import Block, take
 from tarazu.summarize.sample import Sample, Series
 from tarazu.summarize.scan import summarize
 from tarazu.summarize.strata import Partition, Strata, crossed, in_quantiles, partition, standardised
+from tarazu.summarize.summary import Summary
 from tarazu.verbs.audit.pooled import outcome_cells
 from tarazu.verbs.audit.tables import Auditor
+from tarazu.verbs.study import Study
 
 _LEAST_ROWS = 8  # in a stratum on average, where numbers are cut
 
@@ -103,8 +105,14 @@ class Control:
         auditor, table, groups, strata = self.auditor, self.table, self.groups, self.controls.strata
         alike = Strata(groups, strata, standardised(groups.complete[table.included], strata.complete), True)
         rates = auditor.rate_summary(alike).of_slices(groups.complete) if auditor.has_decisions else None
-        scores = auditor.scoring.summary(alike).of_slices(groups.complete) if auditor.scoring else None
+        scores = self._scores(auditor.scoring, alike).of_slices(groups.complete) if auditor.scoring else None
         return auditor.figures(rates, scores, table.keys, table.counts, table.included, is_controlled=True)
+
+    def _scores(self, study: Study, strata: Strata) -> Summary:
+        sample, series = study.sample, study.sample.series(study.measure)
+        if not study.measure.is_unbiased:  # a small group's thinner strata would bias it more
+            sample, strata = sample.reweighted(strata), Strata(strata.slices)
+        return summarize(sample, series, strata, scores=study.options.range, across=self.auditor.across)
 
     def _by_cell(
         self, sample: Sample, series: Sequence[Series], treatment: Treatment, overall: Array

@@ -17,7 +17,7 @@ from tarazu.analyze.sweep import SWEPT_RATES, thresholds
 from tarazu.common.limits import MOST_CELLS
 from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
-from tarazu.items.clean import TRUTH, WEIGHT, group, output
+from tarazu.items.clean import TASK, TRUTH, WEIGHT, group, output
 from tarazu.measures.base import Array, Column, Item
 from tarazu.measures.decisions import RATES
 from tarazu.results.audit import HEADLINE_GAPS, UNNAMED, CalibrationGap, ScoreBin, Threshold
@@ -63,7 +63,9 @@ class Scores:
     def _by_threshold(self) -> Sample:
         """Each score gives way to the number of thresholds that it passes, so that the rows are of few kinds."""
         sample = self.auditor.sample
-        kept = [name for name in (TRUTH, *map(group, range(len(self.auditor.options.by)))) if sample.rows.has(name)]
+        kept = [
+            name for name in (TRUTH, TASK, *map(group, range(len(self.auditor.options.by)))) if sample.rows.has(name)
+        ]
 
         def columns(block: Block) -> Block:
             count = passed(block[self._column], self._thresholds, ties_pass=self._sign > 0)
@@ -82,7 +84,7 @@ class Scores:
     @cached_property
     def _accuracies(self) -> list[Estimate]:
         sample, series = self._by_threshold, self._swept(("accuracy",), range(len(self._thresholds)))
-        accuracy = summarize(sample, series, Strata(sample.whole())).own
+        accuracy = summarize(sample, series, self.auditor.study.strata(sample.whole())).own
         return Own(accuracy, replace(OF_RATES, why_undefined="no_reference")).estimates(self.auditor.options.alpha)
 
     def sweep(self, groups: Partition, table: MeasuredTable, tables: int) -> tuple[Threshold, ...]:
@@ -98,7 +100,9 @@ class Scores:
     def _rates(self, groups: Partition, table: MeasuredTable, places: Sequence[int]) -> ByGroup:
         series, names = self._swept(SWEPT_RATES, places), SWEPT_RATES * len(places)
         across = [(place, place) for place in range(len(series))]
-        summary = summarize(self._by_threshold, series, Strata(groups), across=across).of_slices(groups.complete)
+        summary = summarize(self._by_threshold, series, self.auditor.study.strata(groups), across=across).of_slices(
+            groups.complete
+        )
 
         def reason(group: int, place: int) -> Note:
             needs_truth = names[place] != "selection_rate" and not self.auditor.has_truth

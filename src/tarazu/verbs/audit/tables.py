@@ -1,9 +1,9 @@
 """What an audit measures in each table of groups."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import product
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -11,59 +11,69 @@ from tarazu.analyze import baselines
 from tarazu.analyze.audit import GroupEstimates, MeasuredTable
 from tarazu.analyze.changes import PAIRED_RATES
 from tarazu.analyze.groups import Places
-from tarazu.analyze.one import Treatment
 from tarazu.analyze.rates import rates_by_group, scores_by_group, series_of
 from tarazu.common.reads import Reads
-from tarazu.items.clean import COUNT, TRUTH, Items
-from tarazu.measures.base import Array, Item, Measure
+from tarazu.items.clean import COUNT, ITEMS, TRUTH, UNLABELLED, Items, Ledger, decision, output
+from tarazu.measures.base import Array, Item
 from tarazu.measures.decisions import RATES, Rate, against_the_rest
 from tarazu.options.declared import Options
-from tarazu.results.base import Metric
 from tarazu.summarize.counts import decision_table
-from tarazu.summarize.rows import Block, Pairs
+from tarazu.summarize.rows import Block, Pairs, Slots, Total
 from tarazu.summarize.sample import Sample, Series, item_of
 from tarazu.summarize.scan import summarize
 from tarazu.summarize.strata import Partition, Strata
 from tarazu.summarize.summary import Summary
-from tarazu.verbs.measuring import treatment_of
+from tarazu.verbs.study import Study
+
+_CODED_TRUTH = (Reads.LABELS, Reads.CLASSES, Reads.DECISIONS, Reads.RANKS, Reads.PROBABILITIES)
 
 
-@dataclass(frozen=True)
-class Scoring:
-    """An audit's measure, on the rows that have a reference."""
+def labelled(study: Study) -> Study:
+    """On the rows that have a reference. A measure of decisions gets those in place of the scores behind them."""
+    sample, items = study.sample, study.items
+    if study.measure.reads in (Reads.LABELS, Reads.DECISIONS) and sample.rows.has(decision(0)):
+        kept = [name for name in (TRUTH, *items.groupings) if sample.rows.has(name)]
 
-    sample: Sample
-    measure: Measure
-    metric: Metric
-    options: Options
+        def decided(block: Block) -> Block:
+            return {name: block[name] for name in kept} | {output(at): block[decision(at)] for at in sample.copies}
 
-    def summary(self, strata: Strata) -> Summary:
-        sample, series = self.sample, self.sample.series(self.measure)
-        across = _all_with_all(range(len(series))) if strata.slices.by else []
-        if strata.are_controls and not self.measure.is_unbiased:  # a small group's thinner strata would bias it more
-            sample, strata = sample.reweighted(strata), Strata(strata.slices)
-        return summarize(sample, series, strata, Pairs.among(len(series)), self.options.range, across)
-
-    @cached_property
-    def overall(self) -> Summary:
-        return self.summary(Strata(self.sample.whole()))
-
-    @cached_property
-    def treatment(self) -> Treatment:
-        return treatment_of(self.measure, self.metric, self.sample.items, self.options, self.overall.scores)
-
-
-def _all_with_all(series: Sequence[int]) -> list[tuple[int, int]]:
-    return [(first, second) for first, second in product(series, repeat=2) if first <= second]
+        sample = replace(sample, rows=sample.rows.selected(decided))
+    if study.measure.reads in _CODED_TRUTH and sample.has_unlabelled():
+        rows = sample.rows.where(lambda block: block[TRUTH] != UNLABELLED)
+        used = int(rows.sums(lambda block: {ITEMS: Total(block.get(ITEMS, 1), Slots(0, 1))})[ITEMS][0])
+        ledger = Ledger(used, {**items.ledger.left_out, "missing_reference": items.ledger.used - used})
+        sample = replace(sample, rows=rows, items=replace(items, ledger=ledger))
+    return replace(study, sample=sample)
 
 
 @dataclass(frozen=True)
 class Auditor:
-    sample: Sample
-    options: Options
+    """A study of all the rows, by the audit's measure if it `has_score`, to which this adds the rates of decisions."""
+
+    study: Study
+    has_score: bool
     has_decisions: bool
-    scoring: Scoring | None = None
     positive_class: int | None = None  # in an audit of each class
+
+    @property
+    def sample(self) -> Sample:
+        return self.study.sample
+
+    @property
+    def options(self) -> Options:
+        return self.study.options
+
+    @cached_property
+    def scoring(self) -> Study | None:
+        return labelled(self.study) if self.has_score else None
+
+    @property
+    def across(self) -> list[tuple[int, int]]:
+        return list(combinations_with_replacement(self.models, 2))
+
+    @cached_property
+    def averages_tasks(self) -> bool:
+        return self.study.strata(self.sample.whole()).parts is not None
 
     @property
     def items(self) -> Items:
@@ -103,7 +113,7 @@ class Auditor:
 
     def measured(self, groups: Partition, named: dict[str, str]) -> MeasuredTable:
         """`named` has the baseline that was named for each column. A table without columns is of all rows."""
-        kept, strata = groups.complete, Strata(groups)
+        kept, strata = groups.complete, self.study.strata(groups)
         keys, sizes = [groups.keys[place] for place in kept.tolist()], groups.sizes[kept]
         inclusion = baselines.Inclusion(self.options.min_size, self.options.min_share)
         included = inclusion.among(sizes, self.items.ledger.used) if groups.by else np.arange(1)
@@ -111,7 +121,7 @@ class Auditor:
         rates = self.rate_summary(strata).of_slices(kept) if self.has_decisions else None
         scores = None
         if self.scoring:
-            scores = self.scoring.summary(strata).of_slices(kept) if groups.by else self.scoring.overall
+            scores = self.scoring.summary(groups, self.across).of_slices(kept) if groups.by else self.scoring.overall
         are_two = len(self.models) == 2
         return MeasuredTable(
             by=groups.by,
@@ -141,7 +151,8 @@ class Auditor:
         if scores and self.scoring:
             of_scores = scores_by_group(scores, keys, self.scoring.treatment, included, alpha, is_controlled)
         return GroupEstimates(
-            rates_by_group(rates, keys, counts, self.has_truth, included, alpha) if rates else None, of_scores
+            rates_by_group(rates, keys, counts, self.has_truth, included, alpha, is_controlled) if rates else None,
+            of_scores,
         )
 
     def _left_out(self, groups: Partition) -> Array:

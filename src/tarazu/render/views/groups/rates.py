@@ -94,7 +94,7 @@ def _other_rates(terms: Terms, found: GroupTable, is_main: bool) -> Iterator[Blo
 def _counts(terms: Terms, found: GroupTable) -> Iterator[Block]:
     say, groups = terms.say, (*found.groups, terms.audit.overall)
     rates = [rate for rate in terms.scope.main_rates if rate != SCORE]
-    if terms.audit.settings.get("weight"):
+    if not terms.rows_count_alike:
         yield Paragraph(say("groups.weighted"))
     else:
         counted = (figures(terms.rate_name(r).capitalized(), [_out_of(say, g, r) for g in groups]) for r in rates)
@@ -130,7 +130,7 @@ def _against_baseline(terms: Terms, found: GroupTable) -> Iterator[Block]:
 
 def _arithmetic(terms: Terms, found: GroupTable) -> Iterator[Block]:
     say = terms.say
-    if terms.audit.settings.get("weight"):
+    if not terms.rows_count_alike:
         yield Paragraph(say("groups.weighted"))
         return
     groups = {group.key: group for group in found.groups}

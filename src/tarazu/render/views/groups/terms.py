@@ -13,3 +13,5 @@ class Terms(Names):
         super().__init__(say, audit.metric, None if for_any_model else audit.name)
         self.audit, self.explain = audit, bool(audit.settings.get("explain"))
         self.scope = replace(audit.scope, selected=UNNAMED.selected) if for_any_model else audit.scope
+        is_averaged = any(note.code in ("tasks_averaged", "tasks_by_size") for note in audit.notes)
+        self.rows_count_alike = not (audit.settings.get("weight") or is_averaged)
