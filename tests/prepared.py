@@ -16,7 +16,7 @@ from tarazu.items.prepare import pair, read_items
 from tarazu.items.roles import Models, Reading, Roles
 from tarazu.items.vocabulary import label_of
 from tarazu.read import Reader
-from tarazu.read.request import Request, Source
+from tarazu.read.request import ReadRequest, Source
 
 
 def prepared(*tables, reads="LABELS", count="two", side=None, **options):
@@ -38,7 +38,7 @@ def prepared(*tables, reads="LABELS", count="two", side=None, **options):
             rows = rows.with_columns(count=pl.int_ranges("count")).explode("count").drop("count")
         return replace(items, rows=rows.cast({pl.Boolean: pl.Int8}))
 
-    with Reader(Source(tables, side=side), Request(())) as reader:
+    with Reader(Source(tables, side=side), ReadRequest(())) as reader:
         return reader.read(spelt_out)
 
 

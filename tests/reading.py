@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from tarazu.read import Reader
-from tarazu.read.request import Request, Source
+from tarazu.read.request import ReadRequest, Source
 
 
 def read(source, *wanted, **request):
@@ -15,5 +15,5 @@ def read(source, *wanted, **request):
         rows = table.scan({f"c{at}": place for at, place in enumerate(places)}).collect().rows()
         return SimpleNamespace(rows=rows, columns=table.columns, notes=table.notes, commas=table.has_decimal_commas)
 
-    with Reader(Source((source,)), Request(wanted, **request)) as reader:
+    with Reader(Source((source,)), ReadRequest(wanted, **request)) as reader:
         return reader.read(take)

@@ -10,7 +10,7 @@ from prepared import FOLDINGS, hard_texts, outcome, prepared
 
 from tarazu import InputError
 from tarazu.items.cells import read, vocabularies
-from tarazu.items.rows import HeldRows
+from tarazu.items.rows import HeldRowSet
 
 SPELLINGS = [
     ["Paris", "paris", " PARIS\n", "Paris.", "Ｐａｒｉｓ"],
@@ -53,7 +53,7 @@ def test_the_engine_folds_as_python_does(folding):
     decomposed = [unicodedata.normalize("NFD", char) for char in changeable]
     plain = [text for text in hard_texts(1, 20_000) if text.isascii()]
     for texts in ([*changeable, *decomposed, *hard_texts(0, 20_000)], plain):
-        folded = in_engine(HeldRows(pl.DataFrame({"text": texts})), "text", "folded").table
+        folded = in_engine(HeldRowSet(pl.DataFrame({"text": texts})), "text", "folded").table
         assert [(text, each) for text, each in folded.rows() if each != in_python(text)] == []
 
 

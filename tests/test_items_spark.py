@@ -5,7 +5,7 @@ import pytest
 from prepared import FOLDINGS, MESSY_CALLS, hard_texts, messy_table, outcome
 
 from tarazu.items import engine
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 
 pytestmark = pytest.mark.spark
 
@@ -24,7 +24,7 @@ def test_messy_cells(remote, call):
 @pytest.mark.parametrize("folding", FOLDINGS)
 def test_spark_folds_as_python_does(remote, folding):
     in_engine, in_python = FOLDINGS[folding]
-    rows = Rows(engine.from_native(remote({"text": hard_texts(0, 3000)})))
+    rows = RowSet(engine.from_native(remote({"text": hard_texts(0, 3000)})))
     folded = engine.collect(in_engine(rows, "text", "folded").frame.select("text", "folded"))
     assert [(text, each) for text, each in folded.rows() if each != in_python(text)] == []
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from tarazu.analyze.estimates import finite
 from tarazu.analyze.spread import design_effect
-from tarazu.items.clean import Model
+from tarazu.items.clean import ModelOutputs
 from tarazu.results.sampling import Runs
 from tarazu.stats import Floats
 from tarazu.summarize.rows import Pairs
 from tarazu.summarize.summary import Moments, Summary
 
 
-def with_runs(summary: Summary, each_run: Moments, models: tuple[Model, ...], pairs: Pairs) -> Summary:
+def with_runs(summary: Summary, each_run: Moments, models: tuple[ModelOutputs, ...], pairs: Pairs) -> Summary:
     """Add the variance between runs, less the part of it that the items' variance already holds.
 
     `each_run` has an estimate for each copy. The runs have Welch's (1947) degrees of freedom. Those are divided by the
@@ -36,8 +36,8 @@ def with_runs(summary: Summary, each_run: Moments, models: tuple[Model, ...], pa
     return replace(summary, own=widened(summary.own, *parts), pairs=widened(summary.pairs, *of_pairs))
 
 
-def described_runs(each_run: Moments, models: tuple[Model, ...]) -> tuple[Runs, ...]:
-    def runs(model: Model) -> Runs:
+def described_runs(each_run: Moments, models: tuple[ModelOutputs, ...]) -> tuple[Runs, ...]:
+    def runs(model: ModelOutputs) -> Runs:
         scores = each_run.value[0, list(model.copies)]
         return Runs(model.name, len(scores), tuple(map(finite, scores.tolist())), finite(float(scores.std(ddof=1))))
 

@@ -33,7 +33,7 @@ class Scoring:
         return self.field if self.variant is None else f"{self.field},{self.variant}"
 
 
-class Total(NamedTuple):
+class TaskTotal(NamedTuple):
     """The harness's own figure for a model on a task."""
 
     model: str
@@ -45,7 +45,7 @@ class Total(NamedTuple):
     pools_repeats: bool  # it is a mean of all runs, and not of each item's mean
 
 
-class Group(NamedTuple):
+class GroupTotal(NamedTuple):
     """The harness's own figure for a model over several tasks, and each task's figure and number of items."""
 
     model: str
@@ -62,5 +62,5 @@ class Log:
     notes: tuple[Note, ...] = ()
     tasks: Mapping[str, Scoring] = field(default_factory=dict)
     average: Average | None = None  # what counts equally in the harness's total, if it has one
-    totals: tuple[Total, ...] = ()
-    group: Group | None = None
+    totals: tuple[TaskTotal, ...] = ()
+    group: GroupTotal | None = None

@@ -18,7 +18,7 @@ MOST_LAST_ROWS = 200
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     name: str  # the path as the user gave it, or a name for a table in memory
     columns: tuple[str, ...]
     scan: Callable[[Mapping[str, int]], Frame]  # the columns at these positions, under these names
@@ -74,8 +74,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Inputs:
-    tables: tuple[Table, ...]
-    side: Table | None = None  # --with
+    tables: tuple[InputTable, ...]
+    side: InputTable | None = None  # --with
     names: list[str] | None = None  # the user's names for the tables' models
     scratch_file: Callable[[], Path] | None = None  # gives a new file, which lasts as long as the run
 

@@ -19,10 +19,11 @@ COUNT = "count"
 WEIGHT = "weight"
 """The sampling weight of each of those, scaled so that the largest is 1. Equal weights are no weights."""
 CLUSTER = "cluster"
-"""A key of any type, in one spelling."""
+"""The cluster's id, of any type. Each cluster has one spelling of it."""
 ITEMS = "items"
-"""For label sets read as classes, a row is one member of an item, with OTHER on each side that lacks it. The item is
-the cluster unless there is another. This column is then 1 on one row of each item, and 0 on the others."""
+"""Where sets of labels are read as classes, an item has a row for each label in the reference's set or a model's, and a
+set that lacks the label has OTHER there. This column is 1 on one row of each item, and 0 on its others. The item is the
+CLUSTER, unless the data have clusters of their own."""
 SIZE = "size"
 """The words or bytes of an item in a log."""
 TASK, FOLD = "task", "fold"
@@ -65,7 +66,7 @@ def amount(attribute: int) -> str:
     return f"amount{attribute}"
 
 
-class Model(NamedTuple):
+class ModelOutputs(NamedTuple):
     """`copies` number the model's columns: one, or with --run one for each run. All models' copies count up from 0."""
 
     name: str
@@ -77,7 +78,7 @@ class Grouping(NamedTuple):
 
     column: str  # the user's name for it
     names: tuple[str, ...]
-    cuts: tuple[float, ...] = ()  # if the column holds amounts in place of codes
+    cuts: tuple[float, ...] = ()  # the edges of the bands, if the column still holds the numbers that are to be cut
 
 
 def band_names(cuts: Sequence[float]) -> tuple[str, ...]:
@@ -96,7 +97,7 @@ class Items:
     again and again: never one that parses text."""
 
     rows: Frame | Arrays
-    models: tuple[Model, ...]
+    models: tuple[ModelOutputs, ...]
     ledger: Ledger
     notes: tuple[Note, ...] = ()
     groupings: Mapping[str, Grouping] = field(default_factory=dict)  # for each group(…), control(…), TASK and FOLD

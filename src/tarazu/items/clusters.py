@@ -11,11 +11,11 @@ from tarazu.items.clean import CLUSTER
 from tarazu.items.layout import Layout
 from tarazu.items.pairing.keys import require_keys, tidy_keys
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.wording.messages import examples
 
 
-def with_cluster(rows: Rows, layout: Layout, reading: Reading) -> tuple[Rows, str | None]:
+def with_cluster(rows: RowSet, layout: Layout, reading: Reading) -> tuple[RowSet, str | None]:
     """The rows with their CLUSTER, if there is one, and the user's name for it."""
     if CLUSTER in rows:
         rows = tidy_keys(rows, CLUSTER, reading.na)
@@ -37,11 +37,11 @@ def with_cluster(rows: Rows, layout: Layout, reading: Reading) -> tuple[Rows, st
     return _with_lone_rows(rows.renamed({coarsest: CLUSTER}), finer), layout.names[coarsest]
 
 
-def _clusters_in(rows: Rows, column: str, name: str) -> int:
+def _clusters_in(rows: RowSet, column: str, name: str) -> int:
     """How many clusters a column makes, a row without a value being its own; or 0 if it is no cluster column."""
     is_blank = nw.col(column).is_null()
     sizes = rows.frame.filter(~is_blank).group_by(column).agg(size=rows.items())
-    found = Rows(sizes).aggregate(values=nw.len(), largest=nw.col("size").max())
+    found = RowSet(sizes).aggregate(values=nw.len(), largest=nw.col("size").max())
     if found["values"] < 2 or found["largest"] < 2:
         return 0
     if found["values"] == 2 and names.suggests_speaker(name):  # the two sides of every call
@@ -52,14 +52,14 @@ def _clusters_in(rows: Rows, column: str, name: str) -> int:
     return int(found["values"]) + rows.count([is_blank])[0]
 
 
-def _is_nested(rows: Rows, inner: str, outer: str) -> bool:
-    pairs = Rows(rows.frame.select(inner, outer).drop_nulls().unique())
+def _is_nested(rows: RowSet, inner: str, outer: str) -> bool:
+    pairs = RowSet(rows.frame.select(inner, outer).drop_nulls().unique())
     found = pairs.aggregate(pairs=nw.len(), inner=nw.col(inner).n_unique())
     return bool(found["pairs"] == found["inner"])
 
 
-def _with_lone_rows(rows: Rows, finer: Sequence[str]) -> Rows:
-    """Nothing ties a row without a cluster to any other, unless a finer column does."""
+def _with_lone_rows(rows: RowSet, finer: Sequence[str]) -> RowSet:
+    """A row without a cluster is grouped by the next finer column that it has, or else is a cluster of its own."""
     if not rows.with_nulls([CLUSTER]):
         return rows
     frame = engine.numbered(rows.frame, "position")

@@ -12,7 +12,7 @@ from tarazu.items.checks.spellings import require_no_twin_versions
 from tarazu.items.clean import COUNT
 from tarazu.items.layout import FREQUENCY
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import Vocabulary, label_of
 from tarazu.wording.messages import examples, nearest
 
@@ -22,7 +22,7 @@ Conditions = Mapping[str, Sequence[str]]
 _IS_KEPT = "is_kept"
 
 
-def marked(tables: Sequence[Rows], conditions: Conditions, numbers: NumberReader) -> list[Rows]:
+def marked(tables: Sequence[RowSet], conditions: Conditions, numbers: NumberReader) -> list[RowSet]:
     """Mark the rows that meet the conditions. Only those whose column every table has apply, and that column goes."""
     conditions = {column: values for column, values in conditions.items() if all(column in t for t in tables)}
     if not conditions or not tables:
@@ -31,7 +31,9 @@ def marked(tables: Sequence[Rows], conditions: Conditions, numbers: NumberReader
     return [rows.with_columns({_IS_KEPT: test}).without(conditions) for rows, test in zip(tables, tests, strict=True)]
 
 
-def _tests(tables: Sequence[Rows], conditions: Conditions, names: Mapping[str, str], reading: Reading) -> list[nw.Expr]:
+def _tests(
+    tables: Sequence[RowSet], conditions: Conditions, names: Mapping[str, str], reading: Reading
+) -> list[nw.Expr]:
     def label(raw: object) -> str:
         """True is true, whether a boolean or a file's text."""
         return fold(tidy(as_text(raw))) if isinstance(raw, bool) else label_of(as_text(raw), reading)
@@ -54,29 +56,29 @@ def _tests(tables: Sequence[Rows], conditions: Conditions, names: Mapping[str, s
     return tests
 
 
-def kept(rows: Rows) -> Rows:
+def kept(rows: RowSet) -> RowSet:
     return rows.filter(nw.col(_IS_KEPT)).without([_IS_KEPT]) if _IS_KEPT in rows else rows
 
 
-def keeps_any(rows: Rows) -> bool:
+def keeps_any(rows: RowSet) -> bool:
     return _IS_KEPT not in rows or rows.count([nw.col(_IS_KEPT)])[0] > 0
 
 
-def apply_marks(tables: Sequence[Rows], item_keys: Sequence[str], numbers: NumberReader) -> tuple[list[Rows], int]:
+def apply_marks(tables: Sequence[RowSet], item_keys: Sequence[str], numbers: NumberReader) -> tuple[list[RowSet], int]:
     """The marked rows, and the most items that one table lost. Give `item_keys` if an item may have several rows."""
     if _IS_KEPT not in tables[0]:
         return list(tables), 0
     return [kept(rows) for rows in tables], max(_items_lost(rows, item_keys, numbers) for rows in tables)
 
 
-def _items_lost(rows: Rows, item_keys: Sequence[str], numbers: NumberReader) -> int:
+def _items_lost(rows: RowSet, item_keys: Sequence[str], numbers: NumberReader) -> int:
     lost = _without_a_kept_run(rows, item_keys) if item_keys else rows.filter(~nw.col(_IS_KEPT))
     if FREQUENCY in lost:
         lost = sampling.with_frequency(lost.having(numbers.split(lost.frame, [FREQUENCY])), numbers)
     return lost.size()
 
 
-def _without_a_kept_run(rows: Rows, keys: Sequence[str]) -> Rows:
+def _without_a_kept_run(rows: RowSet, keys: Sequence[str]) -> RowSet:
     """One row for each such item."""
     sizes = [nw.col(column).max() for column in (FREQUENCY, COUNT) if column in rows]
     items = rows.with_columns({_IS_KEPT: nw.col(_IS_KEPT).cast(nw.Int8)}).frame.group_by(*keys)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tarazu.items.clean import Model, output
+from tarazu.items.clean import ModelOutputs, output
 
 ID, RUN, FREQUENCY, WINNER, FINGERPRINT = "id", "run", "frequency", "winner", "fingerprint"
 IS_SWAPPED = "is_swapped"
@@ -35,27 +35,27 @@ def rerun_suspect(copy: int) -> str:
     return f"rerun_suspect{copy}"
 
 
-class Sides(NamedTuple):
+class VoteSides(NamedTuple):
     """What a table of votes says of where each model stood."""
 
     columns: tuple[str, ...] = ()  # the first side's and the second's
     marks: tuple[str, ...] = ()  # that tell their names apart, such as a and b
-    order_column: str | None = None  # without such columns, one which suggests that the order varies
+    order_column: str | None = None  # if no columns name the sides, one which suggests that the order varies
 
 
 @dataclass(frozen=True)
 class Layout:
-    models: tuple[Model, ...]
+    models: tuple[ModelOutputs, ...]
     names: Mapping[str, str]  # the user's name for each column; for an output, its model's where there are several
     pred: str | None  # the column that every model's output came from, if there is one
     keys: Sequence[str]  # the columns that together name an item; none if rows were not paired by id
-    is_log: bool  # the harness wrote both sides, so their codes are beyond doubt
+    is_log: bool  # a harness wrote the reference and the outputs, so they are not checked for misreadings
     has_repeats: bool  # a row is one run of an item
     are_models_guessed: bool  # they are whatever columns had no other role
     candidates: Sequence[str]  # the columns that may be the cluster
     decimal_commas: Set[str]  # the columns from tables that write numbers with them
     shown: Mapping[str, str]  # for flips: the columns to write, with their titles
-    sides: Sides
+    sides: VoteSides
 
     @property
     def copies(self) -> range:

@@ -9,26 +9,28 @@ import numpy as np
 from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
 from tarazu.errors import InputError
-from tarazu.items.cells.answers import Answers, counted
+from tarazu.items.cells.answers import Answers, counted_notes
 from tarazu.items.clean import COUNT, TRUTH, UNLABELLED, Arrays, Ledger
 from tarazu.items.layout import ID, Layout
 from tarazu.items.pairing.keys import first_keys
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.wording.messages import Message, examples
 
 _MOST_MODELS_LISTED = 4
 
 
-class Settled(NamedTuple):
-    rows: Rows
+class CompleteRows(NamedTuple):
+    rows: RowSet
     ledger: Ledger
     notes: list[Note]
     dropped: Arrays | None
 
 
-def settle(answers: Answers, groups: Sequence[str], filtered: int, layout: Layout, reading: Reading) -> Settled:
-    """Leave out or fill in what is missing, as the user chose, and count the remarks on what is left."""
+def handle_missing(
+    answers: Answers, groups: Sequence[str], filtered: int, layout: Layout, reading: Reading
+) -> CompleteRows:
+    """Leave out or fill in what is missing, as the user chose, and count the pending notes on what is left."""
     rows, notes, dropped = answers.rows, [], None
     left_out = {"filtered": filtered}
     incomplete = rows.with_nulls([TRUTH, *layout.outputs] if TRUTH in rows else layout.outputs)
@@ -47,10 +49,10 @@ def settle(answers: Answers, groups: Sequence[str], filtered: int, layout: Layou
     elif lacking and answers.worst:
         rows = rows.with_columns({column: nw.coalesce(column, worst) for column, worst in answers.worst.items()})
 
-    notes += counted(answers.remarks, rows)
+    notes += counted_notes(answers.pending, rows)
     ledger = Ledger(rows.size(), {reason: count for reason, count in left_out.items() if count})
     require_items(ledger)
-    return Settled(rows, ledger, notes, dropped)
+    return CompleteRows(rows, ledger, notes, dropped)
 
 
 def require_items(ledger: Ledger) -> None:
@@ -67,21 +69,21 @@ _REASONS = {
 }
 
 
-def _without_reference(rows: Rows, reading: Reading) -> tuple[Rows, int]:
+def _without_reference(rows: RowSet, reading: Reading) -> tuple[RowSet, int]:
     truth = nw.col(TRUTH)
     if reading.is_audit and reading.reads not in (Reads.NUMBERS, Reads.TEXTS):
         return rows.with_columns({TRUTH: truth.fill_null(UNLABELLED)}), 0
     return rows.filter(~truth.is_null()), rows.count([truth.is_null()])[0]
 
 
-def _lacking(rows: Rows, columns: Sequence[str], layout: Layout) -> dict[int, int]:
+def _lacking(rows: RowSet, columns: Sequence[str], layout: Layout) -> dict[int, int]:
     """How many items each copy has no output for."""
     counts = rows.count([nw.col(column).is_null() for column in columns])
     return {layout.outputs.index(column): count for column, count in zip(columns, counts, strict=True) if count}
 
 
 def _require_a_choice(
-    rows: Rows, lacking: Mapping[int, int], answers: Answers, layout: Layout, reading: Reading
+    rows: RowSet, lacking: Mapping[int, int], answers: Answers, layout: Layout, reading: Reading
 ) -> None:
     may_be_wrong = answers.worst is not None and not reading.is_audit
     if reading.missing == "drop" or (reading.missing == "wrong" and may_be_wrong):
@@ -103,7 +105,7 @@ def _require_a_choice(
     raise InputError("cells.missing_without_worst" if takes_a_range else "cells.missing_never_wrong", lines=lines)
 
 
-def _by_group(rows: Rows, groups: Sequence[str]) -> Arrays:
+def _by_group(rows: RowSet, groups: Sequence[str]) -> Arrays:
     counts = dict(sorted(rows.combinations(groups).items())) if groups else {(): rows.size()}
     codes = {column: np.array([key[place] for key in counts]) for place, column in enumerate(groups)}
     return codes | {COUNT: np.array(list(counts.values()))}

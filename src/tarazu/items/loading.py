@@ -13,7 +13,7 @@ from tarazu.common.table import Frame
 from tarazu.errors import LimitError
 from tarazu.items import engine
 from tarazu.items.clean import COUNT
-from tarazu.items.rows import FEW_ROWS, HeldRows, Rows, hold
+from tarazu.items.rows import FEW_ROWS, HeldRowSet, RowSet, hold
 
 MOST_KEPT_ROWS = 4_000_000_000
 """Polars counts rows in 32 bits. A tally has its own counts, and no such limit."""
@@ -27,8 +27,8 @@ def load(
     in_memory: bool,
     may_tally: bool,
     scratch_file: Callable[[], Path] | None,
-    look_at_first: Callable[[Rows], None],
-) -> Rows:
+    look_at_first: Callable[[RowSet], None],
+) -> RowSet:
     """`look_at_first` may refuse a long table by its first rows, before the rest are read."""
     if not engine.is_local(frame):
         return _from_spark(frame, may_tally, in_memory)
@@ -36,7 +36,7 @@ def load(
     if len(first) <= _FIRST_ROWS:
         return _held(first)
     if in_memory and all(dtype.is_numeric() or dtype == pl.Boolean for dtype in first.dtypes):
-        return HeldRows(first)  # numbers are compared faster than they are grouped
+        return HeldRowSet(first)  # numbers are compared faster than they are grouped
     head = first.head(_FIRST_ROWS)
     native: pl.LazyFrame = first.lazy() if in_memory else frame.to_native()
     if may_tally and head.hash_rows().n_unique() < _FIRST_ROWS // 2:
@@ -48,7 +48,7 @@ def load(
     return _kept(native.cast({pl.Categorical: pl.String, pl.Enum: pl.String}), scratch_file, most_held)
 
 
-def _kept(rows: pl.LazyFrame, scratch_file: Callable[[], Path], most_held: int) -> Rows:
+def _kept(rows: pl.LazyFrame, scratch_file: Callable[[], Path], most_held: int) -> RowSet:
     """In memory if they are few enough, and otherwise in scratch files."""
     held: list[pl.DataFrame] = []
     files: list[Path] = []
@@ -68,10 +68,10 @@ def _kept(rows: pl.LazyFrame, scratch_file: Callable[[], Path], most_held: int) 
             spill()
             spilt = read
     if not files:
-        return HeldRows(pl.concat(held))
+        return HeldRowSet(pl.concat(held))
     if held:
         spill()
-    return Rows(engine.from_native(pl.scan_ipc(files, glob=False)))
+    return RowSet(engine.from_native(pl.scan_ipc(files, glob=False)))
 
 
 def _tally(rows: pl.LazyFrame, in_memory: bool) -> pl.DataFrame:
@@ -83,22 +83,22 @@ def _tally(rows: pl.LazyFrame, in_memory: bool) -> pl.DataFrame:
     return counted.collect(engine="streaming")
 
 
-def _held(table: pl.DataFrame) -> HeldRows:
+def _held(table: pl.DataFrame) -> HeldRowSet:
     """Categories were quicker to group, and from here on are text."""
     coded = [
         name for name, dtype in zip(table.columns, table.dtypes, strict=True) if dtype in (pl.Categorical, pl.Enum)
     ]
-    return HeldRows(table.cast(dict.fromkeys(coded, pl.String)) if coded else table)
+    return HeldRowSet(table.cast(dict.fromkeys(coded, pl.String)) if coded else table)
 
 
-def _from_spark(frame: Frame, may_tally: bool, is_held: bool) -> Rows:
+def _from_spark(frame: Frame, may_tally: bool, is_held: bool) -> RowSet:
     """The executors keep the rows or their tally, so that a source is read once, even one that would differ next time.
 
     A tally goes to the driver only if it is a small one.
     """
-    if not may_tally or Rows(frame.head(_FIRST_ROWS).unique()).size() >= _FIRST_ROWS // 2:
-        return Rows(frame) if is_held else hold(frame)
+    if not may_tally or RowSet(frame.head(_FIRST_ROWS).unique()).size() >= _FIRST_ROWS // 2:
+        return RowSet(frame) if is_held else hold(frame)
     tally = hold(frame.group_by(*frame.collect_schema()).agg(nw.len().alias(COUNT)))
     sizes = tally.aggregate(combinations=nw.len(), rows=tally.items())
     is_small = sizes["combinations"] <= min(FEW_ROWS, (sizes["rows"] or 0) // 20)
-    return HeldRows(engine.collect(tally.frame)) if is_small else tally
+    return HeldRowSet(engine.collect(tally.frame)) if is_small else tally

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tarazu.common.spelling import is_number
 from tarazu.items import names
-from tarazu.items.layout import Sides
+from tarazu.items.layout import VoteSides
 
 PLACES = {"a", "b", "1", "2", "0", "left", "right", "first", "second", "modela", "modelb", "model1", "model2"}
 """Names of a side rather than of a model."""
@@ -16,7 +16,7 @@ _RARELY = 0.05  # of the rows, on which a model meets itself
 class ColumnPair(NamedTuple):
     """Two columns that may name the models of each vote."""
 
-    sides: Sides
+    sides: VoteSides
     stem: str | None  # what their names share, if they differ only by a mark such as a and b
     meetings: Counter[tuple[str, str]]  # how many rows have each pair of values
 

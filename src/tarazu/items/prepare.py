@@ -36,14 +36,14 @@ from tarazu.items.loading import load
 from tarazu.items.pairing.assemble import assemble
 from tarazu.items.pairing.sources import conditions_of
 from tarazu.items.roles import Reading, Roles
-from tarazu.items.rows import HeldRows, Rows
+from tarazu.items.rows import HeldRowSet, RowSet
 
 
 @dataclass(frozen=True)
 class PairedRows:
     """A row for each item, or each run of one, with its groups as codes. The reference and outputs are not yet read."""
 
-    rows: Rows
+    rows: RowSet
     layout: Layout
     numbers: NumberReader
     parsed: Sequence[str]  # the reference and outputs that were parsed as numbers while the rows were loaded
@@ -95,7 +95,7 @@ def read_items(paired: PairedRows, reading: Reading) -> Items:
     answers = read.read_answers(rows, layout, numbers)
     if layout.has_repeats or reading.reads is Reads.RUNS:
         answers = repeats.combine(answers, layout, reading)
-    rows, account, missing, dropped = ledger.settle(answers, paired.by, paired.filtered, layout, reading)
+    rows, account, missing, dropped = ledger.handle_missing(answers, paired.by, paired.filtered, layout, reading)
     notes = [*paired.notes, *answers.notes, *missing]
 
     if WEIGHT in rows:
@@ -125,14 +125,14 @@ def read_items(paired: PairedRows, reading: Reading) -> Items:
 
 def _load(
     frame: Frame, parsed: Sequence[str], inputs: Inputs, layout: Layout, roles: Roles, numbers: NumberReader
-) -> Rows:
+) -> RowSet:
     reading = numbers.reading
     others = [column for column in (WEIGHT, FREQUENCY, *map(gold, layout.copies)) if column in layout.names]
     frame = numbers.split(frame, [*parsed, *others, *groups.banded(roles)])
-    frame = read.coarsened(frame, layout, reading)
+    frame = read.binarized(frame, layout, reading)
     needs_each_row = layout.keys or layout.candidates or CLUSTER in layout.names or reading.for_flips
 
-    def look_at_first(first: Rows) -> None:
+    def look_at_first(first: RowSet) -> None:
         if FREQUENCY not in first and not any(column in first for column in conditions_of(roles, layout.sides)):
             groups.refuse_early(first, layout, roles, reading)
             read.refuse_early(first, layout, reading)
@@ -152,7 +152,9 @@ def _readers_notes(inputs: Inputs) -> list[Note]:
     return list(dict.fromkeys(found))
 
 
-def _handed_on(rows: Rows, groupings: list[str], answers: Answers, layout: Layout, reading: Reading) -> Frame | Arrays:
+def _handed_on(
+    rows: RowSet, groupings: list[str], answers: Answers, layout: Layout, reading: Reading
+) -> Frame | Arrays:
     """Only the columns that are promised, without a null."""
     optional = [COUNT, WEIGHT, CLUSTER, ITEMS, *map(decision, layout.copies)]
     if not layout.has_repeats:  # the means of repeats are scores
@@ -170,7 +172,7 @@ def _handed_on(rows: Rows, groupings: list[str], answers: Answers, layout: Layou
     if reading.for_flips:
         frame = rows.frame.sort(*layout.keys) if layout.keys else rows.frame
         return frame.select(*dict.fromkeys([*columns, *layout.shown]))
-    if not isinstance(rows, HeldRows):
+    if not isinstance(rows, HeldRowSet):
         return rows.frame.select(*columns)
     series = [rows.table.get_column(column) for column in columns]
     if any(each.dtype == pl.String for each in series):

@@ -7,12 +7,12 @@ import narwhals as nw
 from tarazu.common.notes import note
 from tarazu.common.reads import Reads
 from tarazu.errors import OptionError
-from tarazu.items.cells.answers import Answers, counted
+from tarazu.items.cells.answers import Answers, counted_notes
 from tarazu.items.clean import TRUTH, gold, output, runs
 from tarazu.items.layout import Layout, present, rerun_suspect
 from tarazu.items.pairing.join import REPEAT
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows, hold
+from tarazu.items.rows import RowSet, hold
 
 
 def _failed(copy: int) -> str:
@@ -30,7 +30,7 @@ def combine(answers: Answers, layout: Layout, reading: Reading) -> Answers:
     if reading.reads is Reads.LABELS:
         rows = rows.with_columns({each: (nw.col(each) == nw.col(TRUTH)).cast(nw.Int8) for each in layout.outputs})
         worst = {column: nw.lit(0) for column in layout.outputs}
-    items = _sums(rows, layout, [remark.column for remark in answers.remarks])
+    items = _sums(rows, layout, [pending_note.column for pending_note in answers.pending])
 
     combined: dict[str, nw.Expr] = {}
     for copy in layout.copies:
@@ -58,14 +58,14 @@ def combine(answers: Answers, layout: Layout, reading: Reading) -> Answers:
         answers,
         rows=items.with_columns(combined),
         worst=worst,
-        notes=answers.notes + counted(answers.remarks, answers.rows) + notes,
-        remarks=[],
+        notes=answers.notes + counted_notes(answers.pending, answers.rows) + notes,
+        pending=[],
         is_binary=False,
         are_shares=reading.reads is Reads.LABELS or (reading.reads is Reads.SCORES and answers.is_binary),
     )
 
 
-def _sums(rows: Rows, layout: Layout, unwanted: list[str]) -> Rows:
+def _sums(rows: RowSet, layout: Layout, unwanted: list[str]) -> RowSet:
     """For each item and model: the sum of the scores, the number of runs, and how many of those have no score."""
     sums: dict[str, nw.Expr] = {}
     for copy in layout.copies:

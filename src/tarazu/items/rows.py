@@ -1,4 +1,4 @@
-"""Rows, and the few questions that this stage asks of them, wherever they are."""
+"""The queries that cleaning needs, on rows in memory, in a scratch file or in Spark."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,18 +11,18 @@ import polars as pl
 from tarazu.common.table import Frame
 from tarazu.items import engine
 from tarazu.items.clean import COUNT
-from tarazu.items.codes import Coded, coded
+from tarazu.items.codes import DictionaryEncoded, dictionary_encoded
 from tarazu.items.recoding import Recoding, recoded_frame, recoded_series
 
 Extremes = dict[str, tuple[float, float]]
 """The least and greatest number in each column that has one."""
 
 FEW_ROWS = 2048
-"""Python gets through this many values sooner than the engine could start."""
+"""Up to this many values, a Python loop is faster than starting a Polars query."""
 _MANY_ROWS = 50_000
 
 
-class Rows:
+class RowSet:
     """Rows in Spark or in a file. If they have a COUNT, each stands for that many."""
 
     def __init__(self, frame: Frame) -> None:
@@ -39,24 +39,24 @@ class Rows:
     def __contains__(self, column: str) -> bool:
         return column in self.schema
 
-    def having(self, frame: Frame) -> "Rows":
-        """Other rows, which are kept as these are."""
-        return Rows(frame)
+    def having(self, frame: Frame) -> "RowSet":
+        """A frame's rows, in the same kind of storage: computed at once if these are held, and otherwise lazy."""
+        return RowSet(frame)
 
-    def with_columns(self, columns: Mapping[str, nw.Expr]) -> "Rows":
+    def with_columns(self, columns: Mapping[str, nw.Expr]) -> "RowSet":
         return self.having(self.frame.with_columns(**columns)) if columns else self
 
-    def filter(self, condition: nw.Expr) -> "Rows":
+    def filter(self, condition: nw.Expr) -> "RowSet":
         return self.having(self.frame.filter(condition))
 
-    def select(self, columns: Iterable[str]) -> "Rows":
+    def select(self, columns: Iterable[str]) -> "RowSet":
         return self.having(self.frame.select(*columns))
 
-    def without(self, columns: Iterable[str]) -> "Rows":
+    def without(self, columns: Iterable[str]) -> "RowSet":
         unwanted = set(columns)
         return self.select(column for column in self.schema if column not in unwanted)
 
-    def renamed(self, names: Mapping[str, str]) -> "Rows":
+    def renamed(self, names: Mapping[str, str]) -> "RowSet":
         return self.having(self.frame.rename({old: new for old, new in names.items() if old in self}))
 
     def aggregate(self, **figures: nw.Expr) -> dict[str, Any]:
@@ -83,7 +83,7 @@ class Rows:
         counts = self.count([nw.col(column).is_null() for column in columns])
         return [column for column, count in zip(columns, counts, strict=True) if count]
 
-    def without_nulls(self, column: str, code: int) -> "Rows":
+    def without_nulls(self, column: str, code: int) -> "RowSet":
         return self.with_columns({column: nw.col(column).fill_null(code)})
 
     def first(self, column: str, condition: nw.Expr, most: int = 1) -> list[Any]:
@@ -102,7 +102,7 @@ class Rows:
             return []
         return self.distinct(column, nw.col(column).str.contains(rf"^\s*{re.escape(prefix)}"))
 
-    def variety(self, column: str) -> int:
+    def n_unique(self, column: str) -> int:
         """How many distinct values a column has, null among them."""
         return int(self.aggregate(n=nw.col(column).n_unique())["n"])
 
@@ -131,20 +131,20 @@ class Rows:
         ends = {column: (found[f"{column}_least"], found[f"{column}_most"]) for column in columns}
         return {column: (float(least), float(most)) for column, (least, most) in ends.items() if least is not None}
 
-    def recode(self, recodings: Mapping[str, Recoding]) -> "Rows":
+    def recode(self, recodings: Mapping[str, Recoding]) -> "RowSet":
         return self.having(recoded_frame(self.frame, recodings)) if recodings else self
 
 
-class HeldRows(Rows):
+class HeldRowSet(RowSet):
     """Rows in this process. The commonest questions are answered without starting a query."""
 
     def __init__(self, table: pl.DataFrame) -> None:
         self.table = table
-        self._codes: dict[str, Coded | None] = {}
+        self._codes: dict[str, DictionaryEncoded | None] = {}
 
-    def _coded(self, column: str) -> Coded | None:
+    def _coded(self, column: str) -> DictionaryEncoded | None:
         if column not in self._codes:
-            self._codes[column] = coded(self.table.get_column(column))
+            self._codes[column] = dictionary_encoded(self.table.get_column(column))
         return self._codes[column]
 
     @cached_property
@@ -154,16 +154,16 @@ class HeldRows(Rows):
     def __contains__(self, column: str) -> bool:
         return column in self.table.columns
 
-    def having(self, frame: Frame) -> "HeldRows":
-        return HeldRows(engine.collect(frame, streaming=self._is_worth_streaming))
+    def having(self, frame: Frame) -> "HeldRowSet":
+        return HeldRowSet(engine.collect(frame, streaming=self._is_worth_streaming))
 
     @property
     def _is_worth_streaming(self) -> bool:
         """Streaming shares the work on long columns of text between the cores."""
         return len(self.table) > _MANY_ROWS and pl.String in self.table.dtypes
 
-    def select(self, columns: Iterable[str]) -> "HeldRows":
-        return HeldRows(pl.DataFrame([self.table.get_column(column) for column in columns]))
+    def select(self, columns: Iterable[str]) -> "HeldRowSet":
+        return HeldRowSet(pl.DataFrame([self.table.get_column(column) for column in columns]))
 
     def size(self) -> int:
         return int(self.table[COUNT].sum()) if COUNT in self else len(self.table)
@@ -171,7 +171,7 @@ class HeldRows(Rows):
     def with_nulls(self, columns: Sequence[str]) -> list[str]:
         return [column for column in columns if self.table.get_column(column).has_nulls()]
 
-    def without_nulls(self, column: str, code: int) -> Rows:
+    def without_nulls(self, column: str, code: int) -> RowSet:
         return super().without_nulls(column, code) if self.with_nulls([column]) else self
 
     def distinct(self, column: str, condition: nw.Expr | None = None) -> list[Any]:
@@ -190,7 +190,7 @@ class HeldRows(Rows):
             return super().starting_with(column, prefix)
         return [text for text in self.distinct(column) if text.lstrip().startswith(prefix)]
 
-    def variety(self, column: str) -> int:
+    def n_unique(self, column: str) -> int:
         return self.table.get_column(column).hash().n_unique()  # 64 bits tell texts apart, and sort faster
 
     def may_repeat(self, columns: Sequence[str]) -> bool:
@@ -223,18 +223,18 @@ class HeldRows(Rows):
         ends: dict[str, Any] = {column: (self.table[column].min(), self.table[column].max()) for column in columns}
         return {column: (float(least), float(most)) for column, (least, most) in ends.items() if least is not None}
 
-    def recode(self, recodings: Mapping[str, Recoding]) -> "HeldRows":
+    def recode(self, recodings: Mapping[str, Recoding]) -> "HeldRowSet":
         columns = {column.name: column for column in self.table.get_columns()}
         sources = columns | {name: codes.column for name, codes in self._codes.items() if codes}
         recoded = {
             target: recoded_series(sources[each.source], each, len(self.table) <= FEW_ROWS).alias(target)
             for target, each in recodings.items()
         }
-        return HeldRows(pl.DataFrame(list((columns | recoded).values())))
+        return HeldRowSet(pl.DataFrame(list((columns | recoded).values())))
 
 
-def hold(frame: Frame) -> Rows:
+def hold(frame: Frame) -> RowSet:
     """Compute a frame once, and keep it in its engine."""
     if engine.is_local(frame):
-        return HeldRows(engine.collect(frame))
-    return Rows(engine.from_native(frame.to_native().localCheckpoint()))
+        return HeldRowSet(engine.collect(frame))
+    return RowSet(engine.from_native(frame.to_native().localCheckpoint()))

@@ -9,13 +9,13 @@ from tarazu.errors import InputError, LimitError
 from tarazu.items.cells.numbers import NumberReader
 from tarazu.items.clean import COUNT, WEIGHT
 from tarazu.items.layout import FREQUENCY
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 
 MOST_ITEMS = 10**15
 """Floats count exactly to a little beyond this."""
 
 
-def with_frequency(rows: Rows, numbers: NumberReader) -> Rows:
+def with_frequency(rows: RowSet, numbers: NumberReader) -> RowSet:
     """The rows with their frequencies in COUNT. One that stands for no item is no row."""
     rows = numbers.read(rows, [FREQUENCY])
     frequency, name = nw.col(FREQUENCY).cast(nw.Float64), numbers.names[FREQUENCY]
@@ -28,7 +28,7 @@ def with_frequency(rows: Rows, numbers: NumberReader) -> Rows:
     return rows.with_columns({COUNT: items.cast(nw.Int64)}).filter(nw.col(COUNT) > 0).without([FREQUENCY])
 
 
-def with_weights(rows: Rows, numbers: NumberReader) -> tuple[Rows, list[Note]]:
+def with_weights(rows: RowSet, numbers: NumberReader) -> tuple[RowSet, list[Note]]:
     """Check the weights and scale them. Equal weights are no weights."""
     rows, name = numbers.read(rows, [WEIGHT]), numbers.names[WEIGHT]
     if rows.with_nulls([WEIGHT]):

@@ -9,12 +9,12 @@ from typing import Any, Self, TypeVar
 import narwhals as nw
 import polars as pl
 
-from tarazu.common.table import Inputs, Table
+from tarazu.common.table import Inputs, InputTable
 from tarazu.errors import InputError, OptionError, TarazuError
 from tarazu.items.checks.footers import without_footers
 from tarazu.read.memory import in_memory, is_spark
 from tarazu.read.nested import with_nested
-from tarazu.read.request import Request, Source
+from tarazu.read.request import ReadRequest, Source
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ T = TypeVar("T")
 class Reader:
     """A call's inputs. Use it in a `with` block, which removes the scratch files and words the engine's errors."""
 
-    def __init__(self, source: Source, request: Request) -> None:
+    def __init__(self, source: Source, request: ReadRequest) -> None:
         self._source, self._request = source, request
         self._inputs: Inputs | None = None
 
@@ -56,7 +56,7 @@ def _is_out_of_room(error: Exception) -> bool:
     return any(cause in str(error) for cause in causes)
 
 
-def _inputs(source: Source, request: Request) -> Inputs:
+def _inputs(source: Source, request: ReadRequest) -> Inputs:
     named = zip(source.tables, source.names or _default_names(len(source.tables)), strict=True)
     tables = [table for each, name in named for table in _read(each, name, request)]
     side = None if source.side is None else _read(source.side, "with_", request)[0]
@@ -75,7 +75,7 @@ def _default_names(count: int) -> list[str]:
     return ["data"] if count == 1 else [f"table {place + 1}" for place in range(count)]
 
 
-def _read(source: Any, name: str, request: Request) -> list[Table]:
+def _read(source: Any, name: str, request: ReadRequest) -> list[InputTable]:
     native = source.to_native() if isinstance(source, nw.DataFrame | nw.LazyFrame) else source
     if is_spark(native):
         return [in_memory(native, name)]

@@ -1,16 +1,18 @@
-"""Text is costly to parse. Where one scan of a file will not do, the next makes a copy that serves all the rest."""
+"""Text is costly to parse. So the second scan of a file writes a binary copy, which serves all later ones."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import polars as pl
 
-from tarazu.common.table import Frame, Table
+from tarazu.common.table import Frame, InputTable
 from tarazu.read.memory import columns_at
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 
 
-def parsed_table(name: str, frame: pl.LazyFrame, columns: Iterable[str], request: Request, **details: Any) -> Table:
+def parsed_table(
+    name: str, frame: pl.LazyFrame, columns: Iterable[str], request: ReadRequest, **details: Any
+) -> InputTable:
     copy: pl.LazyFrame | None = None
 
     def keep() -> None:
@@ -23,4 +25,4 @@ def parsed_table(name: str, frame: pl.LazyFrame, columns: Iterable[str], request
     def scan(places: Mapping[str, int]) -> Frame:
         return columns_at(frame if copy is None else copy, places)
 
-    return Table(name, tuple(columns), scan, keep=keep, **details)
+    return InputTable(name, tuple(columns), scan, keep=keep, **details)

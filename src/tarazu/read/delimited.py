@@ -11,15 +11,15 @@ from pathlib import Path
 import polars as pl
 
 from tarazu.common.spelling import NO_NUMBER
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.items.checks.headers import require_names
 from tarazu.read.copies import parsed_table
 from tarazu.read.dialect import Dialect, with_header, without_header
-from tarazu.read.header import Row
+from tarazu.read.header import TextRow
 from tarazu.read.lines import is_kaldi_text, lines_of, read_kaldi_text
 from tarazu.read.memory import lazy_table, without_blank_rows
 from tarazu.read.regularity import Regularity, regularity
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 from tarazu.read.rewrite import rewrite
 from tarazu.read.text import chunks
 
@@ -31,7 +31,7 @@ _DECIMAL_COMMA = re.compile(r"(\d,(\d{1,2}|\d{4,})|(?<![\d.])0,\d{3}) ?%?$")
 _DECIMAL_COMMA_AFTER_SEMICOLON = re.compile(rb'[;\n] *"?-?(?:\d+,(?:\d\d?|\d{4,})|0,\d{3})"? *(?:[;\r\n]|$)')
 
 
-def read_delimited(path: Path, name: str, head: str, request: Request) -> Table:
+def read_delimited(path: Path, name: str, head: str, request: ReadRequest) -> InputTable:
     with _long_cells():
         if request.has_header:
             return _read_rows(path, name, head, with_header(head, request.wanted), request)
@@ -52,7 +52,7 @@ def _long_cells() -> Iterator[None]:
             csv.field_size_limit(limit)
 
 
-def _read_rows(path: Path, name: str, head: str, dialect: Dialect, request: Request) -> Table:
+def _read_rows(path: Path, name: str, head: str, dialect: Dialect, request: ReadRequest) -> InputTable:
     rows, separator, skipped = path, dialect.separator, dialect.above.count("\n")
     found = Regularity.IRREGULAR
     if _ends_lines_with_feeds(dialect, head) and not request.lenient:
@@ -84,7 +84,7 @@ def _ends_lines_with_feeds(dialect: Dialect, head: str) -> bool:
     return dialect.above.endswith("\n") if dialect.above else "\n" in head
 
 
-def _ends(path: Path, skipped: int, separator: str, width: int) -> tuple[list[Row], list[Row]]:
+def _ends(path: Path, skipped: int, separator: str, width: int) -> tuple[list[TextRow], list[TextRow]]:
     """The rows at both ends of a regular file, and those of them that run on to its end."""
     with path.open("rb") as file:
         for _ in range(skipped):
@@ -103,13 +103,13 @@ def _ends(path: Path, skipped: int, separator: str, width: int) -> tuple[list[Ro
     return first + last, last if has_middle else first + last
 
 
-def _parsed(text: bytes, separator: str, width: int) -> list[Row]:
+def _parsed(text: bytes, separator: str, width: int) -> list[TextRow]:
     lines = io.StringIO(text.decode("utf-8-sig", errors="replace"), newline="")
     rows = (tuple(map(str.strip, row)) for row in csv.reader(lines, delimiter=separator))
     return [row for row in rows if len(row) == width and any(row)]
 
 
-def _has_decimal_commas(rows: list[Row]) -> bool:
+def _has_decimal_commas(rows: list[TextRow]) -> bool:
     columns = (set(cells) - NO_NUMBER for cells in zip(*rows, strict=True))
     return any(all(map(_NUMBER.fullmatch, cells)) and any(map(_DECIMAL_COMMA.search, cells)) for cells in columns)
 

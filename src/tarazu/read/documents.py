@@ -7,7 +7,7 @@ from tarazu.common.spelling import column_key
 from tarazu.errors import InputError
 from tarazu.wording.messages import examples
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 
 _DEEPEST = 3
 
@@ -15,12 +15,12 @@ _DEEPEST = 3
 class Shape(NamedTuple):
     """One way to see the object as a table."""
 
-    records: list[Record]
+    records: list[JsonObject]
     under: str | None = None  # the key that holds the records
     is_keyed: bool = False  # each of the object's keys is a row
 
 
-def shape_of(document: Record, name: str, wanted: Sequence[str]) -> Shape:
+def shape_of(document: JsonObject, name: str, wanted: Sequence[str]) -> Shape:
     shapes = [*_by_rows(document), *_lists_of_records(document), *_by_columns(document), _keyed(document)]
     shapes.append(Shape([document]))
     fits = [_fit(shape, wanted) for shape in shapes]
@@ -38,12 +38,12 @@ def shape_of(document: Record, name: str, wanted: Sequence[str]) -> Shape:
 
 
 def _fit(shape: Shape, wanted: Sequence[str]) -> int:
-    """How many of the wanted columns it has. Several shapes have a `key`, which so says nothing."""
+    """How many of the wanted columns it has. `key` does not count, since several shapes have one."""
     names = set(map(column_key, {key for record in shape.records for key in record}))
     return sum(name in names or name.partition(".")[0] in names for name in set(map(column_key, wanted)) - {"key"})
 
 
-def _by_rows(document: Record) -> Iterator[Shape]:
+def _by_rows(document: JsonObject) -> Iterator[Shape]:
     """pandas' orient="split"."""
     columns, rows = document.get("columns"), document.get("data")
     if not isinstance(columns, list) or not isinstance(rows, list):
@@ -52,7 +52,7 @@ def _by_rows(document: Record) -> Iterator[Shape]:
         yield Shape([dict(zip(map(str, columns), row, strict=True)) for row in rows])
 
 
-def _lists_of_records(document: Record, above: tuple[str, ...] = ()) -> Iterator[Shape]:
+def _lists_of_records(document: JsonObject, above: tuple[str, ...] = ()) -> Iterator[Shape]:
     for key, value in document.items():
         if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
             yield Shape(value, under=".".join([*above, key]))
@@ -60,13 +60,13 @@ def _lists_of_records(document: Record, above: tuple[str, ...] = ()) -> Iterator
             yield from _lists_of_records(value, (*above, key))
 
 
-def _by_columns(document: Record) -> Iterator[Shape]:
+def _by_columns(document: JsonObject) -> Iterator[Shape]:
     """A list for each column, or as pandas writes by default, an object from each row's key to its cell."""
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     if len({len(column) for column in lists.values()}) == 1:
         yield Shape([dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)])
     objects = {key: value for key, value in document.items() if isinstance(value, dict)}
-    rows: dict[str, Record] = {}
+    rows: dict[str, JsonObject] = {}
     for column, cells in objects.items():
         for key, cell in cells.items():
             rows.setdefault(key, {"key": key})[column] = cell
@@ -74,7 +74,7 @@ def _by_columns(document: Record) -> Iterator[Shape]:
         yield Shape(list(rows.values()))
 
 
-def _keyed(document: Record) -> Shape:
+def _keyed(document: JsonObject) -> Shape:
     records = [
         {"key": key, **value} if isinstance(value, dict) else {"key": key, "value": value}
         for key, value in document.items()

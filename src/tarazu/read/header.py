@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tarazu.common.spelling import column_key
 from tarazu.items.checks.headers import FIGURE
 
-Row = Sequence[str]
+TextRow = Sequence[str]
 
 HEAD_ROWS = 60
 
@@ -31,7 +31,7 @@ def numbered(width: int) -> list[str]:
     return [str(place + 1) for place in range(width)]
 
 
-def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header:
+def find_header(rows: Sequence[TextRow], wanted: Sequence[str]) -> Header:
     """The row with the most of the wanted names or, without any, the first that is as wide as the table."""
     filled = {place: count for place, row in enumerate(rows) if (count := _filled(row))}
     if not filled:
@@ -47,15 +47,15 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header:
     return Header(names, row, Fit(_matches(names, keys), width > 1, lengths[length] / len(filled), width))
 
 
-def _filled(row: Row) -> int:
+def _filled(row: TextRow) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def _matches(names: Row, keys: set[str]) -> int:
+def _matches(names: TextRow, keys: set[str]) -> int:
     return len(keys & {column_key(name) for name in names})
 
 
-def _best_row(rows: Sequence[Row], first: int, keys: set[str]) -> int:
+def _best_row(rows: Sequence[TextRow], first: int, keys: set[str]) -> int:
     # Rows below the first wide one are data, and may hold a wanted name by chance, unless that one holds none.
     last = first if _matches(rows[first], keys) else len(rows) - 1
     best = max(range(last + 1), key=lambda place: (_matches(rows[place], keys), place == first))
@@ -63,7 +63,7 @@ def _best_row(rows: Sequence[Row], first: int, keys: set[str]) -> int:
     return first if is_chance else best
 
 
-def _with_second_row(rows: Sequence[Row], row: int, keys: set[str]) -> tuple[list[str], int]:
+def _with_second_row(rows: Sequence[TextRow], row: int, keys: set[str]) -> tuple[list[str], int]:
     """A header may have two rows, where a name such as old spans pred and score. Those are old.pred and old.score."""
     best = [name.strip() for name in rows[row]], row
     for lower in (row, row + 1):
@@ -75,7 +75,7 @@ def _with_second_row(rows: Sequence[Row], row: int, keys: set[str]) -> tuple[lis
     return best
 
 
-def _is_two_row_header(upper: Row, lower: Row) -> bool:
+def _is_two_row_header(upper: TextRow, lower: TextRow) -> bool:
     """Some name above spans several below, as a merged cell or written out again."""
     if len(upper) != len(lower) or any(FIGURE.fullmatch(cell.strip()) for cell in lower):
         return False
@@ -85,7 +85,7 @@ def _is_two_row_header(upper: Row, lower: Row) -> bool:
     )
 
 
-def _completes(upper: Row, lower: Row, may_be_data: bool) -> bool:
+def _completes(upper: TextRow, lower: TextRow, may_be_data: bool) -> bool:
     """Whether the names repeat below, as they do under each model's name. A row of data needs more to give it away."""
     names = [name for name in lower if name.strip()]
     has_repeats = len(set(names)) < len(names)
@@ -95,7 +95,7 @@ def _completes(upper: Row, lower: Row, may_be_data: bool) -> bool:
     return has_repeats and _filled(upper) > 1
 
 
-def _joined(upper: Row, lower: Row, keys: set[str]) -> list[str]:
+def _joined(upper: TextRow, lower: TextRow, keys: set[str]) -> list[str]:
     counts = Counter(name.strip() for name in lower)
     names, span = [], ""
     for above, below in zip(map(str.strip, upper), map(str.strip, lower), strict=True):

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from tarazu.common.spelling import column_key
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.errors import InputError
 from tarazu.read.memory import lazy_table
 
@@ -38,7 +38,7 @@ def is_kaldi_text(head: str, name: str, has_separator: bool) -> bool:
     )
 
 
-def read_kaldi_text(path: Path, name: str) -> Table:
+def read_kaldi_text(path: Path, name: str) -> InputTable:
     lines = lines_of(path).filter(_LINE.str.strip_chars() != "")
     return lazy_table(name, lines.select(_LINE.str.extract_groups(_KALDI_LINE).struct.unnest()), ["1", "2"])
 
@@ -55,7 +55,7 @@ def is_trn(head: str, name: str, wanted: tuple[str, ...]) -> bool:
     return bool(lines) and all(has_ids) and "text" not in map(column_key, re.split('[,;|\t"]', lines[0]))
 
 
-def read_trn(path: Path, name: str) -> Table:
+def read_trn(path: Path, name: str) -> InputTable:
     """sclite's transcripts, each followed by its id in parentheses."""
     lines = lines_of(path).with_row_index("line", offset=1)
     lines = lines.filter(_LINE.str.strip_chars() != "", ~_LINE.str.starts_with(_TRN_COMMENT))

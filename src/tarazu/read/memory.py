@@ -17,7 +17,7 @@ from narwhals import dependencies as kinds
 from numpy.typing import NDArray
 
 from tarazu.common.spelling import as_text
-from tarazu.common.table import MOST_LAST_ROWS, Frame, Table
+from tarazu.common.table import MOST_LAST_ROWS, Frame, InputTable
 from tarazu.errors import InputError
 from tarazu.wording.messages import Message, examples
 
@@ -37,20 +37,20 @@ def is_spark(data: object) -> bool:
     return type(data).__module__.startswith("pyspark.sql")
 
 
-def lazy_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = None, **details: Any) -> Table:
+def lazy_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = None, **details: Any) -> InputTable:
     """`columns` are the names that the user knows, which may be blank or repeated."""
     schema = frame.collect_schema()
     if any(map(_has_zone, schema.values())):
         frame = frame.with_columns(_in_utc(pl.selectors.datetime(time_zone="*").as_expr()))
-    return Table(name, tuple(schema if columns is None else columns), partial(columns_at, frame), **details)
+    return InputTable(name, tuple(schema if columns is None else columns), partial(columns_at, frame), **details)
 
 
-def ordered_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = None) -> Table:
-    """One whose last rows can be looked at."""
+def ordered_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None = None) -> InputTable:
+    """A table whose rows have an order, so that its last ones can be checked for footers."""
 
     @cache
     def last() -> pl.DataFrame:
-        """A query may have to run whole for them, so it runs once."""
+        """Cached, since the whole query may have to run to give its last rows."""
         schema = frame.collect_schema().items()
         cells = (pl.nth(at) if _is_plain(dtype) else pl.lit(None).alias(own) for at, (own, dtype) in enumerate(schema))
         return frame.select(cells).tail(MOST_LAST_ROWS).collect()
@@ -59,7 +59,7 @@ def ordered_table(name: str, frame: pl.LazyFrame, columns: Iterable[str] | None 
 
 
 def _is_plain(dtype: pl.DataType) -> bool:
-    """Other cells are no footer's, and may be costly or impossible to bring into Python."""
+    """Whether a footer could have such a cell. Other types may be costly or impossible to bring into Python."""
     return not (dtype.is_nested() or dtype.is_temporal() or dtype == pl.Binary)
 
 
@@ -74,7 +74,7 @@ def without_blank_rows(text: pl.LazyFrame) -> pl.LazyFrame:
     return text.filter(pl.any_horizontal(pl.all().str.strip_chars().fill_null("") != ""))
 
 
-def in_memory(data: Any, name: str) -> Table:
+def in_memory(data: Any, name: str) -> InputTable:
     if isinstance(data, nw.DataFrame | nw.LazyFrame):
         data = data.to_native()
     if kinds.is_duckdb_relation(data):
@@ -94,11 +94,11 @@ def in_memory(data: Any, name: str) -> Table:
     return _of_columns(name, names, columns.__getitem__, partial(_last_rows, columns))
 
 
-def _of_spark(data: Any, name: str) -> Table:
+def _of_spark(data: Any, name: str) -> InputTable:
     aliases = [f"c{place}" for place in range(len(data.columns))]
     plain = (f"{_in_spark(alias, kind)} as {alias}" for alias, (_, kind) in zip(aliases, data.dtypes, strict=True))
     numbered = nw.from_native(data.toDF(*aliases).selectExpr(*plain))
-    return Table(
+    return InputTable(
         name,
         tuple(data.columns),
         lambda places: numbered.select(nw.col(aliases[place]).alias(alias) for alias, place in places.items()),
@@ -106,7 +106,7 @@ def _of_spark(data: Any, name: str) -> Table:
 
 
 def _in_spark(column: str, kind: str) -> str:
-    """Free of its collation, which may ignore case, and of the session's time zone."""
+    """SQL for the column without its collation, which may ignore case, or the session's time zone."""
     if kind.startswith("string collate"):
         return f"cast({column} as string)"
     if kind == "timestamp":
@@ -123,7 +123,7 @@ def _in_utc(times: Times) -> Times:
     return times.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
 
 
-def _of_pandas(data: Any, name: str) -> Table:
+def _of_pandas(data: Any, name: str) -> InputTable:
     """The index gives a column for each named level. An unnamed one with text does too, since it may say Total."""
     levels = _index_names(data)
     if not levels and data.index.dtype.kind == "O":
@@ -166,14 +166,14 @@ def _last_cells(column: Any, count: int) -> list[Any]:
 
 def _of_columns(
     name: str, names: list[str], column_at: Callable[[int], Any], last_rows: Callable[[int], list[tuple[Any, ...]]]
-) -> Table:
+) -> InputTable:
     def scan(places: Mapping[str, int]) -> Frame:
         chosen = [_series(column_at(place), names[place]).alias(alias) for alias, place in places.items()]
         return nw.from_native(
             pl.DataFrame([_in_utc(each) if _has_zone(each.dtype) else each for each in chosen]).lazy()
         )
 
-    return Table(name, tuple(names), scan, in_memory=True, last_rows=last_rows)
+    return InputTable(name, tuple(names), scan, in_memory=True, last_rows=last_rows)
 
 
 def columns_of(data: Any) -> tuple[list[str], list[Any]]:

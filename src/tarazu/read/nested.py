@@ -13,7 +13,7 @@ import narwhals as nw
 import polars as pl
 
 from tarazu.common.spelling import column_key
-from tarazu.common.table import Frame, Table
+from tarazu.common.table import Frame, InputTable
 from tarazu.errors import InputError
 
 Steps = tuple[str | int, ...]  # keys, and places in lists
@@ -28,7 +28,7 @@ class _Path(NamedTuple):
     steps: Steps
 
 
-def with_nested(table: Table, wanted: Iterable[str]) -> Table:
+def with_nested(table: InputTable, wanted: Iterable[str]) -> InputTable:
     """The table, with a further column for each wanted name that is a path into its cells."""
     paths: dict[str, _Path] = {}
     for name in wanted:
@@ -44,7 +44,7 @@ def with_nested(table: Table, wanted: Iterable[str]) -> Table:
     return replace(table, columns=(*table.columns, *paths), scan=scan, nested_paths=partial(_all_paths, table))
 
 
-def _resolve(table: Table, name: str) -> dict[str, _Path]:
+def _resolve(table: InputTable, name: str) -> dict[str, _Path]:
     """The paths that a name, or a pattern such as outputs.*, stands for."""
     for place, column in enumerate(table.columns):
         if not column_key(name).startswith(column_key(column) + "."):
@@ -62,7 +62,7 @@ def _resolve(table: Table, name: str) -> dict[str, _Path]:
     return {}
 
 
-def _all_paths(table: Table) -> Iterator[str]:
+def _all_paths(table: InputTable) -> Iterator[str]:
     """For a message. Columns that cannot be read have nothing to add to it."""
     for place in range(len(table.columns)):
         with suppress(InputError, pl.exceptions.PolarsError):
@@ -73,7 +73,7 @@ def _all_paths(table: Table) -> Iterator[str]:
             )
 
 
-def _seen_paths(table: Table, place: int) -> dict[str, _Path]:
+def _seen_paths(table: InputTable, place: int) -> dict[str, _Path]:
     cells = table.scan({"cell": place}).to_native().head(_SAMPLE_ROWS).collect().to_series()
     return {
         ".".join([table.columns[place], *map(str, steps)]): _Path(place, steps)
@@ -97,7 +97,7 @@ def _steps_within(value: Any, above: Steps) -> Iterator[Steps]:
         yield from _steps_within(inner, (*above, step))
 
 
-def _scan(table: Table, paths: Mapping[str, _Path]) -> pl.LazyFrame:
+def _scan(table: InputTable, paths: Mapping[str, _Path]) -> pl.LazyFrame:
     frame: pl.LazyFrame = table.scan({str(path.place): path.place for path in paths.values()}).to_native()
     schema = frame.collect_schema()
     return frame.with_columns(

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.errors import InputError
 from tarazu.read.memory import in_memory
 
 
-def read_npy(path: Path, name: str) -> Table:
+def read_npy(path: Path, name: str) -> InputTable:
     """The columns are 1, 2, …, or the fields of a structured array."""
     try:
         array = np.load(path, allow_pickle=False)  # unpickling would run whatever code the file holds

@@ -5,10 +5,10 @@ from pathlib import Path
 import polars as pl
 
 from tarazu.common.files import files_at
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.errors import InputError
 from tarazu.read.memory import ordered_table
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 
 
 def is_parquet(path: Path) -> bool:
@@ -16,14 +16,14 @@ def is_parquet(path: Path) -> bool:
         return file.read(4) == b"PAR1"
 
 
-def read_parquet(path: Path, name: str) -> Table:
+def read_parquet(path: Path, name: str) -> InputTable:
     try:
         return ordered_table(name, pl.scan_parquet(path, glob=False, hive_partitioning=False))
     except pl.exceptions.PolarsError as error:
         raise InputError("files.damaged_parquet", name=name) from error
 
 
-def read_parts(files: list[Path], name: str, request: Request) -> Table | None:
+def read_parts(files: list[Path], name: str, request: ReadRequest) -> InputTable | None:
     """The files of a folder or a glob as one table, if they are Parquet."""
     parts = [file for file in files if is_parquet(file)]
     if parts or not files:

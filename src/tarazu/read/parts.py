@@ -9,15 +9,15 @@ import polars as pl
 
 from tarazu.common.notes import note
 from tarazu.common.spelling import column_key
-from tarazu.common.table import Frame, Table
+from tarazu.common.table import Frame, InputTable
 from tarazu.errors import InputError
 from tarazu.items.checks.footers import without_footers
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 
 _Key = tuple[str, int]  # a column's name, and how many of that name come before it
 
 
-def joined(parts: Sequence[Table], name: str, request: Request) -> Table:
+def joined(parts: Sequence[InputTable], name: str, request: ReadRequest) -> InputTable:
     """Columns match by name. One that is not in use may be absent from a part, as an optional key is."""
     if not parts:
         raise InputError("files.no_records", name=name)
@@ -45,7 +45,7 @@ def joined(parts: Sequence[Table], name: str, request: Request) -> Table:
         for part in parts:
             part.keep()
 
-    table = Table(
+    table = InputTable(
         name,
         tuple(names.values()),
         scan,
@@ -60,7 +60,7 @@ def joined(parts: Sequence[Table], name: str, request: Request) -> Table:
     return replace(table, id_place=parts[0].id_place) if are_keyed else table
 
 
-def _places(part: Table) -> dict[_Key, int]:
+def _places(part: InputTable) -> dict[_Key, int]:
     seen: Counter[str] = Counter()
     places = {}
     for place, name in enumerate(map(column_key, part.columns)):
@@ -69,7 +69,7 @@ def _places(part: Table) -> dict[_Key, int]:
     return places
 
 
-def _require_alike(parts: Sequence[Table], wanted: Sequence[str]) -> None:
+def _require_alike(parts: Sequence[InputTable], wanted: Sequence[str]) -> None:
     columns = [set(map(column_key, part.columns)) for part in parts]
     for name in wanted:
         spellings = {column_key(name), column_key(name.partition(".")[0])}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tarazu.common.files import PathLike, files_at
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.errors import InputError
 from tarazu.items.checks.footers import without_footers
 from tarazu.read.delimited import read_delimited
@@ -18,7 +18,7 @@ from tarazu.read.lines import is_trn, read_trn
 from tarazu.read.npy import read_npy
 from tarazu.read.parquet import read_parquet, read_parts
 from tarazu.read.parts import joined
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 from tarazu.read.text import CHUNK, as_utf8, head_of
 from tarazu.wording.messages import nearest
 
@@ -30,7 +30,7 @@ _JSON_STARTS = ("{", "[", "//", "#", "```")
 # The readers of JSON, logs and archives are imported where they are needed, which a CSV file's start-up is spared.
 
 
-def read_path(source: PathLike, request: Request) -> list[Table]:
+def read_path(source: PathLike, request: ReadRequest) -> list[InputTable]:
     """One table, or one for each log in a folder."""
     name, path = os.fspath(source), Path(source).expanduser()
     if name == "-":
@@ -42,7 +42,7 @@ def read_path(source: PathLike, request: Request) -> list[Table]:
     return _read_folder(path, name, request)
 
 
-def _read_folder(path: Path, name: str, request: Request) -> list[Table]:
+def _read_folder(path: Path, name: str, request: ReadRequest) -> list[InputTable]:
     from tarazu.read.logs.folder import read_folder
 
     files = files_at(path)
@@ -60,7 +60,7 @@ def _read_folder(path: Path, name: str, request: Request) -> list[Table]:
     return [joined(list(_parts(files, request)), name, request)]
 
 
-def _parts(files: list[Path], request: Request) -> Iterator[Table]:
+def _parts(files: list[Path], request: ReadRequest) -> Iterator[InputTable]:
     for file in files:
         try:
             yield _by_content(file, str(file), request)
@@ -69,7 +69,7 @@ def _parts(files: list[Path], request: Request) -> Iterator[Table]:
                 raise
 
 
-def _records_in(path: Path, request: Request) -> Iterator[dict[str, Any]]:
+def _records_in(path: Path, request: ReadRequest) -> Iterator[dict[str, Any]]:
     from tarazu.read.records import holds_bare_values, json_records
 
     name = str(path)
@@ -77,7 +77,7 @@ def _records_in(path: Path, request: Request) -> Iterator[dict[str, Any]]:
     return iter(()) if holds_bare_values(head_of(text)) else json_records(text, name)
 
 
-def _spool(name: str, request: Request) -> Path:
+def _spool(name: str, request: ReadRequest) -> Path:
     if name == "-" and sys.stdin is None:
         raise InputError("files.empty", name="standard input")
     if name not in request.spooled:
@@ -90,11 +90,11 @@ def _spool(name: str, request: Request) -> Path:
     return request.spooled[name]
 
 
-def _read_file(path: Path, name: str, request: Request) -> Table:
+def _read_file(path: Path, name: str, request: ReadRequest) -> InputTable:
     return without_footers(_by_content(path, name, request), request.footers)
 
 
-def _by_content(path: Path, name: str, request: Request) -> Table:
+def _by_content(path: Path, name: str, request: ReadRequest) -> InputTable:
     with path.open("rb") as file:
         start = file.read(8)
     if start.startswith(_GZIP):
@@ -108,7 +108,7 @@ def _by_content(path: Path, name: str, request: Request) -> Table:
     return _read_text(as_utf8(path, name, request), name, request)
 
 
-def _read_archive(path: Path, name: str, request: Request, is_zip: bool) -> Table:
+def _read_archive(path: Path, name: str, request: ReadRequest, is_zip: bool) -> InputTable:
     import zipfile
 
     from tarazu.read import logs
@@ -121,7 +121,7 @@ def _read_archive(path: Path, name: str, request: Request, is_zip: bool) -> Tabl
     return logs.read_archive(path, name, request) or read_workbook(path, name, request)
 
 
-def _read_text(path: Path, name: str, request: Request) -> Table:
+def _read_text(path: Path, name: str, request: ReadRequest) -> InputTable:
     head = head_of(path)
     if not head.strip():
         raise InputError("files.empty", name=name)
@@ -139,7 +139,7 @@ def _read_text(path: Path, name: str, request: Request) -> Table:
     return read_delimited(path, name, head, request)
 
 
-def _gunzip(path: Path, name: str, request: Request) -> Path:
+def _gunzip(path: Path, name: str, request: ReadRequest) -> Path:
     import gzip
     import zlib
 

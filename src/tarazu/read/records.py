@@ -13,12 +13,12 @@ from typing import Any
 import polars as pl
 
 from tarazu.common.spelling import as_text, column_key
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.errors import InputError
 from tarazu.read import logs
-from tarazu.read.documents import Record, shape_of
+from tarazu.read.documents import JsonObject, shape_of
 from tarazu.read.memory import json_text, lazy_table
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 from tarazu.read.text import chunks, head_of, last_lines, not_utf8
 
 _RECORDS_START = re.compile(r'(?:\s*(?://|#|```).*)*\s*(?:\{\s*["}\']|\[\s*\{)')
@@ -26,7 +26,7 @@ _NOT_SPACE = re.compile(r"\S")
 _DECODER = json.JSONDecoder()
 
 
-def read_json(path: Path, name: str, head: str, request: Request) -> Table | None:
+def read_json(path: Path, name: str, head: str, request: ReadRequest) -> InputTable | None:
     """A table or an evaluation log; None if the text is not JSON."""
     if not _RECORDS_START.match(head[:2000]):
         return _read_array(path, name, request) if holds_bare_values(head) else None
@@ -47,7 +47,7 @@ def holds_bare_values(head: str) -> bool:
     return head.lstrip().startswith("[") and not _RECORDS_START.match(head[:2000])
 
 
-def _read_array(path: Path, name: str, request: Request) -> Table | None:
+def _read_array(path: Path, name: str, request: ReadRequest) -> InputTable | None:
     """Bare values, or rows of them. As in a file without a header, the columns are 1, 2, …"""
     try:
         values = json.loads(path.read_bytes())
@@ -60,7 +60,7 @@ def _read_array(path: Path, name: str, request: Request) -> Table | None:
     return _rewritten(({str(place): cell for place, cell in enumerate(row, 1)} for row in rows), name, request)
 
 
-def _read_object(document: Record, path: Path, name: str, request: Request) -> Table:
+def _read_object(document: JsonObject, path: Path, name: str, request: ReadRequest) -> InputTable:
     if not document:
         raise InputError("files.no_records", name=name)
     shape = shape_of(document, name, request.wanted)
@@ -82,7 +82,7 @@ def _require_distinct_keys(path: Path, name: str) -> None:
 
 
 def _keys_of_first_lines(head: str) -> list[str]:
-    """Nothing, unless those lines are records."""
+    """Empty unless each of those lines is a record."""
     with suppress(ValueError, TypeError):
         return list({key: None for line in head.split("\n") if line.strip() for key in {**json.loads(line)}})
     return []
@@ -104,7 +104,7 @@ def _has_later_key(path: Path, keys: list[str], wanted: tuple[str, ...]) -> bool
     return any(pattern.search(chunk.lower()) for chunk in islice(chunks(path), 1, None))
 
 
-def json_records(path: Path, name: str) -> Iterator[Record]:
+def json_records(path: Path, name: str) -> Iterator[JsonObject]:
     """The lines of JSON Lines, the records of an array, or a document alone."""
     try:
         for value in _values(path, name):
@@ -138,8 +138,8 @@ def _one_after_another(text: str) -> Iterator[Any]:
         yield value
 
 
-def _rewritten(records: Iterable[Record], name: str, request: Request) -> Table:
-    """By way of strict JSON Lines, with the keys of every record."""
+def _rewritten(records: Iterable[JsonObject], name: str, request: ReadRequest) -> InputTable:
+    """The slow way: write the records as strict JSON Lines, and scan that with the keys of every record."""
     copy = request.scratch_file()
     keys: dict[str, None] = {}
     with copy.open("w", encoding="utf-8", errors="replace") as out:  # half of a surrogate pair is no character
@@ -155,7 +155,7 @@ def _cell(value: Any) -> str | None:
     return json_text(value) if isinstance(value, bool | list | dict) else as_text(value) or None
 
 
-def _scanned(path: Path, keys: list[str], name: str) -> Table:
+def _scanned(path: Path, keys: list[str], name: str) -> InputTable:
     schema = dict.fromkeys(keys, pl.String)
 
     def last_rows(count: int) -> list[tuple[Any, ...]]:

@@ -16,7 +16,7 @@ class Source:
 
 
 @dataclass
-class Request:
+class ReadRequest:
     """How to read them."""
 
     wanted: tuple[str, ...]  # the names that the options mention; they tell a header from a title

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from tarazu.errors import InputError
 from tarazu.read.dialect import Dialect
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 from tarazu.read.text import chunks, not_utf8
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 
-def rewrite(path: Path, name: str, dialect: Dialect, request: Request) -> Path:
+def rewrite(path: Path, name: str, dialect: Dialect, request: ReadRequest) -> Path:
     """A regular copy of the rows, or an error that names the line at fault."""
     copy = request.scratch_file()
     try:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from tarazu.errors import InputError, OptionError
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 
 CHUNK = 1 << 18
 _LINES_PAST_A_FAULT = 100_000
@@ -43,7 +43,7 @@ def last_lines(path: Path, count: int) -> list[bytes]:
     return lines[::-1]
 
 
-def as_utf8(path: Path, name: str, request: Request) -> Path:
+def as_utf8(path: Path, name: str, request: ReadRequest) -> Path:
     """The file itself if it is UTF-8, or else a copy from the encoding that its byte-order mark or the user names."""
     if request.encoding:
         _require_known(request.encoding)
@@ -53,7 +53,7 @@ def as_utf8(path: Path, name: str, request: Request) -> Path:
             return _recoded(path, name, encoding, request)
     is_binary = b"\0" in start.partition(b"\n")[0]  # as UTF-16 without its mark is
     foreign = (chunk for chunk in chunks(path) if not chunk.isascii())
-    # A fault past the first foreign letters makes the fast readers balk.
+    # Only the first non-ASCII text is checked. A later fault fails the fast parsers, and the slow way then checks all.
     if not is_binary and all(map(_is_utf8, foreign if request.encoding or request.lenient else islice(foreign, 1))):
         return path
     if request.encoding and not start.startswith(codecs.BOM_UTF8):
@@ -89,7 +89,7 @@ def _require_known(encoding: str) -> None:
         raise OptionError("files.unknown_encoding", encoding=encoding) from error
 
 
-def _recoded(path: Path, name: str, encoding: str, request: Request) -> Path:
+def _recoded(path: Path, name: str, encoding: str, request: ReadRequest) -> Path:
     copy = request.scratch_file()
     try:
         with path.open(encoding=encoding, newline="") as text, copy.open("w", encoding="utf-8", newline="") as out:

@@ -7,12 +7,12 @@ from pathlib import Path
 import polars as pl
 
 from tarazu.common.spelling import column_key
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.errors import InputError
 from tarazu.items.checks.headers import require_names
-from tarazu.read.header import HEAD_ROWS, Row, find_header, numbered
+from tarazu.read.header import HEAD_ROWS, TextRow, find_header, numbered
 from tarazu.read.memory import ordered_table, without_blank_rows
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 from tarazu.wording.messages import examples, nearest
 
 _FIRST_ROWS = 2000  # so many show whether the header is data
@@ -20,7 +20,7 @@ _FIRST_ROWS = 2000  # so many show whether the header is data
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())  # it warns of every empty column
 
 
-def read_workbook(path: Path, name: str, request: Request) -> Table:
+def read_workbook(path: Path, name: str, request: ReadRequest) -> InputTable:
     import fastexcel
 
     try:
@@ -53,7 +53,7 @@ def _in_full(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _rows(cells: pl.DataFrame) -> list[Row]:
+def _rows(cells: pl.DataFrame) -> list[TextRow]:
     return [tuple((cell or "").strip() for cell in row) for row in cells.rows()]
 
 
@@ -65,7 +65,7 @@ def _sheets(sheets: list[str], name: str, asked: str | None) -> list[str]:
     raise InputError("files.no_sheet", name=name, sheet=asked, hint=nearest(asked, sheets), sheets=examples(sheets, 30))
 
 
-def _best_sheet(heads: dict[str, list[Row]], name: str, request: Request) -> str:
+def _best_sheet(heads: dict[str, list[TextRow]], name: str, request: ReadRequest) -> str:
     wanted = request.wanted if request.has_header else ()
     fits = {sheet: find_header(rows, wanted).fit for sheet, rows in heads.items() if rows}
     ranks = {sheet: (fit.matches, fit.has_columns) for sheet, fit in fits.items()}

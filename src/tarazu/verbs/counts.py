@@ -9,7 +9,7 @@ import numpy as np
 from tarazu.common.limits import MOST_GROUPS
 from tarazu.common.spelling import as_text
 from tarazu.errors import InputError, LimitError
-from tarazu.items.clean import COUNT, TRUTH, Grouping, Items, Ledger, Model, group, output
+from tarazu.items.clean import COUNT, TRUTH, Grouping, Items, Ledger, ModelOutputs, group, output
 from tarazu.measures.means import Accuracy, MarkedShare
 from tarazu.options.conflicts import refuse
 from tarazu.options.declared import Options
@@ -47,7 +47,7 @@ def compare_cells(cells: Mapping[str, Any], options: Options) -> Comparison:
     if not sum(counts):
         raise InputError("analysis.nothing_to_compare")
     rows = {output(0): np.array([1, 1, 0, 0]), output(1): np.array([1, 0, 1, 0]), COUNT: np.array(counts, float)}
-    items = Items(rows, (Model("A", (0,)), Model("B", (1,))), Ledger(sum(counts), {}), is_binary=True)
+    items = Items(rows, (ModelOutputs("A", (0,)), ModelOutputs("B", (1,))), Ledger(sum(counts), {}), is_binary=True)
     study = Study(sample_of(items), MarkedShare(Accuracy.name), ACCURACY, options)
     origin = origin_of(options, counts=[",".join(map(str, counts))])
     return replace(overall(study), settings=study.settings(), origin=origin)
@@ -72,7 +72,7 @@ def audit_cells(groups: Mapping[Any, Mapping[str, Any]], options: Options) -> Au
         COUNT: np.array(list(counts.values()), float).ravel(),
     }
     groupings, empty = {group(0): Grouping("group", tuple(counts))}, {group(0): places, COUNT: 0 * places}
-    items = Items(rows, (Model("model", (0,)),), Ledger(total, {}), groupings=groupings, dropped=empty)
+    items = Items(rows, (ModelOutputs("model", (0,)),), Ledger(total, {}), groupings=groupings, dropped=empty)
     written = [f"{name}={','.join(map(str, cells))}" for name, cells in counts.items()]
     return replace(audit_of_decisions(items, options), rows=None, origin=origin_of(options, counts=written))
 

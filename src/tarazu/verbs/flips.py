@@ -12,7 +12,7 @@ from tarazu.common.table import Frame, Inputs
 from tarazu.errors import LimitError, OptionError
 from tarazu.items import engine
 from tarazu.items.clean import ITEMS, Items, output
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.measures.base import Array, Measure
 from tarazu.measures.means import SCORE, Accuracy, Mean, MeanScore
 from tarazu.summarize.local.blocks import HeldRows
@@ -53,7 +53,10 @@ def write(study: Study, inputs: Inputs, path: Path, paths: tuple[str, ...]) -> N
 
 def _differing(frame: Frame) -> pl.DataFrame:
     differing = frame.filter(nw.col(output(0)) != nw.col(output(1)))
-    if not engine.is_local(frame) and (count := Rows(differing.select(output(0))).size()) > engine.MOST_ROWS_TO_DRIVER:
+    if (
+        not engine.is_local(frame)
+        and (count := RowSet(differing.select(output(0))).size()) > engine.MOST_ROWS_TO_DRIVER
+    ):
         raise LimitError("limits.flips", count=count, most=engine.MOST_ROWS_TO_DRIVER)
     return engine.collect(differing)
 

@@ -16,7 +16,7 @@ from tarazu.options.conflicts import require_compatible
 from tarazu.options.declared import DECLARED, Options
 from tarazu.read import Reader
 from tarazu.read.memory import is_source
-from tarazu.read.request import Request, Source
+from tarazu.read.request import ReadRequest, Source
 from tarazu.results.base import Result, Rows
 from tarazu.verbs.arrays import with_arrays_as_columns
 from tarazu.verbs.origin import origin_of
@@ -58,7 +58,7 @@ def _source(options: Options) -> Source:
     return Source(tuple(tables), tuple(map(str, options.data)) if are_named else None, options.with_)
 
 
-def _request(options: Options) -> Request:
+def _request(options: Options) -> ReadRequest:
     given = options.given
     wanted = [*_conditions(options)]
     for value in (given[name] for name in _NAMING if name in given):
@@ -66,7 +66,7 @@ def _request(options: Options) -> Request:
     # Among several files, column 1 may be one file's whole line while another has the column 2.
     is_alone = options.with_ is None and len(tables_in(options.data)) == 1
     splits_lines = "2" in wanted and (is_alone or wanted.count("1") == (options.id == "1"))
-    return Request(
+    return ReadRequest(
         tuple(wanted),
         sheet=options.sheet,
         filter=options.filter,

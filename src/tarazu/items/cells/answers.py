@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tarazu.common.notes import Note, note
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 
 
-class Remark(NamedTuple):
+class PendingNote(NamedTuple):
     """A note that awaits its count: that of the items in use on which a column is true."""
 
     column: str
@@ -22,26 +22,26 @@ class Remark(NamedTuple):
     only_if_most: bool = False
 
 
-def counted(remarks: Sequence[Remark], rows: Rows) -> list[Note]:
+def counted_notes(pending: Sequence[PendingNote], rows: RowSet) -> list[Note]:
     notes = []
-    for remark, count in zip(remarks, rows.count([nw.col(each.column) for each in remarks]), strict=True):
-        if count and remark.leads_if_most and 2 * count > rows.size():
-            notes.append(note(remark.code, count=count, **remark.details, leads=True))
-        elif count and not remark.only_if_most:
-            notes.append(note(remark.code, count=count, **remark.details))
+    for pending_note, count in zip(pending, rows.count([nw.col(each.column) for each in pending]), strict=True):
+        if count and pending_note.leads_if_most and 2 * count > rows.size():
+            notes.append(note(pending_note.code, count=count, **pending_note.details, leads=True))
+        elif count and not pending_note.only_if_most:
+            notes.append(note(pending_note.code, count=count, **pending_note.details))
     return notes
 
 
-def folding_remark(column: str, name: str) -> Remark:
-    return Remark(f"{column}_is_folded", "right_after_folding", {"model": name})
+def folding_note(column: str, name: str) -> PendingNote:
+    return PendingNote(f"{column}_is_folded", "right_after_folding", {"model": name})
 
 
 @dataclass(frozen=True)
 class Answers:
-    rows: Rows
+    rows: RowSet
     worst: Mapping[str, nw.Expr] | None  # what a missing value counts as with --missing wrong, if anything can
     notes: list[Note] = field(default_factory=list)
-    remarks: list[Remark] = field(default_factory=list)
+    pending: list[PendingNote] = field(default_factory=list)
     classes: tuple[str, ...] = ()
     is_binary: bool = False
     are_shares: bool = False  # as in `Items`

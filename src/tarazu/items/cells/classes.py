@@ -9,7 +9,7 @@ from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
 from tarazu.common.spelling import NO, YES, as_text, exact, is_number, natural_order
 from tarazu.errors import LimitError
-from tarazu.items.cells.answers import Answers, Remark, folding_remark
+from tarazu.items.cells.answers import Answers, PendingNote, folding_note
 from tarazu.items.cells.vocabularies import Vocabularies
 from tarazu.items.checks import direction
 from tarazu.items.checks.classes import require_comparable, require_no_quantities
@@ -17,7 +17,7 @@ from tarazu.items.clean import OTHER, TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import Vocabulary
 
 Codes = Mapping[str, int]
@@ -36,7 +36,7 @@ def read_classes(found: Vocabularies, layout: Layout, reading: Reading, has_deci
     if reference:
         require_comparable(rows, reference, predictions, tables, layout, reading, has_decimal_commas)
 
-    folded: list[Remark] = []
+    folded: list[PendingNote] = []
     if reference and not is_yes_no and reading.labels != "exact":
         rows, folded = _with_folding_marked(rows, reference, predictions, order)
     rows = rows.recode({column.column: column.recoding(tables[column.column], OTHER) for column in found.columns})
@@ -47,13 +47,13 @@ def read_classes(found: Vocabularies, layout: Layout, reading: Reading, has_deci
     notes: list[Note] = []
     if reading.is_audit and reading.reads is Reads.CLASSES:
         notes = [note("no_such_class", **details) for details in strange.values()]
-        rows, remarks = with_strays_marked(rows, strange, select_nothing=True)
+        rows, pending = with_strays_marked(rows, strange, select_nothing=True)
     else:
-        rows, remarks = with_strays_marked(rows, strange)
+        rows, pending = with_strays_marked(rows, strange)
     classes: Sequence[str] = ()
     if reading.reads is Reads.CLASSES:
         classes = two_classes(source, source.distinct & YES) if is_yes_no else source.spellings()
-    return Answers(rows, dict.fromkeys(layout.outputs, nw.lit(OTHER)), notes, remarks + folded, tuple(classes))
+    return Answers(rows, dict.fromkeys(layout.outputs, nw.lit(OTHER)), notes, pending + folded, tuple(classes))
 
 
 def too_many_classes(name: str) -> LimitError:
@@ -89,21 +89,21 @@ def strange_answers(predictions: Sequence[Vocabulary], tables: Mapping[str, Code
 
 
 def with_strays_marked(
-    rows: Rows, strange: Mapping[str, Mapping[str, object]], select_nothing: bool = False
-) -> tuple[Rows, list[Remark]]:
+    rows: RowSet, strange: Mapping[str, Mapping[str, object]], select_nothing: bool = False
+) -> tuple[RowSet, list[PendingNote]]:
     rows = rows.with_columns({f"{column}_is_stray": nw.col(column) == OTHER for column in strange})
-    return rows, [stray_remark(column, details, select_nothing) for column, details in strange.items()]
+    return rows, [stray_note(column, details, select_nothing) for column, details in strange.items()]
 
 
-def stray_remark(column: str, details: Mapping[str, object], select_nothing: bool) -> Remark:
-    """Where strays select nothing, rather than being wrong, another note already lists them."""
+def stray_note(column: str, details: Mapping[str, object], select_nothing: bool) -> PendingNote:
+    """Strays that count as not selected are listed by another note, so this one is only for when they are most."""
     code = "strays_select_nothing" if select_nothing else "other_answers"
-    return Remark(f"{column}_is_stray", code, details, leads_if_most=True, only_if_most=select_nothing)
+    return PendingNote(f"{column}_is_stray", code, details, leads_if_most=True, only_if_most=select_nothing)
 
 
 def _with_folding_marked(
-    rows: Rows, reference: Vocabulary, predictions: Sequence[Vocabulary], classes: Codes
-) -> tuple[Rows, list[Remark]]:
+    rows: RowSet, reference: Vocabulary, predictions: Sequence[Vocabulary], classes: Codes
+) -> tuple[RowSet, list[PendingNote]]:
     """Mark the answers that are right, but not as the reference spells them. A number has no spelling."""
     spellings: dict[str, int] = {}
 
@@ -111,13 +111,13 @@ def _with_folding_marked(
         words = {raw: label for raw, label in column.labels.items() if label in classes and not is_number(label)}
         return {raw: spellings.setdefault(exact(as_text(raw)), len(spellings)) for raw in words}
 
-    own, remarks = spelt(reference), []
+    own, pending = spelt(reference), []
     has_twins = len(spellings) > len({reference.labels[raw] for raw in own})
     for column in predictions:
         theirs = spelt(column)
         if not has_twins and set(theirs.values()) <= set(own.values()):
             continue
-        remark = folding_remark(column.column, column.name)
+        pending_note = folding_note(column.column, column.name)
         recodings = {
             "class": reference.recoding(classes, OTHER),
             "answer": column.recoding(classes, OTHER),
@@ -125,6 +125,6 @@ def _with_folding_marked(
             "answer_spelling": Recoding(column.column, theirs),
         }
         is_folded = (nw.col("class") == nw.col("answer")) & (nw.col("class_spelling") != nw.col("answer_spelling"))
-        rows = rows.recode(recodings).with_columns({remark.column: is_folded}).without(recodings)
-        remarks.append(remark)
-    return rows, remarks
+        rows = rows.recode(recodings).with_columns({pending_note.column: is_folded}).without(recodings)
+        pending.append(pending_note)
+    return rows, pending

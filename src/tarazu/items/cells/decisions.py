@@ -6,17 +6,17 @@ from tarazu.common.limits import MOST_CLASSES
 from tarazu.common.notes import Note
 from tarazu.common.spelling import NO, YES
 from tarazu.items.cells import classes, positives, thresholds
-from tarazu.items.cells.answers import Answers, Remark
+from tarazu.items.cells.answers import Answers, PendingNote
 from tarazu.items.cells.vocabularies import Vocabularies, read_vocabularies
 from tarazu.items.checks import direction
 from tarazu.items.checks.classes import require_comparable, require_no_padding, require_plainly_a_model
 from tarazu.items.clean import OTHER, TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 
 
-def read_decisions(rows: Rows, layout: Layout, reading: Reading) -> Answers:
+def read_decisions(rows: RowSet, layout: Layout, reading: Reading) -> Answers:
     """With a threshold, the outputs are already numbers."""
     notes: list[Note] = []
     if reading.threshold is not None:
@@ -25,9 +25,9 @@ def read_decisions(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     found = read_vocabularies(rows, layout.outputs if reading.threshold is None else [], layout, reading)
     named = positives.named_positives(layout, reading)
     if is_yes_no := _asks_a_yes_no_question(found, named, reading):
-        rows, positive, remarks = _answers_to_a_yes_no_question(found, named, layout, reading)
+        rows, positive, pending = _answers_to_a_yes_no_question(found, named, layout, reading)
     else:
-        found, remarks = _with_strays_marked(found, named, rows)
+        found, pending = _with_strays_marked(found, named, rows)
         rows, positive = _one_against_the_rest(found, named, layout, reading)
     notes += [positives.listing(column, each) for column, each in zip(found.columns, positive, strict=False)]
 
@@ -35,23 +35,23 @@ def read_decisions(rows: Rows, layout: Layout, reading: Reading) -> Answers:
         minus_ones = [each.column for each in found.predictions if direction.says_minus_one(each, found.reference)]
         direction.require_of_decisions(rows, {each: layout.names[each] for each in layout.outputs}, reading, minus_ones)
     wrong = 1 - nw.col(TRUTH)
-    if is_yes_no and remarks:
+    if is_yes_no and pending:
         rows = rows.with_columns(
             {each: nw.when(nw.col(each) == OTHER).then(wrong).otherwise(nw.col(each)) for each in layout.outputs}
         )
     names = classes.two_classes(found.columns[0], positive[0]) if found.columns else ("0", "1")
-    return Answers(rows, dict.fromkeys(layout.outputs, wrong), notes, remarks, names)
+    return Answers(rows, dict.fromkeys(layout.outputs, wrong), notes, pending, names)
 
 
-def read_reference_alone(rows: Rows, layout: Layout, reading: Reading) -> tuple[Rows, list[Note]]:
+def read_reference_alone(rows: RowSet, layout: Layout, reading: Reading) -> tuple[RowSet, list[Note]]:
     """The reference, if there is one, as 1 and 0."""
     found = read_vocabularies(rows, [], layout, reading)
     rows, positive = _one_against_the_rest(found, positives.named_positives(layout, reading), layout, reading)
     return rows, [positives.listing(column, each) for column, each in zip(found.columns, positive, strict=True)]
 
 
-def _asks_a_yes_no_question(found: Vocabularies, named: positives.Named, reading: Reading) -> bool:
-    """Then a stray answer is simply wrong. An audit cannot say so, since it must know who was selected."""
+def _asks_a_yes_no_question(found: Vocabularies, named: positives.NamedPositives, reading: Reading) -> bool:
+    """If so, an answer that is neither yes nor no is wrong. Never in an audit, which must know who was selected."""
     if reading.is_audit or not found.predictions or not found.reference or not found.reference.is_yes_no:
         return False
     labels = set(named.everywhere)
@@ -59,20 +59,22 @@ def _asks_a_yes_no_question(found: Vocabularies, named: positives.Named, reading
 
 
 def _answers_to_a_yes_no_question(
-    found: Vocabularies, named: positives.Named, layout: Layout, reading: Reading
-) -> tuple[Rows, list[set[str]], list[Remark]]:
+    found: Vocabularies, named: positives.NamedPositives, layout: Layout, reading: Reading
+) -> tuple[RowSet, list[set[str]], list[PendingNote]]:
     assert found.reference is not None
     tables = {column.column: classes.yes_no_codes(column, found.reference) for column in found.columns}
     require_comparable(found.rows, found.reference, found.predictions, tables, layout, reading)
     if not NO.isdisjoint(named.everywhere):
         tables = {column: {label: 1 - code for label, code in codes.items()} for column, codes in tables.items()}
     rows = found.rows.recode({column.column: column.recoding(tables[column.column], OTHER) for column in found.columns})
-    rows, remarks = classes.with_strays_marked(rows, classes.strange_answers(found.predictions, tables))
-    return rows, [{label for label in found.reference.distinct if tables[TRUTH][label]}], remarks
+    rows, pending = classes.with_strays_marked(rows, classes.strange_answers(found.predictions, tables))
+    return rows, [{label for label in found.reference.distinct if tables[TRUTH][label]}], pending
 
 
-def _with_strays_marked(found: Vocabularies, named: positives.Named, unread: Rows) -> tuple[Vocabularies, list[Remark]]:
-    """Among the answers of models that use the reference's names, if it has few enough to be classes."""
+def _with_strays_marked(
+    found: Vocabularies, named: positives.NamedPositives, unread: RowSet
+) -> tuple[Vocabularies, list[PendingNote]]:
+    """Mark the answers that are none of the reference's classes, for the models that use its names."""
     if found.reference is None:
         return found, []
     known = dict.fromkeys([*found.reference.distinct, *YES, *NO], 0)
@@ -86,13 +88,13 @@ def _with_strays_marked(found: Vocabularies, named: positives.Named, unread: Row
     rows = found.rows.recode(
         {f"{each.column}_is_stray": each.recoding(known, 1) for each in models if each.column in strange}
     )
-    remarks = [classes.stray_remark(column, details, select_nothing=True) for column, details in strange.items()]
-    return found._replace(rows=rows.with_columns({each.column: nw.col(each.column) == 1 for each in remarks})), remarks
+    pending = [classes.stray_note(column, details, select_nothing=True) for column, details in strange.items()]
+    return found._replace(rows=rows.with_columns({each.column: nw.col(each.column) == 1 for each in pending})), pending
 
 
 def _one_against_the_rest(
-    found: Vocabularies, named: positives.Named, layout: Layout, reading: Reading
-) -> tuple[Rows, list[set[str]]]:
+    found: Vocabularies, named: positives.NamedPositives, layout: Layout, reading: Reading
+) -> tuple[RowSet, list[set[str]]]:
     rows, reference, predictions = found
     if reference and reading.labels != "exact":
         require_no_padding(reference, predictions, [*named.everywhere, *named.by_column.get(TRUTH, ())])

@@ -9,7 +9,7 @@ import polars as pl
 from tarazu.common import spelling
 from tarazu.items import engine
 from tarazu.items.recoding import Recoding
-from tarazu.items.rows import HeldRows, Rows
+from tarazu.items.rows import HeldRowSet, RowSet
 
 _SPACES = " \t\r\n\u00a0\u202f"
 _MARK = "\x01"
@@ -46,10 +46,10 @@ _MARKS_IN_WORDS = (
     ("([0-9])[.,:]([0-9])", "$1\u22c5$2"),
     (f"({_UNSPACED}){_PUNCTUATION}+|{_PUNCTUATION}+({_UNSPACED})", "$1$2"),
 )
-"""A mark that stays gives way to a like character that is no punctuation, since Polars' patterns cannot look around."""
+"""Polars' patterns cannot look around, so a mark that must stay is first replaced by a look-alike outside \\p{P}."""
 
 
-def with_labels(rows: Rows, source: str, target: str, drops_period: bool = False) -> Rows:
+def with_labels(rows: RowSet, source: str, target: str, drops_period: bool = False) -> RowSet:
     """`fold(tidy(text))`, after dropping a final period if asked."""
 
     def in_python(text: str) -> str:
@@ -69,13 +69,13 @@ def with_labels(rows: Rows, source: str, target: str, drops_period: bool = False
     return _mended(rows, source, target, is_rare, in_python)
 
 
-def with_exact_labels(rows: Rows, source: str, target: str) -> Rows:
+def with_exact_labels(rows: RowSet, source: str, target: str) -> RowSet:
     is_rare = _is_rare(source, is_known_ascii(rows, source))
     rows = rows.with_columns({target: nw.col(source).str.strip_chars(_SPACES)})
     return _mended(rows, source, target, is_rare, spelling.exact)
 
 
-def with_words(rows: Rows, source: str, target: str, is_exact: bool) -> Rows:
+def with_words(rows: RowSet, source: str, target: str, is_exact: bool) -> RowSet:
     """`words(text)` or, if it is to be exact, only NFC and single spaces."""
     is_ascii = is_known_ascii(rows, source)
     if is_exact:
@@ -87,7 +87,7 @@ def with_words(rows: Rows, source: str, target: str, is_exact: bool) -> Rows:
     return _mended(rows.with_columns({target: spaced}), source, target, _is_rare(source, is_ascii), in_python)
 
 
-def without_punctuation(rows: Rows, columns: Sequence[str]) -> Rows:
+def without_punctuation(rows: RowSet, columns: Sequence[str]) -> RowSet:
     """For folded words. A mark parts words as a space does, unless it is an apostrophe or lies within a number."""
 
     def bare(column: str) -> nw.Expr:
@@ -104,9 +104,9 @@ def words_of(text: str, is_exact: bool) -> str:
     return " ".join(spelling.exact(text).split()) if is_exact else spelling.words(text)
 
 
-def is_known_ascii(rows: Rows, column: str) -> bool:
-    """Known only of rows that are at hand."""
-    if not isinstance(rows, HeldRows):
+def is_known_ascii(rows: RowSet, column: str) -> bool:
+    """False for rows that are not in memory, where finding out would cost a pass."""
+    if not isinstance(rows, HeldRowSet):
         return False
     texts = rows.table[column].str
     return bool((texts.len_bytes() == texts.len_chars()).all())
@@ -116,7 +116,7 @@ def _is_rare(column: str, is_ascii: bool) -> nw.Expr:
     return nw.col(column).str.contains(_RARE_IN_ASCII if is_ascii else _RARE)
 
 
-def _lowered(rows: Rows, source: str, target: str, is_ascii: bool, joins_persian: bool) -> Rows:
+def _lowered(rows: RowSet, source: str, target: str, is_ascii: bool, joins_persian: bool) -> RowSet:
     """In lower case, with one form of each character, and perhaps without the spaces between Persian letters."""
     frame = rows.frame.with_columns(nw.col(source).str.to_lowercase().alias(target))
     if is_ascii:
@@ -143,7 +143,7 @@ def _joined(text: pl.Expr) -> pl.Expr:
     return marked.str.replace_many({_MARK + letter: letter for letter in letters} | {_MARK: " "}, leftmost=True)
 
 
-def _mended(rows: Rows, source: str, target: str, is_rare: nw.Expr, in_python: Callable[[str], str]) -> Rows:
+def _mended(rows: RowSet, source: str, target: str, is_rare: nw.Expr, in_python: Callable[[str], str]) -> RowSet:
     folded = {raw: in_python(raw) for raw in rows.distinct(source, is_rare)}
     if not folded:
         return rows

@@ -1,4 +1,4 @@
-"""Columns with too many values for Python to read. The engine folds them, and Python judges each by a few."""
+"""Columns with too many values for Python to read. The engine folds them, and Python sees a few of each kind."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -8,13 +8,13 @@ import narwhals as nw
 from tarazu.common.spelling import NO, NO_NUMBER, YES, fold, tidy
 from tarazu.items import engine
 from tarazu.items.cells import folding, labels
-from tarazu.items.cells.answers import Answers, Remark, folding_remark
+from tarazu.items.cells.answers import Answers, PendingNote, folding_note
 from tarazu.items.checks.classes import FRACTION, require_comparable_texts
 from tarazu.items.checks.headers import require_one_header
 from tarazu.items.clean import OTHER, TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
-from tarazu.items.rows import HeldRows, Rows, hold
+from tarazu.items.rows import HeldRowSet, RowSet, hold
 from tarazu.items.vocabulary import Vocabulary
 
 _WITNESSES = 3
@@ -24,14 +24,14 @@ def _label(column: str) -> str:
     return f"{column}_label"
 
 
-def as_texts(rows: Rows, columns: Iterable[str]) -> Rows:
+def as_texts(rows: RowSet, columns: Iterable[str]) -> RowSet:
     return rows.with_columns(
         {each: engine.as_text(each, rows.schema[each]) for each in columns if rows.schema[each] != nw.String}
     )
 
 
-def held(rows: Rows) -> Rows:
-    return rows if isinstance(rows, HeldRows) else hold(rows.frame)
+def held(rows: RowSet) -> RowSet:
+    return rows if isinstance(rows, HeldRowSet) else hold(rows.frame)
 
 
 def _is_special(column: str, words: Iterable[str], reading: Reading) -> nw.Expr:
@@ -40,8 +40,8 @@ def _is_special(column: str, words: Iterable[str], reading: Reading) -> nw.Expr:
     return nw.col(_label(column)).is_in(sorted(folded | {word.removesuffix(".") for word in folded}))
 
 
-def narrowed(rows: Rows, column: str, known: Iterable[str], reading: Reading) -> Rows:
-    """The answers that are not `known` can only be wrong, so each gives way to one of a few of its kind."""
+def with_wrong_answers_merged(rows: RowSet, column: str, known: Iterable[str], reading: Reading) -> RowSet:
+    """Answers that are not `known` are all wrong, so they merge into a few fractions, integers and words."""
     rows = folding.with_labels(as_texts(held(rows), [column]), column, _label(column), reading.labels == "fold")
     value, label = nw.col(column), nw.col(_label(column))
     is_strange = ~_is_special(column, known, reading)
@@ -53,7 +53,7 @@ def narrowed(rows: Rows, column: str, known: Iterable[str], reading: Reading) ->
     return rows.with_columns({column: stand_in}).without([_label(column)])
 
 
-def read_free_text(rows: Rows, layout: Layout, reading: Reading) -> Answers:
+def read_free_text(rows: RowSet, layout: Layout, reading: Reading) -> Answers:
     """The reference becomes 0, and an answer 0 where it is right."""
     columns = [TRUTH, *layout.outputs]
     rows = as_texts(held(rows), columns)
@@ -67,21 +67,21 @@ def read_free_text(rows: Rows, layout: Layout, reading: Reading) -> Answers:
         require_comparable_texts(rows, reference, predictions, _label, layout, reading)
 
     is_right = {column: (nw.col(_label(column)) == nw.col(_label(TRUTH))).fill_null(False) for column in columns}
-    remarks: list[Remark] = []
+    pending: list[PendingNote] = []
     if reading.labels != "exact":
-        rows, remarks = _with_folding_marked(rows, predictions, is_right)
+        rows, pending = _with_folding_marked(rows, predictions, is_right)
     codes = {
         column: nw.when(~nw.col(column).is_null()).then(is_right[column].cast(nw.Int8) + OTHER) for column in columns
     }
     rows = rows.with_columns(codes).without(map(_label, columns))
-    return Answers(rows, dict.fromkeys(layout.outputs, nw.lit(OTHER)), remarks=remarks)
+    return Answers(rows, dict.fromkeys(layout.outputs, nw.lit(OTHER)), pending=pending)
 
 
-def _with_labels(rows: Rows, outputs: Sequence[str], fold_into: Callable[[Rows, str, str], Rows]) -> Rows:
+def _with_labels(rows: RowSet, outputs: Sequence[str], fold_into: Callable[[RowSet, str, str], RowSet]) -> RowSet:
     """Most answers are the reference to the letter, and need no folding of their own."""
     rows = fold_into(rows, TRUTH, _label(TRUTH))
     for column in outputs:
-        if folding.is_known_ascii(rows, column):  # which is folded sooner than it is sorted out
+        if folding.is_known_ascii(rows, column):  # folding all of it is faster than picking out what differs
             rows = fold_into(rows, column, _label(column))
             continue
         is_copy = (nw.col(column) == nw.col(TRUTH)).fill_null(False)
@@ -92,9 +92,9 @@ def _with_labels(rows: Rows, outputs: Sequence[str], fold_into: Callable[[Rows, 
 
 
 def _without_missing(
-    rows: Rows, columns: Sequence[str], layout: Layout, reading: Reading
-) -> tuple[Rows, list[Vocabulary]]:
-    """Which words mean missing depends only on those words, and on whether any other is not a number."""
+    rows: RowSet, columns: Sequence[str], layout: Layout, reading: Reading
+) -> tuple[RowSet, list[Vocabulary]]:
+    """Null for each word that means missing. A few other values suffice to tell if the column is one of numbers."""
     found: list[Vocabulary] = []
     for column in columns:
         is_special = _is_special(column, (layout.names[each] for each in columns), reading)
@@ -113,37 +113,41 @@ def _without_missing(
     return rows, found
 
 
-def _some(rows: Rows, column: str, condition: nw.Expr) -> list[str]:
+def _some(rows: RowSet, column: str, condition: nw.Expr) -> list[str]:
     return list(dict.fromkeys(engine.collect(rows.frame.filter(condition).select(column).head(6))[column]))
 
 
-def _require_one_spelling(rows: Rows, name: str, reading: Reading) -> None:
-    """Have Python read the references that differ while their label is the same, or the same but for a period."""
+def _require_one_spelling(rows: RowSet, name: str, reading: Reading) -> None:
+    """Check only the references that fold to one label, or to labels that differ by a final period."""
     stems = rows.having(rows.frame.select(TRUTH, stem=nw.col(_label(TRUTH)).str.strip_chars_end(".")))
-    if not stems.count([nw.col(TRUTH) != nw.col("stem")])[0] or stems.variety("stem") == stems.variety(TRUTH):
+    if not stems.count([nw.col(TRUTH) != nw.col("stem")])[0] or stems.n_unique("stem") == stems.n_unique(TRUTH):
         return
     spellings = stems.frame.drop_nulls().unique()
     twins = spellings.group_by("stem").agg(nw.len()).filter(nw.col("len") > 1)
-    labels.read_reference(TRUTH, name, Rows(spellings.join(twins, on="stem", how="semi")).distinct(TRUTH), reading)
+    labels.read_reference(TRUTH, name, RowSet(spellings.join(twins, on="stem", how="semi")).distinct(TRUTH), reading)
 
 
 def _with_folding_marked(
-    rows: Rows, predictions: Sequence[Vocabulary], is_right: dict[str, nw.Expr]
-) -> tuple[Rows, list[Remark]]:
+    rows: RowSet, predictions: Sequence[Vocabulary], is_right: dict[str, nw.Expr]
+) -> tuple[RowSet, list[PendingNote]]:
     """Mark the answers that are right, but not as the reference spells them. A number has no spelling."""
-    remarks = [folding_remark(column.column, column.name) for column in predictions]
-    for column, remark in zip(predictions, remarks, strict=True):
+    pending = [folding_note(column.column, column.name) for column in predictions]
+    for column, pending_note in zip(predictions, pending, strict=True):
         pair = [TRUTH, column.column]
-        rows = rows.with_columns({remark.column: is_right[column.column] & (nw.col(TRUTH) != nw.col(column.column))})
-        alike = _spelt_alike(rows.select([*pair, _label(TRUTH), remark.column]).filter(nw.col(remark.column)), pair)
+        rows = rows.with_columns(
+            {pending_note.column: is_right[column.column] & (nw.col(TRUTH) != nw.col(column.column))}
+        )
+        alike = _spelt_alike(
+            rows.select([*pair, _label(TRUTH), pending_note.column]).filter(nw.col(pending_note.column)), pair
+        )
         if alike.size():
             rows = rows.having(rows.frame.join(alike.frame.with_columns(alike=nw.lit(1)), on=pair, how="left"))
-            rows = rows.with_columns({remark.column: nw.col(remark.column) & nw.col("alike").is_null()})
+            rows = rows.with_columns({pending_note.column: nw.col(pending_note.column) & nw.col("alike").is_null()})
             rows = rows.without(["alike"])
-    return rows, remarks
+    return rows, pending
 
 
-def _spelt_alike(rows: Rows, pair: list[str]) -> Rows:
+def _spelt_alike(rows: RowSet, pair: list[str]) -> RowSet:
     """The pairs of a reference and an answer that are numbers, or differ only in outer spaces or Unicode form."""
     for side, column in zip(("one", "other"), pair, strict=True):
         rows = folding.with_exact_labels(rows, column, side)

@@ -21,7 +21,7 @@ from tarazu.items.layout import RUN, Layout
 from tarazu.items.names import suggests_id
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading, Roles
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import Vocabulary
 from tarazu.wording.messages import examples
 
@@ -48,16 +48,16 @@ def banded(roles: Roles) -> dict[str, tuple[float, ...]]:
     return cuts
 
 
-def refuse_early(first: Rows, layout: Layout, roles: Roles, reading: Reading) -> None:
-    """An id given as a group shows in the first rows."""
+def refuse_early(first: RowSet, layout: Layout, roles: Roles, reading: Reading) -> None:
+    """Stop if the first rows already have too many groups, as when an id is given to --by."""
     for column in set(map(group, range(len(roles.by)))) - banded(roles).keys():
         if first.has_more_values(column, MOST_GROUPS):
             _vocabulary(first, column, layout, reading)
 
 
 def read_groupings(
-    rows: Rows, layout: Layout, roles: Roles, numbers: NumberReader
-) -> tuple[Rows, dict[str, Grouping], list[Note]]:
+    rows: RowSet, layout: Layout, roles: Roles, numbers: NumberReader
+) -> tuple[RowSet, dict[str, Grouping], list[Note]]:
     groupings, notes, cuts = {}, list[Note](), banded(roles)
     design = [column for column, name in ((TASK, roles.task), (FOLD, roles.fold)) if name is not None]
     controls = {control(place): amount(place) for place in range(len(roles.control))}
@@ -84,7 +84,7 @@ def read_groupings(
     return rows, groupings, notes
 
 
-def _as_amounts(rows: Rows, column: str, name: str, numbers: NumberReader) -> Rows | None:
+def _as_amounts(rows: RowSet, column: str, name: str, numbers: NumberReader) -> RowSet | None:
     """The rows with a control's numbers, if those are to be cut into bands rather than each be a stratum.
 
     Whole numbers may be codes, whose order means nothing. So they are cut only if many rows share theirs with no other.
@@ -92,7 +92,7 @@ def _as_amounts(rows: Rows, column: str, name: str, numbers: NumberReader) -> Ro
     if suggests_id(name) or _CODE.search(name) or not rows.has_more_values(column, _FEW_AMOUNTS):
         return None
     split = rows.having(numbers.split(rows.frame, [column]))
-    sizes = Rows(rows.frame.filter(~nw.col(column).is_null()).group_by(column).agg(size=rows.items()))
+    sizes = RowSet(rows.frame.filter(~nw.col(column).is_null()).group_by(column).agg(size=rows.items()))
     found = sizes.aggregate(
         values=nw.len(), rows=nw.col("size").sum(), alone=(nw.col("size") == 1).cast(nw.Int64).sum()
     )
@@ -107,7 +107,7 @@ def _as_amounts(rows: Rows, column: str, name: str, numbers: NumberReader) -> Ro
     return numeric if is_sparse or numeric.count([value != value.round()])[0] else None
 
 
-def _vocabulary(rows: Rows, column: str, layout: Layout, reading: Reading, most: int = MOST_GROUPS) -> Vocabulary:
+def _vocabulary(rows: RowSet, column: str, layout: Layout, reading: Reading, most: int = MOST_GROUPS) -> Vocabulary:
     name = layout.names[column]
     if not rows.has_more_values(column, max(MANY_VALUES, 2 * most)):
         values = rows.distinct(column)
@@ -127,8 +127,8 @@ def _are_names(texts: set[str]) -> bool:
 
 
 def _in_groups(
-    rows: Rows, column: str, layout: Layout, reading: Reading, most: int = MOST_GROUPS
-) -> tuple[Rows, tuple[str, ...], list[Note]]:
+    rows: RowSet, column: str, layout: Layout, reading: Reading, most: int = MOST_GROUPS
+) -> tuple[RowSet, tuple[str, ...], list[Note]]:
     """A group goes by its commonest spelling."""
     vocabulary = _vocabulary(rows, column, layout, reading, most)
     require_no_stray_period(vocabulary, reading)
@@ -148,14 +148,14 @@ def _in_groups(
     return rows.without_nulls(column, NO_GROUP), tuple(names), notes
 
 
-def _in_bands(rows: Rows, column: str, cuts: Sequence[float]) -> Rows:
+def _in_bands(rows: RowSet, column: str, cuts: Sequence[float]) -> RowSet:
     value = nw.col(column).cast(nw.Float64)
     passed = nw.sum_horizontal(*((value >= as_stored(cut, rows.schema[column])).cast(nw.Int32) for cut in cuts))
     band = nw.when(value.is_null()).then(nw.lit(NO_GROUP)).otherwise(passed).cast(nw.Int32)
     return rows.with_columns({column: band})
 
 
-def _folds_of_each_run(rows: Rows, folds: Grouping, layout: Layout, reading: Reading) -> tuple[Rows, Grouping]:
+def _folds_of_each_run(rows: RowSet, folds: Grouping, layout: Layout, reading: Reading) -> tuple[RowSet, Grouping]:
     rows, runs, _ = _in_groups(rows, RUN, layout, reading)
     rows = rows.with_columns({FOLD: nw.col(RUN).cast(nw.Int32) * len(folds.names) + nw.col(FOLD).cast(nw.Int32)})
     pairs = sorted(rows.distinct(FOLD))
@@ -167,9 +167,9 @@ def _folds_of_each_run(rows: Rows, folds: Grouping, layout: Layout, reading: Rea
     return rows, Grouping(folds.column, tuple(names))
 
 
-def _require_few_together(rows: Rows, groupings: Mapping[str, Grouping]) -> None:
+def _require_few_together(rows: RowSet, groupings: Mapping[str, Grouping]) -> None:
     if math.prod(len(grouping.names) for grouping in groupings.values()) > MOST_GROUPS:
         grouped = rows.frame.select(*groupings).filter(*(nw.col(column) != NO_GROUP for column in groupings))
-        if (count := Rows(grouped.unique()).size()) > MOST_GROUPS:
+        if (count := RowSet(grouped.unique()).size()) > MOST_GROUPS:
             columns = examples(grouping.column for grouping in groupings.values())
             raise LimitError("limits.intersections", columns=columns, count=count, most=MOST_GROUPS)

@@ -16,16 +16,16 @@ from tarazu.items.layout import Layout
 from tarazu.items.literals import Cells, has_nested, members
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import Vocabulary, label_of
 from tarazu.wording.messages import Message
 
 
-def lists_in(rows: Rows, column: str) -> dict[str, list[Any]]:
+def lists_in(rows: RowSet, column: str) -> dict[str, list[Any]]:
     return {raw: found for raw in rows.starting_with(column, "[") if (found := members(raw)) is not None}
 
 
-def are_most(rows: Rows, column: str, lists: Mapping[str, object]) -> bool:
+def are_most(rows: RowSet, column: str, lists: Mapping[str, object]) -> bool:
     marked = rows.recode({"is_list": Recoding(column, dict.fromkeys(lists, 1))})
     count, given = marked.count([nw.col("is_list") == 1, nw.col(column).str.strip_chars() != ""])
     return 2 * count > given
@@ -40,7 +40,7 @@ def vector_width(lists: Collection[list[Any]]) -> int | None:
     return min(widths) if is_yes_no(words) else None
 
 
-def meaning(rows: Rows, layout: Layout, reading: Reading) -> Literal["set", "any"] | None:
+def kind_of_lists(rows: RowSet, layout: Layout, reading: Reading) -> Literal["set", "any"] | None:
     """What lists in the cells mean, if there are any. A few among free-text answers are text."""
     if reading.lists is not None or TRUTH not in rows:
         return reading.lists
@@ -75,7 +75,7 @@ def read_labels(plain: Vocabulary, cells: Cells, reading: Reading) -> tuple[Voca
     return Vocabulary(plain.column, plain.name, plain.labels | spelt), sets
 
 
-def read_any(rows: Rows, layout: Layout, reading: Reading) -> Answers:
+def read_any(rows: RowSet, layout: Layout, reading: Reading) -> Answers:
     """The reference becomes 0, and an answer 0 where it is one of the reference's."""
     if reading.reads is not Reads.LABELS or TRUTH not in rows:
         raise OptionError("roles.any_needs_accuracy")

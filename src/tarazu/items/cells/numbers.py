@@ -14,7 +14,7 @@ from tarazu.errors import InputError
 from tarazu.items import engine
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Extremes, Rows
+from tarazu.items.rows import Extremes, RowSet
 from tarazu.items.vocabulary import na_words
 from tarazu.wording.messages import Message, examples
 
@@ -46,7 +46,7 @@ class NumberReader:
     unsplit: Callable[[], Frame] | None = None  # gives the rows as they were before `split`
 
     def split(self, frame: Frame, columns: Sequence[str]) -> Frame:
-        """Each column as a number or null, and beside each text column its leftovers."""
+        """Parse the plain numbers in the engine. The cells that it cannot parse stay beside, as text, for `read`."""
         if not columns:
             return frame
         schema = frame.collect_schema()
@@ -73,8 +73,8 @@ class NumberReader:
             nw.col(columns).fill_nan(None),
         )
 
-    def read(self, rows: Rows, columns: Sequence[str], advice: Message | None = None) -> Rows:
-        """Columns that were split, with their leftovers filled in."""
+    def read(self, rows: RowSet, columns: Sequence[str], advice: Message | None = None) -> RowSet:
+        """Finish columns that were `split`: Python reads each distinct text that the engine could not."""
         texts = [column for column in columns if _leftover(column) in rows]
         if not texts:
             return rows
@@ -87,7 +87,7 @@ class NumberReader:
         filled = {column: nw.coalesce(column, _leftover(column)) for column in texts if _leftover(column) in recodings}
         return rows.recode(recodings).with_columns(filled).without(map(_leftover, texts))
 
-    def _numbers(self, rows: Rows, column: str, advice: Message | None) -> dict[str, float]:
+    def _numbers(self, rows: RowSet, column: str, advice: Message | None) -> dict[str, float]:
         unwanted = na_words(self.reading)
         texts = {raw: tidy(raw) for raw in rows.distinct(_leftover(column))}
         texts = {
@@ -109,7 +109,7 @@ class NumberReader:
         return {raw: number for raw, number in numbers.items() if number == number}
 
     def _decimal_mark(self, column: str, written: Mapping[str, _Written]) -> str:
-        """What the column's other cells, and the file's other columns, show."""
+        """A point or a comma, as the column's other cells and the file's other columns show. Stop if they do not."""
         marks = {each.mark for each in written.values() if each.mark}
         unsure = sorted(each.digits for each in written.values() if each.is_unsure)
         doubtful = []
@@ -130,7 +130,7 @@ class NumberReader:
         """A cell such as 1.200, whose mark the engine took for the decimal one."""
         if self.unsplit is None:
             return []
-        cells = Rows(self.unsplit().select(nw.col(column).cast(nw.String)))
+        cells = RowSet(self.unsplit().select(nw.col(column).cast(nw.String)))
         return cells.first(column, nw.col(column).str.contains(f"^[+-]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}$"))
 
     def require_finite(self, extremes: Extremes) -> None:

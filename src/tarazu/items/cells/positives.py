@@ -10,22 +10,22 @@ from tarazu.items.checks.classes import looks_like_scores
 from tarazu.items.clean import TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import Vocabulary, label_of
 from tarazu.wording.messages import Message, examples, nearest
 
 _MOST_LISTED = 12
 
 
-class Named(NamedTuple):
+class NamedPositives(NamedTuple):
     """What --positive names: from each label to the user's words for it."""
 
     everywhere: dict[str, str]
     by_column: dict[str, dict[str, str]]
 
 
-def named_positives(layout: Layout, reading: Reading) -> Named:
-    named = Named({}, {})
+def named_positives(layout: Layout, reading: Reading) -> NamedPositives:
+    named = NamedPositives({}, {})
     for entry in reading.positive:
         columns, value = _column_and_value(entry, layout)
         for labels in [named.by_column.setdefault(column, {}) for column in columns] or [named.everywhere]:
@@ -50,7 +50,9 @@ def _side(label: str) -> bool | None:
     return word in YES if word in YES | NO else None
 
 
-def positive_labels(rows: Rows, columns: Sequence[Vocabulary], named: Named, reading: Reading) -> list[set[str]]:
+def positive_labels(
+    rows: RowSet, columns: Sequence[Vocabulary], named: NamedPositives, reading: Reading
+) -> list[set[str]]:
     """Each column's positive labels. The reference, if there is one, comes first."""
     reference = columns[0] if columns and columns[0].column == TRUTH else None
     shared = [column for column in columns if column.column not in named.by_column]
@@ -89,7 +91,7 @@ def _require_occurrence(named: Mapping[str, str], columns: Sequence[Vocabulary],
 
 
 def _by_shared_names(
-    rows: Rows,
+    rows: RowSet,
     column: Vocabulary,
     columns: Sequence[Vocabulary],
     reference: Vocabulary | None,
@@ -112,7 +114,7 @@ def _by_shared_names(
 
 
 def _require_named(
-    rows: Rows, column: Vocabulary, reference: Vocabulary | None, named: set[str], is_within: bool, reading: Reading
+    rows: RowSet, column: Vocabulary, reference: Vocabulary | None, named: set[str], is_within: bool, reading: Reading
 ) -> None:
     are_scores = column is not reference and looks_like_scores(rows, column, reference)
     are_probabilities = are_scores and all(not is_number(each) or 0 <= float(each) <= 1 for each in column.distinct)

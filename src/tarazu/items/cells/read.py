@@ -24,7 +24,7 @@ from tarazu.items.cells.vocabularies import MANY_VALUES, read_vocabularies
 from tarazu.items.clean import TRUTH
 from tarazu.items.layout import WINNER, Layout
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 
 _OF_LABELS = (Reads.LABELS, Reads.CLASSES, Reads.DECISIONS)
 _OF_SCORES = (Reads.SCORES, Reads.RUNS)
@@ -50,18 +50,18 @@ def always_numbers(layout: Layout, reading: Reading) -> list[str]:
     return [column for column in number_columns(layout, reading) if all(column in each for each in others)]
 
 
-def coarsened(frame: Frame, layout: Layout, reading: Reading) -> Frame:
+def binarized(frame: Frame, layout: Layout, reading: Reading) -> Frame:
     """Where only their side of a threshold matters, scores need not be kept."""
     are_decided = (
         reading.all_reads <= {*_OF_LABELS, *_OF_SCORES} and reading.range is None and WINNER not in layout.names
     )
     if not are_decided or reading.threshold is None or reading.threshold == "median":
         return frame
-    return thresholds.coarsened(frame, layout.outputs, float(reading.threshold))
+    return thresholds.binarized(frame, layout.outputs, float(reading.threshold))
 
 
-def refuse_early(first: Rows, layout: Layout, reading: Reading) -> None:
-    """Too many classes, or scores given to an audit as decisions, show in the first rows."""
+def refuse_early(first: RowSet, layout: Layout, reading: Reading) -> None:
+    """Stop if the first rows already have too many classes, or give an audit scores in place of decisions."""
     if reading.positive or reading.threshold is not None or reading.lists:
         return
     if reading.reads is Reads.DECISIONS and reading.is_audit:
@@ -73,7 +73,7 @@ def refuse_early(first: Rows, layout: Layout, reading: Reading) -> None:
             raise classes.too_many_classes(reference.name)
 
 
-def read_answers(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
+def read_answers(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers:
     reading = numbers.reading
     if WINNER in rows:
         return winner.read_winners(rows, layout, reading)
@@ -89,7 +89,7 @@ def read_answers(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
     return _read_decisions(rows, layout, numbers) if are_decisions else _read_labels(rows, layout, numbers)
 
 
-def _read_decisions(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
+def _read_decisions(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers:
     reading = numbers.reading
     if reading.lists is not None:
         raise OptionError("roles.lists_are_no_decisions")
@@ -99,9 +99,9 @@ def _read_decisions(rows: Rows, layout: Layout, numbers: NumberReader) -> Answer
     return replace(answers, classes=()) if reading.reads is Reads.DECISIONS else answers
 
 
-def _read_labels(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
+def _read_labels(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers:
     reading = numbers.reading
-    if meaning := lists.meaning(rows, layout, reading):
+    if meaning := lists.kind_of_lists(rows, layout, reading):
         return lists.read_any(rows, layout, reading) if meaning == "any" else sets.read_sets(rows, layout, reading)
     for column in [TRUTH] if TRUTH in rows else layout.outputs:
         if rows.has_more_values(column, MANY_VALUES):

@@ -12,11 +12,11 @@ from tarazu.items.checks.scores import require_no_failure_code, require_no_id_am
 from tarazu.items.clean import TRUTH, decision, gold, output
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Extremes, Rows
+from tarazu.items.rows import Extremes, RowSet
 from tarazu.wording.messages import Message
 
 
-def read_outputs(rows: Rows, layout: Layout, numbers: NumberReader) -> tuple[Rows, Extremes]:
+def read_outputs(rows: RowSet, layout: Layout, numbers: NumberReader) -> tuple[RowSet, Extremes]:
     advice = Message("cells.ignore_it") if layout.are_models_guessed else None
     rows = numbers.read(rows, layout.outputs, advice)
     extremes = rows.extremes(layout.outputs)
@@ -27,7 +27,7 @@ def read_outputs(rows: Rows, layout: Layout, numbers: NumberReader) -> tuple[Row
     return rows, extremes
 
 
-def _require_within(rows: Rows, extremes: Extremes, bounds: tuple[float, float], code: str, layout: Layout) -> None:
+def _require_within(rows: RowSet, extremes: Extremes, bounds: tuple[float, float], code: str, layout: Layout) -> None:
     for column, (least, most) in extremes.items():
         low, high = (thresholds.as_stored(bound, rows.schema[column]) for bound in bounds)
         if least < low or most > high:
@@ -35,13 +35,13 @@ def _require_within(rows: Rows, extremes: Extremes, bounds: tuple[float, float],
             raise InputError(code, column=layout.names[column], value=value, low=bounds[0], high=bounds[1])
 
 
-def _as_floats(rows: Rows, columns: list[str]) -> Rows:
+def _as_floats(rows: RowSet, columns: list[str]) -> RowSet:
     return rows.with_columns(
         {each: nw.col(each).cast(nw.Float64) for each in columns if rows.schema[each] != nw.Float64}
     )
 
 
-def read_scores(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
+def read_scores(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers:
     reading, outputs = numbers.reading, layout.outputs
     rows, extremes = read_outputs(rows, layout, numbers)
     if reading.threshold is not None:
@@ -66,7 +66,7 @@ def read_scores(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
     return Answers(_as_floats(rows, outputs), None if worst is None else dict.fromkeys(outputs, nw.lit(worst)))
 
 
-def _read_gold(rows: Rows, layout: Layout, numbers: NumberReader, are_marks: bool) -> tuple[Rows, set[float]]:
+def _read_gold(rows: RowSet, layout: Layout, numbers: NumberReader, are_marks: bool) -> tuple[RowSet, set[float]]:
     """People's scores, by the rules for the judge's; and the least and greatest in each column."""
     columns = [gold(copy) for copy in layout.copies if gold(copy) in layout.names]
     if not columns:
@@ -83,7 +83,7 @@ def _read_gold(rows: Rows, layout: Layout, numbers: NumberReader, are_marks: boo
     return _as_floats(rows, columns), ends
 
 
-def _has_only(rows: Rows, columns: list[str], low: int, high: int) -> bool:
+def _has_only(rows: RowSet, columns: list[str], low: int, high: int) -> bool:
     """For columns that are known to lie between the two."""
     doubtful = [column for column in columns if high - low > 1 or not rows.schema[column].is_integer()]
     return not any(rows.count([(nw.col(column) != low) & (nw.col(column) != high) for column in doubtful]))
@@ -96,7 +96,7 @@ def _worst(ends: set[float], reading: Reading) -> float | None:
     return None if reading.lower_is_better or min(ends, default=0) < 0 else 0.0
 
 
-def read_quantities(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
+def read_quantities(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers:
     rows, extremes = read_outputs(numbers.read(rows, [TRUTH]), layout, numbers)
     extremes = {**extremes, **rows.extremes([TRUTH])}
     numbers.require_summable(extremes)
@@ -109,7 +109,7 @@ def read_quantities(rows: Rows, layout: Layout, numbers: NumberReader) -> Answer
     return Answers(_as_floats(rows, [TRUTH, *layout.outputs]), worst)
 
 
-def read_scores_of_a_class(rows: Rows, layout: Layout, numbers: NumberReader) -> Answers:
+def read_scores_of_a_class(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers:
     """RANKS and PROBABILITIES."""
     reading = numbers.reading
     rows, extremes = read_outputs(rows, layout, numbers)

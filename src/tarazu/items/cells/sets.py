@@ -23,23 +23,23 @@ from tarazu.items.layout import Layout
 from tarazu.items.literals import Cells, has_nested, members
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows, hold
+from tarazu.items.rows import RowSet, hold
 from tarazu.items.vocabulary import Vocabulary, label_of
 
 _ITEM, _SET, _MEMBER, _CLASS = "item_number", "label_set", "member", "own_class"
 
 Member = tuple[str, Hashable]
-"""Its class's label, and what tells it from others of that class."""
+"""A member of a set: the label of its class and, for a span, its fields."""
 
 
 class _Sets(NamedTuple):
-    """Of one column."""
+    """One column's classes, and the set in each of its cells."""
 
     classes: Vocabulary
     of_cells: Mapping[Any, frozenset[Member]]  # for each that is not missing
 
 
-def read_sets(rows: Rows, layout: Layout, reading: Reading) -> Answers:
+def read_sets(rows: RowSet, layout: Layout, reading: Reading) -> Answers:
     """Each distinct set gets a code. The classes are those that the reference or any model has."""
     columns = [TRUTH, *layout.outputs] if TRUTH in rows else layout.outputs
     values = {column: rows.distinct(column) for column in columns}
@@ -66,7 +66,7 @@ def read_sets(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     return _coded(rows, found, notes, layout, reading)
 
 
-def _coded(rows: Rows, found: Sequence[_Sets], notes: list[Note], layout: Layout, reading: Reading) -> Answers:
+def _coded(rows: RowSet, found: Sequence[_Sets], notes: list[Note], layout: Layout, reading: Reading) -> Answers:
     sets = {each for column in found for each in column.of_cells.values()}
     codes = {each: code for code, each in enumerate(sets)}
     for vocabulary, of_cells in found:
@@ -107,7 +107,7 @@ def _of_spans(plain: Vocabulary, cells: Cells, shape: spans.SpanShape, reading: 
     return _Sets(Vocabulary(plain.column, plain.name, classes), sets)
 
 
-def a_row_for_each_member(rows: Rows, set_members: NDArray[np.int_], layout: Layout) -> Rows:
+def a_row_for_each_member(rows: RowSet, set_members: NDArray[np.int_], layout: Layout) -> RowSet:
     """A row for each member that any side has, with its class or else OTHER on each side; or one row, if none has."""
     columns = [TRUTH, *layout.outputs] if TRUTH in rows else layout.outputs
     frame = rows.frame.with_columns(nw.col(columns).cast(nw.Int64))

@@ -11,7 +11,7 @@ from tarazu.items import engine
 from tarazu.items.clean import COUNT
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
-from tarazu.items.rows import HeldRows, Rows
+from tarazu.items.rows import HeldRowSet, RowSet
 
 _BINS = 64
 _BINS_IN_A_FILE = 4096
@@ -23,7 +23,7 @@ def as_stored(number: float, dtype: nw.dtypes.DType) -> float:
     return float(np.float32(number)) if dtype == nw.Float32 and abs(number) < 1e38 else number
 
 
-def coarsened(frame: Frame, columns: list[str], cut: float) -> Frame:
+def binarized(frame: Frame, columns: list[str], cut: float) -> Frame:
     """Scores as two values, one on each side of the cut, so that the rows can be tallied."""
     schema = frame.collect_schema()
     floats = [column for column in columns if schema[column] == nw.Float64]
@@ -36,7 +36,7 @@ def coarsened(frame: Frame, columns: list[str], cut: float) -> Frame:
     )
 
 
-def decisions(rows: Rows, layout: Layout, reading: Reading) -> tuple[dict[str, nw.Expr], list[Note]]:
+def decisions(rows: RowSet, layout: Layout, reading: Reading) -> tuple[dict[str, nw.Expr], list[Note]]:
     """For each output, 1 where its score is selected and 0 elsewhere; and notes that say which are."""
     assert reading.threshold is not None
     selected, notes = {}, []
@@ -53,10 +53,10 @@ def decisions(rows: Rows, layout: Layout, reading: Reading) -> tuple[dict[str, n
     return selected, notes
 
 
-def median(rows: Rows, column: str) -> float:
+def median(rows: RowSet, column: str) -> float:
     """The exact median over the items, or 0 if none has a score."""
     rows = rows.select([column, COUNT] if COUNT in rows else [column])
-    if isinstance(rows, HeldRows) and COUNT not in rows:
+    if isinstance(rows, HeldRowSet) and COUNT not in rows:
         middle = rows.table[column].cast(float).median()
         return middle if isinstance(middle, float) else 0.0
     rows = rows.filter(~nw.col(column).is_null())
@@ -70,7 +70,7 @@ def median(rows: Rows, column: str) -> float:
     return (lower + rows.filter(nw.col(column) > lower).extremes([column])[column][0]) / 2
 
 
-def _in_order(rows: Rows, column: str, rank: int) -> float:
+def _in_order(rows: RowSet, column: str, rank: int) -> float:
     """The score of a rank from 1. Each pass counts the scores in a few bins, and the next looks only into one."""
     score, bins = nw.col(column), _BINS_IN_A_FILE if engine.is_local(rows.frame) else _BINS
     least, most = rows.extremes([column])[column]

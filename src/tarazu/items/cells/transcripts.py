@@ -7,7 +7,7 @@ import narwhals as nw
 from tarazu.common.spelling import as_text
 from tarazu.errors import InputError, OptionError
 from tarazu.items.cells import folding, lists
-from tarazu.items.cells.answers import Answers, Remark
+from tarazu.items.cells.answers import Answers, PendingNote
 from tarazu.items.cells.free_text import as_texts, held
 from tarazu.items.checks.transcripts import require_no_ids, require_one_version
 from tarazu.items.clean import TRUTH
@@ -15,10 +15,10 @@ from tarazu.items.layout import Layout, present
 from tarazu.items.literals import is_nested
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 
 
-def read_transcripts(rows: Rows, layout: Layout, reading: Reading) -> Answers:
+def read_transcripts(rows: RowSet, layout: Layout, reading: Reading) -> Answers:
     """Only an item that a table lacks altogether is missing, and what --na names."""
     if reading.lists is not None:
         raise OptionError("roles.lists_in_transcripts")
@@ -38,10 +38,10 @@ def read_transcripts(rows: Rows, layout: Layout, reading: Reading) -> Answers:
     if not is_exact:
         rows = held(folding.without_punctuation(rows, columns))
     rows = rows.with_columns({"is_silent": nw.col(TRUTH) == ""})
-    return Answers(rows, dict.fromkeys(layout.outputs, nw.lit("")), remarks=[Remark("is_silent", "silences", {})])
+    return Answers(rows, dict.fromkeys(layout.outputs, nw.lit("")), pending=[PendingNote("is_silent", "silences", {})])
 
 
-def _without_lists(rows: Rows, column: str, layout: Layout, reading: Reading) -> Rows:
+def _without_lists(rows: RowSet, column: str, layout: Layout, reading: Reading) -> RowSet:
     """A list of words or of segments, or of records that have one each, is their text."""
     found, name = lists.lists_in(rows, column), layout.names[column]
     if not found:

@@ -22,7 +22,7 @@ from tarazu.items.layout import Layout
 from tarazu.items.literals import Cells
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import Vocabulary
 
 _PLAIN = re.compile(r"\[[01](?:\.0)?(?:(?:, ?| )[01](?:\.0)?){2,}\]")  # two places may instead be a set of two codes
@@ -72,7 +72,7 @@ def read(plain: Vocabulary, cells: Cells, width: int) -> Vectors:
     return Vectors(plain.column, list(vectors), flat.reshape(-1, width))
 
 
-def coded(rows: Rows, found: Sequence[Vectors], layout: Layout, reading: Reading) -> Answers:
+def coded(rows: RowSet, found: Sequence[Vectors], layout: Layout, reading: Reading) -> Answers:
     """Each distinct vector gets a code."""
     matrix = np.concatenate([each.matrix for each in found])
     packed, width = np.ascontiguousarray(np.packbits(matrix, axis=1)), matrix.shape[1]

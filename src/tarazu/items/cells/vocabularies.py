@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 from tarazu.errors import InputError
 from tarazu.items.cells import labels
-from tarazu.items.cells.free_text import narrowed
+from tarazu.items.cells.free_text import with_wrong_answers_merged
 from tarazu.items.checks.headers import require_one_header
 from tarazu.items.clean import TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import Vocabulary
 
 MANY_VALUES = 10_000
@@ -17,7 +17,7 @@ MANY_VALUES = 10_000
 
 
 class Vocabularies(NamedTuple):
-    rows: Rows
+    rows: RowSet
     reference: Vocabulary | None
     predictions: list[Vocabulary]
 
@@ -26,7 +26,7 @@ class Vocabularies(NamedTuple):
         return [self.reference, *self.predictions] if self.reference else self.predictions
 
 
-def read_vocabularies(rows: Rows, outputs: list[str], layout: Layout, reading: Reading) -> Vocabularies:
+def read_vocabularies(rows: RowSet, outputs: list[str], layout: Layout, reading: Reading) -> Vocabularies:
     known = {value.rpartition("=")[2] for value in reading.positive} | set(reading.positive)
     reference = None
     if TRUTH in rows:
@@ -44,7 +44,7 @@ def read_vocabularies(rows: Rows, outputs: list[str], layout: Layout, reading: R
     return found
 
 
-def _values(rows: Rows, column: str, known: set[str], reading: Reading) -> tuple[Rows, list[Any]]:
+def _values(rows: RowSet, column: str, known: set[str], reading: Reading) -> tuple[RowSet, list[Any]]:
     if rows.has_more_values(column, MANY_VALUES):
-        rows = narrowed(rows, column, known, reading)
+        rows = with_wrong_answers_merged(rows, column, known, reading)
     return rows, rows.distinct(column)

@@ -11,11 +11,11 @@ from tarazu.errors import InputError
 from tarazu.items.cells.answers import Answers
 from tarazu.items.checks import votes
 from tarazu.items.clean import output
-from tarazu.items.layout import IS_SWAPPED, WINNER, Layout, Sides
+from tarazu.items.layout import IS_SWAPPED, WINNER, Layout, VoteSides
 from tarazu.items.names import name_key
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import na_words
 from tarazu.wording.messages import examples
 
@@ -27,7 +27,7 @@ _PLACE = re.compile(r"\[*(?:(?:model|response|answer|output|assistant|system|opt
 _TIE, _A, _B, _FIRST, _SECOND = -1, 0, 1, 2, 3
 
 
-def read_winners(rows: Rows, layout: Layout, reading: Reading) -> Answers:
+def read_winners(rows: RowSet, layout: Layout, reading: Reading) -> Answers:
     texts = {raw: tidy(as_text(raw)) for raw in sorted(rows.distinct(WINNER))}
     unwanted = na_words(reading)
     texts = {raw: text for raw, text in texts.items() if text and fold(text) not in unwanted}
@@ -63,7 +63,7 @@ def _verdicts(texts: dict[Any, str], layout: Layout, reading: Reading) -> dict[A
     return verdicts
 
 
-def _places(sides: Sides, models: Collection[str]) -> dict[str, int]:
+def _places(sides: VoteSides, models: Collection[str]) -> dict[str, int]:
     """The words for each side. Without columns for the sides, A is always first."""
     if not sides.columns:
         return {} if any(_PLACE.sub(r"\1", name) in ("a", "b") for name in models) else {"a": _FIRST, "b": _SECOND}

@@ -12,7 +12,7 @@ from tarazu.items import names
 from tarazu.items.clean import TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import Vocabulary
 from tarazu.wording.messages import Message, examples
 
@@ -33,7 +33,7 @@ def _is_quantity(label: str) -> bool:
     return is_number(label) or _is_fraction(label)
 
 
-def looks_like_scores(rows: Rows, column: Vocabulary, reference: Vocabulary | None) -> bool:
+def looks_like_scores(rows: RowSet, column: Vocabulary, reference: Vocabulary | None) -> bool:
     """Numbers that cannot be the reference's classes."""
     known = reference.distinct if reference else set()
     strange = column.distinct - known - YES - NO
@@ -46,7 +46,7 @@ def looks_like_scores(rows: Rows, column: Vocabulary, reference: Vocabulary | No
     return sum(counts[label] for label in fractions) >= _MOSTLY * counts.total()
 
 
-def _label_counts(rows: Rows, column: Vocabulary) -> Counter[str]:
+def _label_counts(rows: RowSet, column: Vocabulary) -> Counter[str]:
     counts: Counter[str] = Counter()
     for (raw,), count in rows.combinations([column.column]).items():
         if raw in column.labels:
@@ -55,7 +55,7 @@ def _label_counts(rows: Rows, column: Vocabulary) -> Counter[str]:
 
 
 def require_comparable(
-    rows: Rows,
+    rows: RowSet,
     reference: Vocabulary,
     predictions: Sequence[Vocabulary],
     classes: Mapping[str, Collection[str]],
@@ -77,7 +77,7 @@ def require_comparable(
 
 
 def _require_same_kind(
-    rows: Rows, column: Vocabulary, reference: Vocabulary, predictions: Sequence[Vocabulary], classes: Collection[str]
+    rows: RowSet, column: Vocabulary, reference: Vocabulary, predictions: Sequence[Vocabulary], classes: Collection[str]
 ) -> None:
     are_scores = looks_like_scores(rows, column, reference)
     has_several = reference.is_yes_no or len(reference.distinct) > 1
@@ -103,7 +103,7 @@ def _another_kind(
 
 
 def _respelling(reference: Vocabulary, predictions: Sequence[Vocabulary]) -> Message | None:
-    """What must come before --labels exact, if that would make right answers wrong."""
+    """Advice to unify two spellings first, where --labels exact would otherwise make right answers wrong."""
 
     def meaning(label: str) -> str:
         return "1" if reference.is_yes_no and label in YES else "0" if reference.is_yes_no and label in NO else label
@@ -125,8 +125,8 @@ def _integers(column: Vocabulary) -> set[int]:
     return {int(label) for label in column.distinct if _WHOLE.fullmatch(label)}
 
 
-def _is_shifted(rows: Rows, column: Vocabulary, reference: Vocabulary) -> bool:
-    """Codes from 1 against codes from 0: the model steps over one end, and is more often right if moved by one."""
+def _is_shifted(rows: RowSet, column: Vocabulary, reference: Vocabulary) -> bool:
+    """Codes from 1 against codes from 0: the model's range is off by one, and it is more often right if shifted."""
     if column.distinct <= reference.distinct:
         return False
     classes, answers = _integers(reference), _integers(column)
@@ -166,7 +166,7 @@ def require_no_padding(reference: Vocabulary, predictions: Sequence[Vocabulary],
 
 
 def require_no_quantities(reference: Vocabulary, predictions: Sequence[Vocabulary], has_decimal_commas: bool) -> None:
-    """Mostly fractions, and too many for grades or not the ones that some model gives."""
+    """Stop at a reference of mostly fractions that has too many to be grades, or lacks several that a model gives."""
     fractions = {
         label for label in reference.distinct if _is_fraction(label) and (has_decimal_commas or "," not in label)
     }
@@ -183,7 +183,7 @@ def _quantities(reference: Vocabulary) -> InputError:
     return InputError("cells.quantities", column=reference.name, values=examples(reference.spellings()))
 
 
-def require_plainly_a_model(rows: Rows, column: Vocabulary, reference: Vocabulary) -> None:
+def require_plainly_a_model(rows: RowSet, column: Vocabulary, reference: Vocabulary) -> None:
     """For a column that is ranked only because it has no other role."""
     classes = YES | NO if reference.is_yes_no else reference.distinct
     are_numbers = all(map(is_number, column.distinct))
@@ -195,7 +195,7 @@ def require_plainly_a_model(rows: Rows, column: Vocabulary, reference: Vocabular
 
 
 def require_comparable_texts(
-    rows: Rows,
+    rows: RowSet,
     reference: Vocabulary,
     predictions: Sequence[Vocabulary],
     folded: Callable[[str], str],
@@ -206,7 +206,7 @@ def require_comparable_texts(
     truth = nw.col(folded(TRUTH))
     is_numeric = all(map(_is_quantity, reference.distinct))
     if reading.labels is None and is_numeric:
-        distinct = Rows(rows.frame.select(truth).drop_nulls().unique())
+        distinct = RowSet(rows.frame.select(truth).drop_nulls().unique())
         if 2 * distinct.count([truth.str.contains(r"^-?[0-9]+\.[0-9]+$")])[0] > distinct.size():
             raise _quantities(reference)
     for column in predictions:
@@ -219,6 +219,6 @@ def require_comparable_texts(
             raise _another_kind(column, reference, predictions, are_scores)
 
 
-def _shares_a_label(rows: Rows, answer: nw.Expr, truth: nw.Expr) -> bool:
+def _shares_a_label(rows: RowSet, answer: nw.Expr, truth: nw.Expr) -> bool:
     theirs, ours = (rows.frame.select(label=each) for each in (answer, truth))
-    return Rows(theirs.join(ours, on="label", how="semi")).size() > 0
+    return RowSet(theirs.join(ours, on="label", how="semi")).size() > 0

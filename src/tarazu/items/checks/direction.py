@@ -12,7 +12,7 @@ from tarazu.errors import InputError
 from tarazu.items.clean import TRUTH
 from tarazu.items.layout import Layout
 from tarazu.items.roles import Reading
-from tarazu.items.rows import HeldRows, Rows
+from tarazu.items.rows import HeldRowSet, RowSet
 from tarazu.items.vocabulary import Vocabulary
 from tarazu.wording.messages import Message
 
@@ -27,7 +27,7 @@ _BINS_IN_A_DOUBLING = 8
 
 
 def require_of_decisions(
-    rows: Rows, names: Mapping[str, str], reading: Reading, minus_ones: Collection[str] = ()
+    rows: RowSet, names: Mapping[str, str], reading: Reading, minus_ones: Collection[str] = ()
 ) -> None:
     """Decisions, as 1 and 0 in the columns of `names`, must not run against the reference far beyond chance.
 
@@ -48,7 +48,7 @@ def says_minus_one(column: Vocabulary, reference: Vocabulary) -> bool:
     return "-1" in column.distinct and "0" not in column.distinct and "-1" not in reference.distinct
 
 
-def _association(rows: Rows, column: str) -> tuple[float, float]:
+def _association(rows: RowSet, column: str) -> tuple[float, float]:
     """The correlation with the reference, and the likelihood-ratio statistic."""
     counts = rows.combinations([TRUTH, column])
     cells = {(truth, said): counts.get((truth, said), 0) for truth in (0, 1) for said in (0, 1)}
@@ -65,7 +65,7 @@ def _association(rows: Rows, column: str) -> tuple[float, float]:
     return excess / math.sqrt(math.prod(truths) * math.prod(saids)), likelihood_ratio
 
 
-def of_scores(rows: Rows, layout: Layout, reading: Reading) -> list[Note]:
+def of_scores(rows: RowSet, layout: Layout, reading: Reading) -> list[Note]:
     """Stop at scores whose AUC is under ½ beyond chance. If --positive confirms the reference, the opening says so."""
     found = {column: _auc(rows, column) for column in layout.outputs if not _plainly_rises(rows, column)}
     backwards = [column for column, (auc, z) in found.items() if auc < _POOR_AUC and z < _BEYOND_CHANCE]
@@ -85,9 +85,9 @@ def _advice(are_all: bool, reading: Reading) -> Message:
     return Message("cells.higher_is_positive" if reading.lower_is_better else "cells.lower_is_positive")
 
 
-def _plainly_rises(rows: Rows, column: str) -> bool:
+def _plainly_rises(rows: RowSet, column: str) -> bool:
     """A look at evenly spaced rows, which spares most models a pass over all of them."""
-    if not isinstance(rows, HeldRows) or rows.size() != len(rows.table):
+    if not isinstance(rows, HeldRowSet) or rows.size() != len(rows.table):
         return False
     step = max(1, len(rows.table) // _SCREENED_ROWS)
     truth, scores = (rows.table[each].gather_every(step).to_numpy() for each in (TRUTH, column))
@@ -99,17 +99,17 @@ def _plainly_rises(rows: Rows, column: str) -> bool:
     )
 
 
-def _auc(rows: Rows, column: str) -> tuple[float, float]:
+def _auc(rows: RowSet, column: str) -> tuple[float, float]:
     """Without sorting the rows: from counts in narrow bins, which widen with the distance from a typical score."""
     given = rows.frame.filter(~nw.col(column).is_null() & ~nw.col(TRUTH).is_null())
-    typical = Rows(given.head(_SCREENED_ROWS)).aggregate(median=nw.col(column).median())["median"]
+    typical = RowSet(given.head(_SCREENED_ROWS)).aggregate(median=nw.col(column).median())["median"]
     away = nw.col(column) - (typical or 0.0)
     size = (away.abs().clip(1e-300).log(2) * _BINS_IN_A_DOUBLING).floor() + 10_000  # above 0
     binned = given.with_columns(bin=nw.when(away < 0).then(0 - size).otherwise(size)).group_by("bin")
     counts = binned.agg(no=rows.items(nw.col(TRUTH) == 0), yes=rows.items(nw.col(TRUTH) == 1))
     no, yes = (nw.col(side).cast(nw.Float64) for side in ("no", "yes"))
     counts = counts.with_columns(below=no.cum_sum().over(order_by="bin") - no / 2)
-    sums = Rows(counts).aggregate(
+    sums = RowSet(counts).aggregate(
         wins=(yes * nw.col("below")).sum(), negatives=no.sum(), positives=yes.sum(), cubes=((no + yes) ** 3).sum()
     )
     return _mann_whitney(**sums)

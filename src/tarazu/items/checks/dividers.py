@@ -9,27 +9,27 @@ import narwhals as nw
 
 from tarazu.common.notes import Note, note
 from tarazu.common.spelling import fold, is_number, is_yes_no, natural_order, tidy
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.items import names
-from tarazu.items.columns import Column
-from tarazu.items.rows import Rows, hold
-from tarazu.items.survey import columns_of_names
+from tarazu.items.columns import NamedColumn
+from tarazu.items.rows import RowSet, hold
+from tarazu.items.survey import low_cardinality_columns
 from tarazu.wording.messages import Message, Verbatim, examples
 
 _MOST_VALUES = 200
 _EVEN = 0.95
-"""Of the rows' counts for each item and value, the squared mean over the mean square. Answers of runs fall short."""
+"""The least mean(n)² / mean(n²), where n counts the rows of an item and a value. Repeated runs' answers have less."""
 
 
 class Divider(NamedTuple):
     column: str
     values: tuple[str, ...]
 
-    def remark(self) -> Note:
+    def note_of_average(self) -> Note:
         return note("averaged_over", column=self.column, values=self.values, leads=True)
 
     def advice(self, takes_tasks: bool, takes_models: bool) -> Message:
-        """Never to average them, unless the values are numbers, which may count runs."""
+        """How to keep the rows apart. Averaging is offered only if the values are numbers, which may count runs."""
         if takes_models and names.suggests_model(self.column):
             remedy = Message("pairing.name_the_models")
         elif takes_tasks and names.suggests_tasks(self.column):
@@ -42,16 +42,16 @@ class Divider(NamedTuple):
         )
 
 
-def find_divider(table: Table, keys: Mapping[str, Column], free: Sequence[str]) -> Divider | None:
+def find_divider(table: InputTable, keys: Mapping[str, NamedColumn], free: Sequence[str]) -> Divider | None:
     """The column, of the `free` ones, that most finely divides the rows which have the same `keys`."""
     keys = {alias: column for alias, column in keys.items() if table.find(column.name) is not None}
-    rows, candidates = columns_of_names(
+    rows, candidates = low_cardinality_columns(
         table, (each for each in free if not names.suggests_repeats(each)), _MOST_VALUES, keys
     )
     if rows is None:
         return None
     rows = hold(rows.frame.filter(nw.len().over(*keys) > 1))
-    items = Rows(rows.frame.select(*keys).unique()).size()
+    items = RowSet(rows.frame.select(*keys).unique()).size()
     found = []
     for alias, name in candidates.items():
         values = [] if rows.has_more_values(alias, _MOST_VALUES) else sorted(rows.distinct(alias), key=natural_order)
@@ -66,9 +66,9 @@ def _are_runs_or_marks(values: Sequence[str]) -> bool:
     return all(map(names.suggests_repeats, stems)) or is_yes_no({fold(tidy(value)) for value in values})
 
 
-def _divides(rows: Rows, keys: Sequence[str], column: str, items: int, values: int) -> bool:
+def _divides(rows: RowSet, keys: Sequence[str], column: str, items: int, values: int) -> bool:
     """Whether an item has most of the values, and about as many rows with each."""
     size = nw.col("size").cast(nw.Float64)
-    cells = Rows(rows.frame.group_by(*keys, column).agg(size=nw.len()))
+    cells = RowSet(rows.frame.group_by(*keys, column).agg(size=nw.len()))
     found = cells.aggregate(cells=nw.len(), mean=size.mean(), square=(size * size).mean())
     return bool(found["cells"] > items * max(1.5, values / 2) and found["mean"] ** 2 >= _EVEN * found["square"])

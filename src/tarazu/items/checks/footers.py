@@ -17,10 +17,10 @@ import polars as pl
 
 from tarazu.common.notes import note
 from tarazu.common.spelling import NO, YES, as_text, tidy
-from tarazu.common.table import MOST_LAST_ROWS, Frame, Table
+from tarazu.common.table import MOST_LAST_ROWS, Frame, InputTable
 from tarazu.errors import InputError
 
-Row = tuple[str, ...]
+_Row = tuple[str, ...]
 
 _MOST_FOOTERS, _ENOUGH_ROWS = 10, 10
 _SUMMARY_WORDS = frozenset(
@@ -66,7 +66,7 @@ def _cell(text: str) -> _Cell:
     return _Cell("id" if re.search(r"\d", text) else "word", words=words if is_label else frozenset())
 
 
-def without_footers(table: Table, choice: str | None) -> Table:
+def without_footers(table: InputTable, choice: str | None) -> InputTable:
     """`choice` is that of --footers."""
     if choice == "keep" or len(table.columns) < 2 or not _ends_oddly(table):
         return table
@@ -98,7 +98,7 @@ def _text(value: object) -> str:
     return "" if type(value).__name__ in ("NAType", "NaTType") else "…"
 
 
-def _ends_oddly(table: Table) -> bool:
+def _ends_oddly(table: InputTable) -> bool:
     """A quick look, which is all that most tables get."""
     rows = table.last_rows(_MOST_FOOTERS + _ENOUGH_ROWS)
     if len(rows) < 3:
@@ -107,7 +107,7 @@ def _ends_oddly(table: Table) -> bool:
     return any(_cell(text).words for text in last) or _is_unlike(last, rows[: max(2, len(rows) - _MOST_FOOTERS)])
 
 
-def _label(row: Row, above: Sequence[Row]) -> int | None:
+def _label(row: _Row, above: Sequence[_Row]) -> int | None:
     """Where the row has a footer's label: in its first cell, in its only text, or in a column of ids."""
     texts = _texts(row)
     for place in (place for place in texts if _cell(row[place]).words):
@@ -119,22 +119,22 @@ def _label(row: Row, above: Sequence[Row]) -> int | None:
 
 
 def _is_class(label: str, column: Sequence[str]) -> bool:
-    """A word that recurs is one, unless it stands among ids, where it marks subtotals."""
+    """A word that recurs in its column is a class, unless it stands among ids, where it marks subtotals."""
     others = [text for text in column if text != label]
     words = [text for text in others if _cell(text).kind == "word"]
     return label in column and (len(set(others)) < 3 or len(set(words)) < len(words))
 
 
-def _texts(row: Row) -> list[int]:
+def _texts(row: _Row) -> list[int]:
     return [place for place, text in enumerate(row) if text and _cell(text).number is None]
 
 
-def _has_summary_label(row: Row, above: Sequence[Row]) -> bool:
+def _has_summary_label(row: _Row, above: Sequence[_Row]) -> bool:
     place = _label(row, above)
     return place is not None and bool(_cell(row[place]).words & _SUMMARY_WORDS)
 
 
-def _is_unlike(row: Row, above: Sequence[Sequence[object]]) -> bool:
+def _is_unlike(row: _Row, above: Sequence[Sequence[object]]) -> bool:
     """Some cell differs in one way from all those above it."""
     return any(
         all(differs(_cell(text), _cell(_text(each[place]))) for each in above)
@@ -155,8 +155,8 @@ def _has_more_decimals(cell: _Cell, other: _Cell) -> bool:
     return cell.kind == "fraction" and cell.rounding < (other.rounding or 1)
 
 
-def _figures(row: Row, above: Sequence[Row]) -> dict[int, _Cell]:
-    """By place, without the row's own number."""
+def _figures(row: _Row, above: Sequence[_Row]) -> dict[int, _Cell]:
+    """The row's numbers by column, apart from one that continues a count of the rows."""
     figures = {}
     for place, cell in enumerate(map(_cell, row)):
         before = [_cell(each[place]).number for each in above[-3:]]
@@ -165,7 +165,7 @@ def _figures(row: Row, above: Sequence[Row]) -> dict[int, _Cell]:
     return figures
 
 
-def _is_suspect(row: Row, above: Sequence[Row], sums: "_Sums") -> bool:
+def _is_suspect(row: _Row, above: Sequence[_Row], sums: "_Sums") -> bool:
     items = [each for each in above if _label(each, ()) is None]
     figures = _figures(row, above)
     is_new = any(all(cell.number != _cell(each[at]).number for each in items) for at, cell in figures.items())
@@ -179,9 +179,9 @@ def _is_suspect(row: Row, above: Sequence[Row], sums: "_Sums") -> bool:
 
 
 class _Sums:
-    """Of all the rows above the footers. They take a pass over the table, which is made only if they are needed."""
+    """The sums of all the rows above the footers. They take a pass over the table, made only if needed."""
 
-    def __init__(self, table: Table, above: Sequence[Row], footers: Sequence[Row]) -> None:
+    def __init__(self, table: InputTable, above: Sequence[_Row], footers: Sequence[_Row]) -> None:
         self._table, self._above, self._footers = table, above, footers
 
     @cached_property
@@ -189,7 +189,7 @@ class _Sums:
         self._table.keep()
         return int(self._table.scan({"cell": 0}).select(nw.len()).collect().item()) - len(self._footers)
 
-    def are_in(self, row: Row) -> bool:
+    def are_in(self, row: _Row) -> bool:
         """Whether each of its figures is a column's sum, or its mean, which may be in percent."""
         figures = _figures(row, self._above)
         if not figures:
@@ -205,7 +205,7 @@ class _Sums:
         )
 
 
-def _cut(table: Table, rows: int, labels: set[tuple[int, str]]) -> Table:
+def _cut(table: InputTable, rows: int, labels: set[tuple[int, str]]) -> InputTable:
     """Its first rows, without the subtotals among them, which have a footer's label in the same place."""
 
     def scan(places: Mapping[str, int]) -> Frame:

@@ -11,14 +11,14 @@ import narwhals as nw
 import numpy as np
 
 from tarazu import measures
-from tarazu.common.log import ID, REFERENCE, SCORE, SIZE, TASK, Average, Group, Log, Scoring, Total
+from tarazu.common.log import ID, REFERENCE, SCORE, SIZE, TASK, Average, GroupTotal, Log, Scoring, TaskTotal
 from tarazu.common.notes import Note, note
-from tarazu.common.table import Frame, Inputs, Table
+from tarazu.common.table import Frame, Inputs, InputTable
 from tarazu.errors import InputError
 from tarazu.measures.base import Array
 
 _TOLERANCE = 1e-6  # some metrics are computed in single precision
-_Logs = list[tuple[Table, Log]]
+_Logs = list[tuple[InputTable, Log]]
 
 
 class _Scored(NamedTuple):
@@ -44,13 +44,13 @@ def reconciled(inputs: Inputs) -> Inputs:
     return replace(inputs, tables=tuple(tables))
 
 
-def _scan_as(table: Table, task: str, places: Mapping[str, int]) -> Frame:
+def _scan_as(table: InputTable, task: str, places: Mapping[str, int]) -> Frame:
     """A log of one task, with that task under another name."""
     aliases = [alias for alias, place in places.items() if table.columns[place] == TASK]
     return table.scan(places).with_columns(nw.lit(task).alias(alias) for alias in aliases)
 
 
-def _require_totals(table: Table, log: Log) -> None:
+def _require_totals(table: InputTable, log: Log) -> None:
     wanted = [SCORE, REFERENCE, SIZE, ID] if log.has_repeats else [SCORE, REFERENCE, SIZE]
     frame = table.scan({name: table.columns.index(name) for name in wanted if name in table.columns}).collect()
     columns = {name: frame[name].to_numpy() for name in frame.columns}
@@ -70,8 +70,8 @@ def _require_totals(table: Table, log: Log) -> None:
             )
 
 
-def _recomputed(total: Total, scoring: Scoring, columns: Mapping[str, Array]) -> float:
-    """With outages counted as the harness counted them."""
+def _recomputed(total: TaskTotal, scoring: Scoring, columns: Mapping[str, Array]) -> float:
+    """The total from the items, with outages counted as the harness counted them."""
     own = {name: column[total.rows.start : total.rows.stop] for name, column in columns.items()}
     scores = own[SCORE].copy()
     scores[list(total.counted)] = list(total.counted.values())
@@ -92,7 +92,7 @@ def _agree(ours: float, theirs: float) -> bool:
 
 
 def _is_percentage(theirs: float, ours: float) -> bool:
-    """Which a task's own metric may have rounded."""
+    """Whether theirs is 100 × ours, perhaps rounded, as a task's own metric may give it."""
     rounded = {round(100 * ours, places) for places in range(1, 6)} - {0}
     return _agree(100 * ours, theirs) or theirs in rounded
 
@@ -127,7 +127,7 @@ def _require_alike(first: _Scored, second: _Scored, is_suite: bool) -> None:
         )
 
 
-def _average(groups: list[Group]) -> Average | None:
+def _average(groups: list[GroupTotal]) -> Average | None:
     """lm-eval does not record whether a group is weighted by size. Where both ways fit, items count equally."""
     if not groups:
         return None
@@ -139,8 +139,8 @@ def _average(groups: list[Group]) -> Average | None:
     return "tasks" if not_by_items else "items"
 
 
-def _averages_that_fit(group: Group) -> list[Average]:
-    """From the tasks' totals, which have been checked, and which are there even if some of their items are not."""
+def _averages_that_fit(group: GroupTotal) -> list[Average]:
+    """The ways to average the tasks' totals that give the group's. Those are logged even where items are not."""
     totals: dict[Average, float] = {"tasks": fmean(group.values.values())}
     if all(group.sizes.get(task) for task in group.values):
         totals["items"] = fmean(group.values.values(), [group.sizes[task] for task in group.values])
@@ -152,5 +152,5 @@ def _averages_that_fit(group: Group) -> list[Average]:
 
 def _own_totals(log: Log) -> Iterator[Note]:
     of_task = log.totals if len(log.tasks) == 1 else ()
-    totals: Sequence[Group | Total] = [log.group] if log.group else of_task
+    totals: Sequence[GroupTotal | TaskTotal] = [log.group] if log.group else of_task
     return (note("harness_total", model=each.model, value=each.value) for each in totals if math.isfinite(each.value))

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.errors import InputError
 from tarazu.items import engine
-from tarazu.items.columns import Column, take
+from tarazu.items.columns import NamedColumn, select_columns
 from tarazu.items.names import suggests_id
 
 
-def require_one_order(tables: Sequence[Table]) -> None:
+def require_one_order(tables: Sequence[InputTable]) -> None:
     """The sign is a column named like an id, with the same values in another order."""
     first, *rest = tables
     for name in filter(suggests_id, first.columns):
@@ -21,7 +21,7 @@ def require_one_order(tables: Sequence[Table]) -> None:
                 raise InputError("pairing.other_order", one=first.name, other=table.name, column=name)
 
 
-def _ids(table: Table, name: str) -> pl.Series:
+def _ids(table: InputTable, name: str) -> pl.Series:
     table.keep()
-    frame = take(table, {"id": Column(name)}).frame
+    frame = select_columns(table, {"id": NamedColumn(name)}).frame
     return engine.collect(frame.select(engine.as_text("id", frame.collect_schema()["id"]))).to_series()

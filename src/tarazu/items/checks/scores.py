@@ -8,7 +8,7 @@ from tarazu.errors import InputError
 from tarazu.items.layout import Layout
 from tarazu.items.names import suggests_id
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Extremes, Rows
+from tarazu.items.rows import Extremes, RowSet
 from tarazu.wording.messages import Message, Verbatim
 
 _FAILURE_CODES = (-1, -9, -99, -100, -999, -9999)
@@ -21,7 +21,7 @@ def require_no_id_among_models(layout: Layout) -> None:
             raise InputError("cells.an_id_is_no_model", column=name)
 
 
-def require_no_failure_code(rows: Rows, extremes: Extremes, layout: Layout, reading: Reading) -> None:
+def require_no_failure_code(rows: RowSet, extremes: Extremes, layout: Layout, reading: Reading) -> None:
     """A judge that gives no rating often writes −1, or −99 or the like. It is then the only number below the scale."""
     code = min((least for least, _ in extremes.values()), default=0)
     takes_a_range = reading.reads is Reads.SCORES

@@ -11,7 +11,7 @@ from tarazu.errors import InputError
 from tarazu.items.clean import TRUTH
 from tarazu.items.literals import Cells, has_nested
 from tarazu.items.recoding import Recoding
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import Vocabulary
 
 _SEPARATORS = ",،;| "
@@ -35,7 +35,7 @@ def require_readable_lists(plain: Sequence[Vocabulary], listed: Sequence[Sequenc
             raise InputError("cells.joined_labels", column=spelt[text], example=text)
 
 
-def require_no_tags(rows: Rows, reference: Vocabulary, cells: Mapping[str, Cells]) -> None:
+def require_no_tags(rows: RowSet, reference: Vocabulary, cells: Mapping[str, Cells]) -> None:
     """A tag for each token, as a set, says nothing of where the entities are."""
     listed = {raw: found for raw, found in cells[reference.column].items() if found}
     tags = list(map(_TAG.fullmatch, reference.spellings()))
@@ -47,7 +47,7 @@ def require_no_tags(rows: Rows, reference: Vocabulary, cells: Mapping[str, Cells
         raise InputError("cells.tags", column=reference.name, example=min(repeating or listed))
 
 
-def _are_aligned(rows: Rows, cells: Mapping[str, Cells]) -> bool:
+def _are_aligned(rows: RowSet, cells: Mapping[str, Cells]) -> bool:
     """Whether some model's lists are nearly always as long as the reference's."""
     lengths = {
         column: Recoding(column, {raw: len(found) for raw, found in own.items() if found is not None})

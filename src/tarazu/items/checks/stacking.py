@@ -10,19 +10,19 @@ import narwhals as nw
 from tarazu.common.limits import MOST_MODELS
 from tarazu.common.notes import Note, note
 from tarazu.common.spelling import shown
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.errors import InputError
 from tarazu.items import names
-from tarazu.items.columns import Column, take
+from tarazu.items.columns import NamedColumn, select_columns
 from tarazu.items.layout import ID, Layout, model_suspect, rerun_suspect
-from tarazu.items.rows import Rows, hold
+from tarazu.items.rows import RowSet, hold
 from tarazu.wording.messages import examples
 
 _MODELS_FOR_EACH_ID = 1.5
 """On average. Two stacked models come near 2 even if each lacks some items."""
 
 
-def require_one_model(rows: Rows, table: Table, described: Sequence[str], layout: Layout) -> None:
+def require_one_model(rows: RowSet, table: InputTable, described: Sequence[str], layout: Layout) -> None:
     """Stacked models would be pooled, so that opposite gaps cancel. `described` are the reference and the groups."""
     for column in takewhile(rows.__contains__, map(model_suspect, count())):
         if rows.has_more_values(column, MOST_MODELS):
@@ -35,19 +35,19 @@ def require_one_model(rows: Rows, table: Table, described: Sequence[str], layout
             raise InputError("cells.stacked_models", column=name, models=examples(models))
 
 
-def _are_stacked_by_ids(table: Table, model: str) -> bool | None:
+def _are_stacked_by_ids(table: InputTable, model: str) -> bool | None:
     """Whether the finest id column has its values once for each model. None if no column tells the items apart."""
     ids = [name for name in dict.fromkeys(table.columns) if names.suggests_id(name) and name.strip() != model]
     if not ids:
         return None
     table.keep()
-    columns = {f"{ID}{place}": Column(name) for place, name in enumerate(ids)}
-    rows = hold(take(table, columns | {"model": Column(model)}).frame)
-    if any(_MODELS_FOR_EACH_ID * rows.variety(column) > rows.size() for column in columns):
+    columns = {f"{ID}{place}": NamedColumn(name) for place, name in enumerate(ids)}
+    rows = hold(select_columns(table, columns | {"model": NamedColumn(model)}).frame)
+    if any(_MODELS_FOR_EACH_ID * rows.n_unique(column) > rows.size() for column in columns):
         return False
 
     def shape(column: str) -> dict[str, Any]:
-        pairs = Rows(rows.frame.group_by(column, "model").agg(size=nw.len()))
+        pairs = RowSet(rows.frame.group_by(column, "model").agg(size=nw.len()))
         size = nw.col("size")
         return pairs.aggregate(ids=nw.col(column).n_unique(), pairs=nw.len(), least=size.min(), most=size.max())
 
@@ -57,7 +57,7 @@ def _are_stacked_by_ids(table: Table, model: str) -> bool | None:
     return True if finest["ids"] > 1 and finest["least"] == finest["most"] else None
 
 
-def _have_the_same_items(rows: Rows, model_column: str, described: Sequence[str]) -> bool:
+def _have_the_same_items(rows: RowSet, model_column: str, described: Sequence[str]) -> bool:
     """Without ids, the sign is that every model has the very same counts of each group and reference."""
     if not described or any(rows.has_more_values(column, MOST_MODELS) for column in described):
         return False
@@ -68,7 +68,7 @@ def _have_the_same_items(rows: Rows, model_column: str, described: Sequence[str]
     return len(first) > 1 and all(tally == first for tally in rest)
 
 
-def trained_copies(rows: Rows, layout: Layout) -> list[Note]:
+def trained_copies(rows: RowSet, layout: Layout) -> list[Note]:
     """A note if a column names folds or seeds, and every model has rows under each."""
     columns = [column for copy in layout.copies if (column := rerun_suspect(copy)) in layout.names]
     if not columns or len(columns) not in (1, len(layout.copies)) or rows.has_more_values(columns[0], MOST_MODELS):

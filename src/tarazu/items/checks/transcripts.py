@@ -8,7 +8,7 @@ import narwhals as nw
 from tarazu.errors import InputError
 from tarazu.items.clean import TRUTH
 from tarazu.items.layout import Layout
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 
 _ID_PLACES = (
     (r"^[^ ]*[0-9]", r" .*$"),  # first, as Kaldi has it
@@ -34,7 +34,7 @@ def _are_alternatives(pieces: Sequence[str]) -> bool:
     return all(2 * len(one & other) >= max(len(one), len(other)) for one, other in pairwise(words))
 
 
-def require_no_ids(rows: Rows, layout: Layout) -> None:
+def require_no_ids(rows: RowSet, layout: Layout) -> None:
     """Each would count as a right word or, if only one side has them, as a wrong one."""
     columns = [TRUTH, *layout.outputs]
     tests = [(column, has, rest) for has, rest in _ID_PLACES for column in columns]
@@ -44,18 +44,18 @@ def require_no_ids(rows: Rows, layout: Layout) -> None:
             raise InputError("cells.ids_in_transcripts", column=layout.names[column], example=example)
 
 
-def _with_id(rows: Rows, column: str, rest: str, others: Sequence[str]) -> str | None:
+def _with_id(rows: RowSet, column: str, rest: str, others: Sequence[str]) -> str | None:
     """A transcript, if all have distinct ids that another column has too, or that could hardly be words."""
 
-    def ids(each: str) -> Rows:
-        return Rows(rows.frame.filter(nw.col(each) != "").select(id=nw.col(each).str.replace_all(rest, "")))
+    def ids(each: str) -> RowSet:
+        return RowSet(rows.frame.filter(nw.col(each) != "").select(id=nw.col(each).str.replace_all(rest, "")))
 
     text, own = nw.col(column), ids(column)
     size, odd, longer = rows.count([text != "", text.str.contains(_NO_WORD), text.str.contains(" ")])
-    if size < 2 or own.variety("id") < size:
+    if size < 2 or own.n_unique("id") < size:
         return None
     is_shared = any(
-        theirs.size() and not Rows(theirs.frame.join(own.frame, on="id", how="anti")).size()
+        theirs.size() and not RowSet(theirs.frame.join(own.frame, on="id", how="anti")).size()
         for theirs in map(ids, others)
     )
     are_no_words = odd == size >= _SURELY_IDS and 2 * longer > size

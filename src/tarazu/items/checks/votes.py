@@ -27,7 +27,7 @@ def require_fixed_sides(pair: ColumnPair, spelt: Mapping[str, Mapping[str, str]]
 
 
 def _are_shuffled_or_many(pair: ColumnPair) -> bool:
-    """As against ratings or answers, or the one model that always stood on each side."""
+    """Whether the columns hold varying models' names, and not ratings, answers or one fixed model each."""
     one, other = pair.models
     if pair.is_named_for_models and pair.stem:
         return len(one) > 1 or len(other) > 1

@@ -1,4 +1,4 @@
-"""Two tables' accounts of one item must agree."""
+"""Two tables that both have a column must agree on its value for each item."""
 
 from collections.abc import Callable
 from functools import cache
@@ -12,25 +12,25 @@ from tarazu.items.clean import CLUSTER, TRUTH
 from tarazu.items.layout import FINGERPRINT, ID, Layout
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows
+from tarazu.items.rows import RowSet
 from tarazu.wording.messages import Message, examples
 
 _NO = spelling.NO - {"-1"}  # −1 may be a third class
 
 
-def other(column: str) -> str:
-    """The second account's column, as a join names it."""
+def right_of(column: str) -> str:
+    """The name that a join gives to the right table's column."""
     return f"{column}_right"
 
 
-def merged(rows: Rows, column: str, layout: Layout, reading: Reading) -> Rows:
+def merged(rows: RowSet, column: str, layout: Layout, reading: Reading) -> RowSet:
     """One column for two that agree. A blank gives way, and which table came first makes no difference."""
-    sides = [nw.col(column), nw.col(other(column))]
+    sides = [nw.col(column), nw.col(right_of(column))]
     respellings = require_agreement(rows, column, layout, reading)
     if not respellings or rows.schema[column] != nw.String:
-        return rows.with_columns({column: nw.coalesce(*sides)}).without([other(column)])
+        return rows.with_columns({column: nw.coalesce(*sides)}).without([right_of(column)])
     written = (nw.when(side.str.strip_chars() != "").then(side) for side in sides)
-    rows = rows.with_columns({column: nw.coalesce(nw.min_horizontal(*written), *sides)}).without([other(column)])
+    rows = rows.with_columns({column: nw.coalesce(nw.min_horizontal(*written), *sides)}).without([right_of(column)])
     if column != TRUTH:
         return rows
     # Two spellings of one item's reference are one label on every row.
@@ -38,10 +38,10 @@ def merged(rows: Rows, column: str, layout: Layout, reading: Reading) -> Rows:
     return rows.with_columns({column: nw.coalesce("respelt", column)}).without(["respelt"])
 
 
-def require_agreement(rows: Rows, column: str, layout: Layout, reading: Reading) -> dict[str, str]:
-    """Returns the texts in which the two accounts differ, each with the least of those that mean the same."""
-    unlike = rows.frame.filter(nw.col(column) != nw.col(other(column)))
-    found = engine.collect(unlike.group_by(column, other(column)).agg(nw.col(ID).min()).sort(ID))
+def require_agreement(rows: RowSet, column: str, layout: Layout, reading: Reading) -> dict[str, str]:
+    """Returns the texts in which the two tables differ, each with the least of those that mean the same."""
+    unlike = rows.frame.filter(nw.col(column) != nw.col(right_of(column)))
+    found = engine.collect(unlike.group_by(column, right_of(column)).agg(nw.col(ID).min()).sort(ID))
     clashes = [
         (spelling.as_text(one), spelling.as_text(another), str(item)) for one, another, item in found.iter_rows()
     ]
@@ -66,7 +66,7 @@ def require_agreement(rows: Rows, column: str, layout: Layout, reading: Reading)
 
 def _clash(column: str, item: str, one: str, another: str) -> Message | str:
     """A fingerprint's hashes would tell the reader nothing."""
-    return item if column == FINGERPRINT else Message("pairing.clash", id=item, one=one, other=another)
+    return item if column == FINGERPRINT else Message("pairing.clash", id=item, one=one, right_of=another)
 
 
 def _meaning(column: str, layout: Layout, reading: Reading) -> Callable[[str], str]:

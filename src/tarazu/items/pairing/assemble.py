@@ -7,25 +7,25 @@ import narwhals as nw
 
 from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
-from tarazu.common.table import Frame, Inputs, Table
+from tarazu.common.table import Frame, Inputs, InputTable
 from tarazu.errors import InputError, OptionError
 from tarazu.items import engine, filters
 from tarazu.items.cells.numbers import NumberReader
 from tarazu.items.checks.dividers import Divider, find_divider
 from tarazu.items.checks.order import require_one_order
-from tarazu.items.clean import CLUSTER, FOLD, TASK, TRUTH, Model, gold, group, output
-from tarazu.items.columns import Column, Taken, given_gold, locate, take, with_silences
+from tarazu.items.clean import CLUSTER, FOLD, TASK, TRUTH, ModelOutputs, gold, group, output
+from tarazu.items.columns import NamedColumn, Selection, given_gold, locate, select_columns, with_empty_transcripts
 from tarazu.items.filters import Conditions
 from tarazu.items.layout import FREQUENCY, ID, RUN, WINNER, Layout, rerun_suspect
 from tarazu.items.pairing import keys
-from tarazu.items.pairing.agreement import merged, other
-from tarazu.items.pairing.join import Part, join_parts, join_side
+from tarazu.items.pairing.agreement import merged, right_of
+from tarazu.items.pairing.join import JoinInput, join_parts, join_side
 from tarazu.items.pairing.parts import OWN_GOLD, OWN_SUSPECT, separate_parts, wide_parts
 from tarazu.items.pairing.sides import find_sides
-from tarazu.items.pairing.sources import Source, conditions_of, every_model, wanted_models, wide_table
-from tarazu.items.pairing.wanted import Wanted, wanted_columns
+from tarazu.items.pairing.sources import ModelRows, conditions_of, every_model, wanted_models, wide_table
+from tarazu.items.pairing.wanted import WantedColumns, wanted_columns
 from tarazu.items.roles import Reading, Roles
-from tarazu.items.rows import Rows, hold
+from tarazu.items.rows import RowSet, hold
 from tarazu.wording.messages import Message, examples
 
 _POSITION = "row"
@@ -103,7 +103,9 @@ def assemble(inputs: Inputs, roles: Roles, reading: Reading) -> Assembly:
     return Assembly(frame, layout, filtered, notes)
 
 
-def _names(wanted: Wanted, sources: Sequence[Source], side: Table | None, roles: Roles) -> dict[str, str]:
+def _names(
+    wanted: WantedColumns, sources: Sequence[ModelRows], side: InputTable | None, roles: Roles
+) -> dict[str, str]:
     """Each column's name, as the first table that has it spells it."""
     names = {alias: column.name for alias, column in wanted.main.items()}
     names |= {alias: name for source in reversed(sources) for alias, name in source.names.items()}
@@ -113,8 +115,13 @@ def _names(wanted: Wanted, sources: Sequence[Source], side: Table | None, roles:
 
 
 def _with_ids(
-    sources: list[Source], inputs: Inputs, wanted: Wanted, conditions: Conditions, roles: Roles, numbers: NumberReader
-) -> list[Source]:
+    sources: list[ModelRows],
+    inputs: Inputs,
+    wanted: WantedColumns,
+    conditions: Conditions,
+    roles: Roles,
+    numbers: NumberReader,
+) -> list[ModelRows]:
     """The wanted models' rows, held, marked by --where, and with tidy ids."""
     reading = numbers.reading
     tables = [hold(source.rows.frame) if wanted.is_wide else source.rows for source in sources]
@@ -129,11 +136,11 @@ def _with_ids(
     return _with_rows(sources, tables)
 
 
-def _with_rows(sources: Sequence[Source], tables: Sequence[Rows]) -> list[Source]:
+def _with_rows(sources: Sequence[ModelRows], tables: Sequence[RowSet]) -> list[ModelRows]:
     return [source._replace(rows=rows) for source, rows in zip(sources, tables, strict=True)]
 
 
-def _with_keys(source: Source, roles: Roles, reading: Reading) -> Rows:
+def _with_keys(source: ModelRows, roles: Roles, reading: Reading) -> RowSet:
     """Rows that --where leaves out need no id."""
     rows = source.rows
     for column in (ID, TASK, FOLD, RUN):
@@ -143,13 +150,13 @@ def _with_keys(source: Source, roles: Roles, reading: Reading) -> Rows:
     return rows
 
 
-def _tidied(rows: Rows, column: str, reading: Reading) -> Rows:
+def _tidied(rows: RowSet, column: str, reading: Reading) -> RowSet:
     if reading.na:
         return keys.as_integers(keys.tidy_keys(rows, column, reading.na), column)
     return keys.tidy_keys(keys.as_integers(rows, column), column, ())
 
 
-def _numbered(sources: Sequence[Source], tables: Sequence[Rows], by_run: bool) -> list[Rows]:
+def _numbered(sources: Sequence[ModelRows], tables: Sequence[RowSet], by_run: bool) -> list[RowSet]:
     """Positions as ids."""
     if not engine.is_local(tables[0].frame):
         raise OptionError("pairing.no_positions_in_spark")
@@ -166,7 +173,7 @@ def _require_one_length(lengths: dict[str, int]) -> None:
         raise InputError("pairing.lengths_differ", lengths=lines[:10])
 
 
-def _keys(sources: Sequence[Source], roles: Roles) -> list[str]:
+def _keys(sources: Sequence[ModelRows], roles: Roles) -> list[str]:
     """Ids are per task, and in repeated cross-validation per run."""
     if roles.by_position:
         return [ID]
@@ -174,7 +181,7 @@ def _keys(sources: Sequence[Source], roles: Roles) -> list[str]:
     return [*(column for column in within if all(column in each.rows for each in sources)), ID]
 
 
-def _needs_fold_as_key(parts: Sequence[Part], item_keys: Sequence[str]) -> bool:
+def _needs_fold_as_key(parts: Sequence[JoinInput], item_keys: Sequence[str]) -> bool:
     """Where each item lies in one fold, the models must agree on which. Elsewhere ids are per fold."""
     in_all = all(FOLD in part.rows for part in parts)
     return in_all and any(keys.repeated_keys(part.rows, item_keys) for part in parts)
@@ -186,11 +193,11 @@ def _may_repeat(inputs: Inputs, reading: Reading) -> bool:
 
 
 def _repeats(
-    parts: Sequence[Part],
+    parts: Sequence[JoinInput],
     item_keys: Sequence[str],
     id_name: str,
     inputs: Inputs,
-    wanted: Wanted,
+    wanted: WantedColumns,
     roles: Roles,
     reading: Reading,
 ) -> tuple[bool, list[Note]]:
@@ -203,19 +210,19 @@ def _repeats(
                 raise InputError(
                     "pairing.repeated_ids", name=part.name, column=id_name, ids=examples(twice), advice=advice
                 )
-            return True, [divider.remark()] if divider else []
+            return True, [divider.note_of_average()] if divider else []
     return False, []
 
 
-def _divider(inputs: Inputs, wanted: Wanted, roles: Roles) -> Divider | None:
+def _divider(inputs: Inputs, wanted: WantedColumns, roles: Roles) -> Divider | None:
     """A column that --where holds to one value divides nothing."""
     fixed = [name for name, values in roles.where.items() if len(values) == 1]
     named = [roles.id, roles.model_column, roles.task, roles.run, roles.fold, *fixed]
-    alike = {f"key{place}": Column(name) for place, name in enumerate(named) if name is not None}
+    alike = {f"key{place}": NamedColumn(name) for place, name in enumerate(named) if name is not None}
     return next(filter(None, (find_divider(table, alike, wanted.free) for table in inputs.tables)), None)
 
 
-def _advice_on_repeats(divider: Divider | None, wanted: Wanted, roles: Roles, reading: Reading) -> Message:
+def _advice_on_repeats(divider: Divider | None, wanted: WantedColumns, roles: Roles, reading: Reading) -> Message:
     if divider:
         takes_tasks = not reading.is_audit and roles.task is None
         return divider.advice(takes_tasks, takes_models=roles.model_column is None and roles.pred is not None)
@@ -225,8 +232,8 @@ def _advice_on_repeats(divider: Divider | None, wanted: Wanted, roles: Roles, re
 
 
 def _without_false_candidates(
-    parts: list[Part], candidates: list[str], item_keys: Sequence[str]
-) -> tuple[list[Part], list[str]]:
+    parts: list[JoinInput], candidates: list[str], item_keys: Sequence[str]
+) -> tuple[list[JoinInput], list[str]]:
     """A session for each call, or for each model's whole run, is no cluster, and the models need not agree on it."""
     false = []
     for column in candidates:
@@ -237,30 +244,37 @@ def _without_false_candidates(
     return parts, [column for column in candidates if column not in false]
 
 
-def _spans_items(rows: Rows, column: str, keys: Sequence[str]) -> bool:
+def _spans_items(rows: RowSet, column: str, keys: Sequence[str]) -> bool:
     """Whether one model's rows, not yet paired, have several values of which one covers several items."""
     items = rows.frame.select(column, *keys).drop_nulls().unique()
-    found = Rows(items).aggregate(values=nw.col(column).n_unique(), rows=nw.len())
+    found = RowSet(items).aggregate(values=nw.col(column).n_unique(), rows=nw.len())
     return bool(found["values"] > 1 and (found["rows"] > found["values"] or FREQUENCY in rows))
 
 
 def _side_columns(
-    table: Table, wanted: Wanted, item_keys: Sequence[str], names: Mapping[str, str], roles: Roles, reading: Reading
-) -> Taken | None:
-    """What the side table adds, its keys, and its own account of the --same columns. None if it has none of those."""
+    table: InputTable,
+    wanted: WantedColumns,
+    item_keys: Sequence[str],
+    names: Mapping[str, str],
+    roles: Roles,
+    reading: Reading,
+) -> Selection | None:
+    """What the side table adds, its keys, and the --same columns that it has. None if it has none of those."""
     columns = dict(wanted.side)
     for alias, column in wanted.main.items():
         if column.option == "same" and table.find(column.name) is not None:
-            columns[other(alias)] = column
+            columns[right_of(alias)] = column
     for key in () if roles.by_position else item_keys:
         if key == ID or table.find(names[key]) is not None:
-            columns[key] = wanted.main.get(key) or Column(names[key], key)
-    return take(table, columns, "beside" if reading.for_flips else None) if columns else None
+            columns[key] = wanted.main.get(key) or NamedColumn(names[key], key)
+    return select_columns(table, columns, "beside" if reading.for_flips else None) if columns else None
 
 
-def _with_side(rows: Rows, name: str, taken: Taken, layout: Layout, reading: Reading, length: int | None) -> Rows:
+def _with_side(
+    rows: RowSet, name: str, taken: Selection, layout: Layout, reading: Reading, length: int | None
+) -> RowSet:
     """Given the main tables' `length`, rows pair by position."""
-    side, on = hold(with_silences(taken.frame, reading)), [key for key in layout.keys if key in taken.names]
+    side, on = hold(with_empty_transcripts(taken.frame, reading)), [key for key in layout.keys if key in taken.names]
     for key in on:
         side = _tidied(side, key, reading)
     if length is not None:
@@ -268,13 +282,13 @@ def _with_side(rows: Rows, name: str, taken: Taken, layout: Layout, reading: Rea
         side = side.having(engine.numbered(side.frame, ID))
     rows = join_side(rows, side, name, on or [ID])
     for alias in layout.names:
-        if other(alias) in taken.names:
-            texts = {each: engine.as_text(each, rows.schema[each]) for each in (alias, other(alias))}
+        if right_of(alias) in taken.names:
+            texts = {each: engine.as_text(each, rows.schema[each]) for each in (alias, right_of(alias))}
             rows = merged(rows.with_columns(texts), alias, layout, reading)
     return rows
 
 
-def _gold_sources(models: Sequence[Model], roles: Roles) -> dict[str, str]:
+def _gold_sources(models: Sequence[ModelOutputs], roles: Roles) -> dict[str, str]:
     """For each output, the --gold column of its model."""
     if len(roles.gold) != len(models):
         raise OptionError("roles.gold_for_each", given=len(roles.gold), models=len(models))

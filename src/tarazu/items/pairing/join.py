@@ -9,24 +9,24 @@ from tarazu.errors import InputError
 from tarazu.items import engine
 from tarazu.items.clean import TASK
 from tarazu.items.layout import ID, Layout, present
-from tarazu.items.pairing.agreement import merged, other, require_agreement
+from tarazu.items.pairing.agreement import merged, require_agreement, right_of
 from tarazu.items.pairing.keys import first_keys, of_one_type, repeated_keys
 from tarazu.items.roles import Reading
-from tarazu.items.rows import Rows, hold
+from tarazu.items.rows import RowSet, hold
 from tarazu.wording.messages import examples
 
 REPEAT = "repeat"
 
 
-class Part(NamedTuple):
+class JoinInput(NamedTuple):
     """Rows with an id: a wide table's, or one model's."""
 
     name: str
-    rows: Rows
+    rows: RowSet
     copies: tuple[int, ...]  # whose outputs it holds
 
 
-def join_parts(parts: Sequence[Part], described: Sequence[str], layout: Layout, reading: Reading) -> Rows:
+def join_parts(parts: Sequence[JoinInput], described: Sequence[str], layout: Layout, reading: Reading) -> RowSet:
     """One row for each item or, if it has repeats, for each item and repeat.
 
     The `described` columns are about the item rather than a model's answer.
@@ -41,7 +41,7 @@ def join_parts(parts: Sequence[Part], described: Sequence[str], layout: Layout, 
         tables = [_with_repeats_numbered(rows, layout.keys) for rows in tables]
         keys.append(REPEAT)
 
-    def join(some: Sequence[Rows]) -> Rows:
+    def join(some: Sequence[RowSet]) -> RowSet:
         """Halving keeps the work for many models at K log K."""
         if len(some) == 1:
             return some[0]
@@ -58,22 +58,22 @@ def join_parts(parts: Sequence[Part], described: Sequence[str], layout: Layout, 
     return _alike_in_each_repeat(rows, described, layout, reading) if layout.has_repeats else rows
 
 
-def _with_repeats_numbered(rows: Rows, keys: Sequence[str]) -> Rows:
+def _with_repeats_numbered(rows: RowSet, keys: Sequence[str]) -> RowSet:
     return hold(rows.frame.with_columns(nw.col(ID).rank("ordinal").over(*keys).alias(REPEAT)))
 
 
-def _alike_in_each_repeat(rows: Rows, described: Sequence[str], layout: Layout, reading: Reading) -> Rows:
+def _alike_in_each_repeat(rows: RowSet, described: Sequence[str], layout: Layout, reading: Reading) -> RowSet:
     for column in described:
         if column in rows:
             text = engine.as_text(column, rows.schema[column])
-            rows = rows.with_columns({other(column): nw.when(text.str.strip_chars() != "").then(text)})
-            rows = rows.with_columns({column: nw.col(other(column)).min().over(*layout.keys)})
+            rows = rows.with_columns({right_of(column): nw.when(text.str.strip_chars() != "").then(text)})
+            rows = rows.with_columns({column: nw.col(right_of(column)).min().over(*layout.keys)})
             require_agreement(rows, column, layout, reading)
-            rows = rows.without([other(column)])
+            rows = rows.without([right_of(column)])
     return hold(rows.frame)
 
 
-def _require_same_tasks(parts: Sequence[Part], tables: Sequence[Rows]) -> None:
+def _require_same_tasks(parts: Sequence[JoinInput], tables: Sequence[RowSet]) -> None:
     tasks = [set(rows.distinct(TASK)) for rows in tables]
     every = set().union(*tasks)
     for part, own in zip(parts, tasks, strict=True):
@@ -81,7 +81,7 @@ def _require_same_tasks(parts: Sequence[Part], tables: Sequence[Rows]) -> None:
             raise InputError("pairing.tasks_differ", name=part.name, tasks=examples(sorted(map(str, lacking))))
 
 
-def _require_shared_ids(rows: Rows, parts: Sequence[Part], layout: Layout) -> None:
+def _require_shared_ids(rows: RowSet, parts: Sequence[JoinInput], layout: Layout) -> None:
     """Ids that are written in two ways would otherwise pass for missing outputs."""
     marks = [present(part.copies[0]) for part in parts]
     if not rows.with_nulls(marks):
@@ -94,7 +94,7 @@ def _require_shared_ids(rows: Rows, parts: Sequence[Part], layout: Layout) -> No
             raise InputError("pairing.no_shared_ids", name=part.name, own=examples(own), others=examples(rest))
 
 
-def join_side(rows: Rows, side: Rows, name: str, keys: Sequence[str]) -> Rows:
+def join_side(rows: RowSet, side: RowSet, name: str, keys: Sequence[str]) -> RowSet:
     """Add the side table's columns. Its rows for other ids are ignored, whatever they hold."""
     if engine.is_local(rows.frame) != engine.is_local(side.frame):
         raise InputError("pairing.mixed_engines")

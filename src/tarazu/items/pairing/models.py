@@ -7,15 +7,15 @@ from pathlib import Path
 
 from tarazu.common.limits import MOST_MODELS
 from tarazu.common.spelling import column_key
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.errors import InputError, LimitError, OptionError
 from tarazu.items import names as column_names
-from tarazu.items.columns import Column
+from tarazu.items.columns import NamedColumn
 from tarazu.items.roles import Models, Roles
 from tarazu.wording.messages import Option, examples, nearest
 
 
-def name_after(table: Table) -> str:
+def name_after(table: InputTable) -> str:
     if table.in_memory:
         return table.name
     name = Path(table.name).name.removesuffix(".gz")
@@ -36,7 +36,7 @@ def unique_names(names: Sequence[str], paths: Sequence[str]) -> list[str]:
     return [name if still[name] == 1 else f"{name} ({place + 1})" for place, name in enumerate(longer)]
 
 
-def wide_outputs(table: Table, roles: Roles, taken: Collection[int]) -> list[Column]:
+def wide_outputs(table: InputTable, roles: Roles, taken: Collection[int]) -> list[NamedColumn]:
     """The models' columns in a table that has one for each. Those that are `taken` have another role."""
     wanted, columns = roles.models, examples(table.columns, 12)
     if wanted.count == "many":
@@ -44,15 +44,15 @@ def wide_outputs(table: Table, roles: Roles, taken: Collection[int]) -> list[Col
             raise OptionError("roles.pred_in_wide_ranking")
         # A column may appear twice, and is then one model, or none if it has another role.
         names = dict.fromkeys(table.columns[place] for place in _ranked_columns(table.columns, wanted, taken))
-        return [Column(name, "model") for name in names if table.find(name) not in taken]
+        return [NamedColumn(name, "model") for name in names if table.find(name) not in taken]
     if wanted.count == "two" or (wanted.count == "one or two" and wanted.a is not None):
         if wanted.a is None or wanted.b is None or roles.pred is not None:
             raise OptionError("roles.need_a_and_b", columns=columns)
-        return [Column(wanted.a, "a"), Column(wanted.b, "b")]
+        return [NamedColumn(wanted.a, "a"), NamedColumn(wanted.b, "b")]
     named = [name for name in (roles.pred, wanted.a, *wanted.chosen) if name is not None]
     if len(named) != 1:
         raise OptionError("roles.need_pred", columns=columns)
-    return [Column(named[0], "pred")]
+    return [NamedColumn(named[0], "pred")]
 
 
 def _ranked_columns(columns: Sequence[str], wanted: Models, taken: Collection[int]) -> list[int]:

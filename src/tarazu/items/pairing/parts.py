@@ -10,12 +10,12 @@ from tarazu.common import log
 from tarazu.common.limits import MOST_MODELS
 from tarazu.common.spelling import natural_order
 from tarazu.errors import InputError, LimitError
-from tarazu.items.clean import Model, gold, output
-from tarazu.items.columns import Column
+from tarazu.items.clean import ModelOutputs, gold, output
+from tarazu.items.columns import NamedColumn
 from tarazu.items.layout import RUN, rerun_suspect
-from tarazu.items.pairing.join import Part
-from tarazu.items.pairing.sources import OUTPUT, Source, split
-from tarazu.items.rows import Rows
+from tarazu.items.pairing.join import JoinInput
+from tarazu.items.pairing.sources import OUTPUT, ModelRows, split
+from tarazu.items.rows import RowSet
 
 OWN_GOLD, OWN_SUSPECT = "own_gold", "own_suspect"
 
@@ -23,16 +23,16 @@ OWN_GOLD, OWN_SUSPECT = "own_gold", "own_suspect"
 class Arrangement(NamedTuple):
     """The parts, and what they add to the layout."""
 
-    parts: list[Part]
-    models: tuple[Model, ...]
+    parts: list[JoinInput]
+    models: tuple[ModelOutputs, ...]
     names: dict[str, str]
     shown: dict[str, str]
     decimal_commas: set[str]
 
 
-def separate_parts(sources: Sequence[Source], by_run: bool) -> Arrangement:
+def separate_parts(sources: Sequence[ModelRows], by_run: bool) -> Arrangement:
     """A part for each model or, with runs, for each of its runs."""
-    parts: list[Part] = []
+    parts: list[JoinInput] = []
     models, names, shown, decimal_commas = [], dict[str, str](), dict[str, str](), set[str]()
     is_log = sources[0].table.log is not None
     for source in sources:
@@ -41,7 +41,7 @@ def separate_parts(sources: Sequence[Source], by_run: bool) -> Arrangement:
             copy = len(parts)
             own = {OUTPUT: output(copy), OWN_GOLD: gold(copy), OWN_SUSPECT: rerun_suspect(copy)}
             carried = {alias: f"{alias}_{copy}" for alias in source.others}
-            parts.append(Part(name, rows.renamed(own | carried), (copy,)))
+            parts.append(JoinInput(name, rows.renamed(own | carried), (copy,)))
             names |= {own[alias]: source.names[alias] for alias in own if alias in source.names}
             if source.table.has_decimal_commas:
                 decimal_commas |= {output(copy), gold(copy)}
@@ -50,25 +50,25 @@ def separate_parts(sources: Sequence[Source], by_run: bool) -> Arrangement:
             shown |= {carried[alias]: f"{title} ({name})" for alias, title in source.others.items()}
             if is_log and source.others:
                 shown[output(copy)] = f"score ({name})"
-        models.append(Model(source.name, tuple(range(first, len(parts)))))
+        models.append(ModelOutputs(source.name, tuple(range(first, len(parts)))))
         _require_few(len(parts))
     return Arrangement(parts, tuple(models), names, _with_one_input(shown, parts) if is_log else shown, decimal_commas)
 
 
-def _with_one_input(shown: dict[str, str], parts: Sequence[Part]) -> dict[str, str]:
+def _with_one_input(shown: dict[str, str], parts: Sequence[JoinInput]) -> dict[str, str]:
     """Logs agree on each item's input, so flips show it once."""
     titles = {f"{log.INPUT} ({part.name})" for part in parts}
     inputs = [alias for alias, title in shown.items() if title in titles]
     return dict.fromkeys(inputs[:1], log.INPUT) | {alias: shown[alias] for alias in shown if alias not in inputs}
 
 
-def wide_parts(source: Source, by_run: bool) -> Arrangement:
+def wide_parts(source: ModelRows, by_run: bool) -> Arrangement:
     """The table is one part. With runs it is a part for each, and a model's one column becomes a column for each."""
     columns = list(takewhile(source.names.__contains__, map(output, count())))
     runs = _runs(source.rows.without(source.others), source) if by_run else {source.name: source.rows}
     _require_few(len(runs) * len(columns))
     models = tuple(
-        Model(source.names[column], tuple(range(place * len(runs), (place + 1) * len(runs))))
+        ModelOutputs(source.names[column], tuple(range(place * len(runs), (place + 1) * len(runs))))
         for place, column in enumerate(columns)
     )
     parts, names = [], dict[str, str]()
@@ -78,14 +78,14 @@ def wide_parts(source: Source, by_run: bool) -> Arrangement:
             kept = [nw.col(column) for column in rows.schema if column not in columns]
             outputs = [nw.col(column).alias(output(copy)) for column, copy in zip(columns, copies, strict=True)]
             rows = rows.having(rows.frame.select(*kept, *outputs))
-        parts.append(Part(name, rows, copies))
+        parts.append(JoinInput(name, rows, copies))
         names |= {output(model.copies[place]): model.name + name.removeprefix(source.name) for model in models}
     decimal_commas = set(names if source.table.has_decimal_commas else ())
     return Arrangement(parts, models, names, {} if by_run else source.others, decimal_commas)
 
 
-def _runs(rows: Rows, source: Source) -> dict[str, Rows]:
-    runs = split(rows, RUN, Column(source.names[RUN], "run"))
+def _runs(rows: RowSet, source: ModelRows) -> dict[str, RowSet]:
+    runs = split(rows, RUN, NamedColumn(source.names[RUN], "run"))
     if len(runs) < 2:
         raise InputError("pairing.one_run", name=source.name, column=source.names[RUN])
     return {f"{source.name} / {run}": runs[run] for run in sorted(runs, key=natural_order)}

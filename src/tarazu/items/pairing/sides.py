@@ -9,31 +9,31 @@ import narwhals as nw
 
 from tarazu.common.limits import MOST_MODELS
 from tarazu.common.spelling import column_key, is_number
-from tarazu.common.table import Frame, Table
+from tarazu.common.table import Frame, InputTable
 from tarazu.errors import OptionError
 from tarazu.items.checks import votes
-from tarazu.items.layout import IS_SWAPPED, Sides
+from tarazu.items.layout import IS_SWAPPED, VoteSides
 from tarazu.items.meetings import PLACES, ColumnPair, overlap, share_names
 from tarazu.items.names import name_key
 from tarazu.items.recoding import Recoding, recoded_frame
 from tarazu.items.roles import Roles
-from tarazu.items.rows import Rows
-from tarazu.items.survey import columns_of_names
+from tarazu.items.rows import RowSet
+from tarazu.items.survey import low_cardinality_columns
 
 _MARKS = (("a", "b"), ("0", "1"), ("1", "2"), ("left", "right"), ("first", "second"), ("اول", "دوم"), ("الف", "ب"))
 
 
-def find_sides(table: Table, roles: Roles, may_stop: bool) -> Sides:
+def find_sides(table: InputTable, roles: Roles, may_stop: bool) -> VoteSides:
     """Sides without columns if the table has none."""
     if roles.winner is None:
-        return Sides()
+        return VoteSides()
     winner = table.columns[table.locate(roles.winner, "winner")].strip()
     if roles.models.a is None or roles.models.b is None:
         raise OptionError("roles.winner_needs_names")
     models = roles.models.a, roles.models.b
-    rows, columns = columns_of_names(table, map(str.strip, table.columns), MOST_MODELS)
+    rows, columns = low_cardinality_columns(table, map(str.strip, table.columns), MOST_MODELS)
     if rows is None:
-        return Sides()
+        return VoteSides()
     a, b = map(name_key, models)
     are_places = {a, b} <= PLACES
     if not are_places and winner in (mentioning := _mentioning(rows, columns, models)).values():
@@ -49,15 +49,15 @@ def find_sides(table: Table, roles: Roles, may_stop: bool) -> Sides:
     if best := _likeliest(pairs, winner, a, b):
         return best.sides
     if not may_stop:
-        return Sides()
+        return VoteSides()
     by_name = {columns[alias]: values for alias, values in spelt.items()}
     for pair in pairs:
         if (are_places or pair.stem is not None) and winner not in pair.sides.columns:
             votes.require_fixed_sides(pair, by_name, models)
-    return Sides(order_column=votes.order_column({name: by_name[name] for name in by_name if name != winner}, a, b))
+    return VoteSides(order_column=votes.order_column({name: by_name[name] for name in by_name if name != winner}, a, b))
 
 
-def _mentioning(rows: Rows, columns: Mapping[str, str], models: Sequence[str]) -> dict[str, str]:
+def _mentioning(rows: RowSet, columns: Mapping[str, str], models: Sequence[str]) -> dict[str, str]:
     """In one pass, the columns that may hold one of the names. Only their ASCII letters need no folding to tell."""
     letters = [re.sub("[^a-z]", "", name.lower()) for name in models]
     texts = (nw.col(alias).str.to_lowercase().str.replace_all("[^a-z]", "") for alias in columns)
@@ -66,7 +66,7 @@ def _mentioning(rows: Rows, columns: Mapping[str, str], models: Sequence[str]) -
 
 
 def _likeliest(pairs: Sequence[ColumnPair], winner: str, a: str, b: str) -> ColumnPair | None:
-    """Of the pairs in which the two models meet."""
+    """The pair of columns that is likeliest to be the sides, among those in which the two models meet."""
 
     def serves(pair: ColumnPair) -> bool:
         if is_number(a) and is_number(b) and not pair.is_named_for_models:
@@ -80,7 +80,7 @@ def _likeliest(pairs: Sequence[ColumnPair], winner: str, a: str, b: str) -> Colu
     return max((pair for pair in pairs if pair.votes(a, b) and serves(pair)), key=merit, default=None)
 
 
-def _pairs(rows: Rows, columns: Mapping[str, str], holders: set[str]) -> Iterator[ColumnPair]:
+def _pairs(rows: RowSet, columns: Mapping[str, str], holders: set[str]) -> Iterator[ColumnPair]:
     """Of the columns that both hold one of the models' names, or are named as two sides are."""
     for one, other in combinations(columns, 2):
         if _marked(columns[other], columns[one]):
@@ -91,7 +91,7 @@ def _pairs(rows: Rows, columns: Mapping[str, str], holders: set[str]) -> Iterato
             for (first, second), count in rows.combinations([one, other]).items():
                 if first is not None and second is not None:
                     meetings[name_key(first), name_key(second)] += count
-            yield ColumnPair(Sides((columns[one], columns[other]), marks), stem, meetings)
+            yield ColumnPair(VoteSides((columns[one], columns[other]), marks), stem, meetings)
 
 
 def _marked(first: str, second: str) -> tuple[str, tuple[str, ...]] | None:
@@ -107,7 +107,7 @@ def _marked(first: str, second: str) -> tuple[str, tuple[str, ...]] | None:
 
 def with_orders(frame: Frame, columns: Sequence[str], models: tuple[str, str]) -> Frame:
     """In place of the two columns, IS_SWAPPED: 0 where A came first and B second, 1 for the reverse, and else null."""
-    rows, places = Rows(frame), {name_key(name): place for place, name in enumerate(models)}
+    rows, places = RowSet(frame), {name_key(name): place for place, name in enumerate(models)}
     recodings = {
         column: Recoding(
             column, {raw: places[name_key(raw)] for raw in rows.distinct(column) if name_key(raw) in places}

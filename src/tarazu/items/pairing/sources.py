@@ -8,37 +8,39 @@ import narwhals as nw
 from tarazu.common import log
 from tarazu.common.limits import MOST_MODELS
 from tarazu.common.spelling import natural_order, shown, tidy
-from tarazu.common.table import Inputs, Table
+from tarazu.common.table import Inputs, InputTable
 from tarazu.errors import InputError, LimitError, OptionError
 from tarazu.items import engine
 from tarazu.items.clean import TASK, output
-from tarazu.items.columns import Column, locate, take, with_silences
-from tarazu.items.layout import IS_SWAPPED, Sides, condition
+from tarazu.items.columns import NamedColumn, locate, select_columns, with_empty_transcripts
+from tarazu.items.layout import IS_SWAPPED, VoteSides, condition
 from tarazu.items.pairing import models
 from tarazu.items.pairing.sides import with_orders
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading, Roles
-from tarazu.items.rows import HeldRows, Rows, hold
+from tarazu.items.rows import HeldRowSet, RowSet, hold
 from tarazu.wording.messages import Option, examples
 
 OUTPUT = "output"
 _MODEL = "model"
 
 
-class Source(NamedTuple):
+class ModelRows(NamedTuple):
     """A wide table's rows, or one model's. That one's output is in OUTPUT until the models are numbered."""
 
     name: str
-    table: Table
-    rows: Rows
+    table: InputTable
+    rows: RowSet
     names: dict[str, str]
     others: dict[str, str]
 
 
-def wide_table(table: Table, columns: Mapping[str, Column], sides: Sides, roles: Roles, reading: Reading) -> Source:
+def wide_table(
+    table: InputTable, columns: Mapping[str, NamedColumn], sides: VoteSides, roles: Roles, reading: Reading
+) -> ModelRows:
     """All the models' rows, not yet read. Among votes, a further condition keeps those between the two models."""
-    of_sides = {f"side{place}": Column(name) for place, name in enumerate(sides.columns)}
-    frame, names, others = take(table, {**columns, **of_sides}, "other" if reading.for_flips else None)
+    of_sides = {f"side{place}": NamedColumn(name) for place, name in enumerate(sides.columns)}
+    frame, names, others = select_columns(table, {**columns, **of_sides}, "other" if reading.for_flips else None)
     a, b = str(roles.models.a), str(roles.models.b)
     if roles.winner is not None:
         names |= {output(0): a, output(1): b}
@@ -46,16 +48,16 @@ def wide_table(table: Table, columns: Mapping[str, Column], sides: Sides, roles:
         is_ours = condition(len(roles.where))
         frame = with_orders(frame, list(of_sides), (a, b)).with_columns((nw.col(IS_SWAPPED) * 0 + 1).alias(is_ours))
         names[is_ours] = sides.columns[0]
-    return Source(table.name, table, Rows(with_silences(frame, reading)), names, others)
+    return ModelRows(table.name, table, RowSet(with_empty_transcripts(frame, reading)), names, others)
 
 
-def conditions_of(roles: Roles, sides: Sides) -> dict[str, tuple[str, ...]]:
+def conditions_of(roles: Roles, sides: VoteSides) -> dict[str, tuple[str, ...]]:
     """Those of --where, and the one that `wide_table` adds."""
     wanted = [*roles.where.values(), ("1",)] if sides.columns else roles.where.values()
     return {condition(place): values for place, values in enumerate(wanted)}
 
 
-def every_model(inputs: Inputs, columns: Mapping[str, Column], roles: Roles, reading: Reading) -> list[Source]:
+def every_model(inputs: Inputs, columns: Mapping[str, NamedColumn], roles: Roles, reading: Reading) -> list[ModelRows]:
     tables = inputs.tables
     for column in columns.values():
         if column.option and all(table.find(column.name) is None for table in tables):
@@ -78,7 +80,7 @@ def every_model(inputs: Inputs, columns: Mapping[str, Column], roles: Roles, rea
     return [source._replace(name=name) for source, name in zip(sources, unique, strict=True)]
 
 
-def wanted_models(sources: list[Source], inputs: Inputs, roles: Roles) -> list[Source]:
+def wanted_models(sources: list[ModelRows], inputs: Inputs, roles: Roles) -> list[ModelRows]:
     wanted, names = roles.models, [source.name for source in sources]
     if not sources:
         raise InputError("cells.no_rows")
@@ -96,41 +98,41 @@ def _has_own_columns(inputs: Inputs, roles: Roles) -> bool:
     return is_two_files and roles.pred is None and None not in (roles.models.a, roles.models.b)
 
 
-def output_column(inputs: Inputs, place: int, roles: Roles) -> Column:
+def output_column(inputs: Inputs, place: int, roles: Roles) -> NamedColumn:
     table = inputs.tables[place]
     if table.log:
-        return Column(log.SCORE, "pred")
+        return NamedColumn(log.SCORE, "pred")
     if _has_own_columns(inputs, roles):
-        return Column(str(roles.models.a), "a") if place == 0 else Column(str(roles.models.b), "b")
+        return NamedColumn(str(roles.models.a), "a") if place == 0 else NamedColumn(str(roles.models.b), "b")
     if roles.pred is None:
         raise OptionError("roles.need_pred", columns=examples(table.columns, 12))
-    return Column(roles.pred, "pred")
+    return NamedColumn(roles.pred, "pred")
 
 
-def _models_in(table: Table, columns: dict[str, Column], roles: Roles, reading: Reading) -> list[Source]:
+def _models_in(table: InputTable, columns: dict[str, NamedColumn], roles: Roles, reading: Reading) -> list[ModelRows]:
     model_column = log.MODEL if table.log else roles.model_column
     if model_column is not None:
-        columns = columns | {_MODEL: Column(model_column, "model_column")}
-    frame, names, others = take(table, columns, "other" if reading.for_flips else None)
-    frame = with_silences(frame, reading)
+        columns = columns | {_MODEL: NamedColumn(model_column, "model_column")}
+    frame, names, others = select_columns(table, columns, "other" if reading.for_flips else None)
+    frame = with_empty_transcripts(frame, reading)
     if table.log:
         others = {alias: name for alias, name in others.items() if name in (log.INPUT, log.OUTPUT)}
         frame = frame.select(*columns, *others)
         if reading.tasks and TASK in columns:
             frame = frame.filter(nw.col(TASK).is_in(reading.tasks))
     if model_column is None:
-        return [Source(models.name_after(table), table, hold(frame), names, others)]
-    by_model = split(hold(frame), _MODEL, Column(names[_MODEL], "model_column"))
-    return [Source(name, table, rows, names, others) for name, rows in by_model.items()]
+        return [ModelRows(models.name_after(table), table, hold(frame), names, others)]
+    by_model = split(hold(frame), _MODEL, NamedColumn(names[_MODEL], "model_column"))
+    return [ModelRows(name, table, rows, names, others) for name, rows in by_model.items()]
 
 
-def split(rows: Rows, alias: str, column: Column) -> dict[str, Rows]:
+def split(rows: RowSet, alias: str, column: NamedColumn) -> dict[str, RowSet]:
     """The rows for each model or run that a column names: in order of appearance, where rows have an order."""
     if rows.has_more_values(alias, MOST_MODELS):
         raise LimitError("limits.models_in_column", column=column.name, most=MOST_MODELS)
     if not rows.schema[alias].is_numeric():
         rows = rows.with_columns({alias: nw.col(alias).cast(nw.String)})
-    if isinstance(rows, HeldRows):
+    if isinstance(rows, HeldRowSet):
         spellings = rows.table[alias].unique(maintain_order=True).to_list()
     else:
         spellings = sorted(rows.distinct(alias), key=lambda raw: natural_order(shown(raw)))
@@ -143,9 +145,9 @@ def split(rows: Rows, alias: str, column: Column) -> dict[str, Rows]:
         {alias: Recoding(alias, {raw: code for code, each in enumerate(alike.values()) for raw in each})}
     )
     names = [min(map(shown, each)) for each in alike.values()]
-    if isinstance(coded, HeldRows):
+    if isinstance(coded, HeldRowSet):
         tables = coded.table.partition_by(alias, as_dict=True, include_key=False)
-        return {name: HeldRows(tables[code,]) for code, name in enumerate(names)}
+        return {name: HeldRowSet(tables[code,]) for code, name in enumerate(names)}
     return {name: coded.filter(nw.col(alias) == code).without([alias]) for code, name in enumerate(names)}
 
 

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
 from tarazu.errors import InputError
+from tarazu.read.documents import JsonObject
 from tarazu.read.logs import inspect_archive, swe_bench
 from tarazu.read.logs.formats import Reread, runs_in
 from tarazu.read.logs.lm_eval_results import is_results
-from tarazu.read.logs.run import Record
 from tarazu.read.logs.samples import require_small
 from tarazu.read.logs.table import log_table
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 
 __all__ = ["looks_like_log", "read_archive", "read_records", "require_small"]
 
@@ -22,7 +22,9 @@ def looks_like_log(start: bytes) -> bool:
     return re.search(marks + rb'|"doc_id"[\s\S]*"doc"\s*:\s*\{', start) is not None
 
 
-def read_records(first: Record, rest: Iterator[Record], again: Reread, name: str, request: Request) -> Table | None:
+def read_records(
+    first: JsonObject, rest: Iterator[JsonObject], again: Reread, name: str, request: ReadRequest
+) -> InputTable | None:
     """The log that a JSON file holds, if it holds one."""
     if runs := runs_in(first, rest, again, Path(name).expanduser()):
         return log_table(runs, name, request)
@@ -33,7 +35,7 @@ def read_records(first: Record, rest: Iterator[Record], again: Reread, name: str
     return None
 
 
-def read_archive(path: Path, name: str, request: Request) -> Table | None:
+def read_archive(path: Path, name: str, request: ReadRequest) -> InputTable | None:
     """The log in a zip file, if it is one."""
     run = inspect_archive.read_run(path, name)
     return log_table([run], name, request) if run else None

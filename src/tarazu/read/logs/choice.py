@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from tarazu.common.notes import Note, note
 from tarazu.common.spelling import column_key
 from tarazu.errors import InputError, OptionError
-from tarazu.read.logs.run import Offer, Run
-from tarazu.read.request import Request
+from tarazu.read.logs.run import Run, ScoreChoice
+from tarazu.read.request import ReadRequest
 from tarazu.wording.messages import examples, nearest
 
 
-def choose(runs: Sequence[Run], name: str, request: Request) -> tuple[list[tuple[Run, Offer]], list[Note]]:
+def choose(runs: Sequence[Run], name: str, request: ReadRequest) -> tuple[list[tuple[Run, ScoreChoice]], list[Note]]:
     """The runs that have the score asked for, each with that score, and notes on what was decided for the user."""
     _require_offered(runs, name, request)
     is_suite = len({run.task for run in runs}) > 1
@@ -26,8 +26,8 @@ def choose(runs: Sequence[Run], name: str, request: Request) -> tuple[list[tuple
     return chosen, notes
 
 
-def _scores_taken(chosen: list[tuple[Run, Offer]], request: Request) -> list[Note]:
-    """Nothing, if every task has the same score and had no other."""
+def _scores_taken(chosen: list[tuple[Run, ScoreChoice]], request: ReadRequest) -> list[Note]:
+    """No note is needed if every task has the same score, and had no other to choose."""
     taken: dict[str, list[str]] = {}
     for run, offer in chosen:
         has_filters = len({each.filter for each in run.offers}) > 1
@@ -37,7 +37,7 @@ def _scores_taken(chosen: list[tuple[Run, Offer]], request: Request) -> list[Not
     return [note("score_taken", score=score, tasks=tuple(tasks)) for score, tasks in taken.items()]
 
 
-def _require_offered(runs: Sequence[Run], name: str, request: Request) -> None:
+def _require_offered(runs: Sequence[Run], name: str, request: ReadRequest) -> None:
     for run in runs:
         if not run.offers:
             raise InputError("logs.no_scores", name=run.origin.path)
@@ -50,7 +50,7 @@ def _require_offered(runs: Sequence[Run], name: str, request: Request) -> None:
         raise InputError("logs.no_such_score", name=name, score=request.score, hint=hint, scores=examples(scores, 30))
 
 
-def _matching(offers: Sequence[Offer], request: Request) -> Sequence[Offer]:
+def _matching(offers: Sequence[ScoreChoice], request: ReadRequest) -> Sequence[ScoreChoice]:
     """--filter does not bind a task that lacks that filter, since a suite's tasks name theirs differently."""
     offers = [offer for offer in offers if offer.filter == request.filter] or offers
     if request.score is None:
@@ -59,7 +59,7 @@ def _matching(offers: Sequence[Offer], request: Request) -> Sequence[Offer]:
     return exact or [offer for offer in offers if column_key(offer.name) == column_key(request.score)]
 
 
-def _only(offers: Sequence[Offer], name: str) -> Offer:
+def _only(offers: Sequence[ScoreChoice], name: str) -> ScoreChoice:
     filters = {offer.filter: None for offer in offers}
     if len(filters) > 1:
         raise InputError("logs.several_filters", name=name, filters=examples(filters, 12))

@@ -10,7 +10,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from tarazu.common.log import INPUT, OUTPUT, Scoring
-from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
+from tarazu.read.documents import JsonObject
+from tarazu.read.logs.run import Run, RunOrigin, RunScores, ScoreChoice
 from tarazu.read.logs.samples import (
     count,
     fingerprint,
@@ -26,7 +27,7 @@ from tarazu.read.logs.samples import (
 _KINDS = ("testCases", "conversationalTestCases")
 _SPANS = ("agentSpans", "toolSpans", "retrieverSpans", "llmSpans", "baseSpans")
 _REPEAT_MARK = re.compile(r"[-\[]\d+-(?P<repeats>\d+)\]$")  # -r 5 names the second run test_x[2-5] or test_x[id-2-5]
-_Measured = dict[int, list[Record]]  # one metric's results, by the place of their case
+_Measured = dict[int, list[JsonObject]]  # one metric's results, by the place of their case
 
 
 class _Test(NamedTuple):
@@ -38,18 +39,18 @@ class _Test(NamedTuple):
     context: str
 
 
-def is_log(record: Record) -> bool:
+def is_log(record: JsonObject) -> bool:
     run = _test_run(record)
     has_cases = any(isinstance(run.get(kind), list) for kind in _KINDS)
     return has_cases and not {"metricsScores", "testPassed", "conversationalTestCases"}.isdisjoint(run)
 
 
-def _test_run(record: Record) -> Record:
+def _test_run(record: JsonObject) -> JsonObject:
     inner = record.get("testRunData")
     return inner if isinstance(inner, dict) else record
 
 
-def read_run(record: Record, path: Path) -> Run:
+def read_run(record: JsonObject, path: Path) -> Run:
     """A case is known by its input, since its name is only its place in a run that may be concurrent."""
     run = _test_run(record)
     cases = [case for kind in _KINDS for case in run.get(kind) or ()]
@@ -70,10 +71,10 @@ def read_run(record: Record, path: Path) -> Run:
         "DeepEval",
         stem(path),
         "tests",
-        Origin(path),
+        RunOrigin(path),
         [ids[test] for test in tests],
         [test.fingerprint for test in tests],
-        [Offer("success", partial(_verdicts, run, cases)), *offers] if offers else [],
+        [ScoreChoice("success", partial(_verdicts, run, cases)), *offers] if offers else [],
         keys_of(details),
         details.copy,
         held=len(cases),
@@ -81,11 +82,11 @@ def read_run(record: Record, path: Path) -> Run:
     )
 
 
-def _judged(run: Record) -> int:
+def _judged(run: JsonObject) -> int:
     return count(run.get("testPassed")) + count(run.get("testFailed"))
 
 
-def _tests(cases: list[Record]) -> list[_Test]:
+def _tests(cases: list[JsonObject]) -> list[_Test]:
     marks = [_REPEAT_MARK.search(str(case.get("name"))) for case in cases]
     is_repeated = all(marks) and len({mark["repeats"] for mark in marks if mark}) == 1
     tests = []
@@ -99,31 +100,31 @@ def _tests(cases: list[Record]) -> list[_Test]:
     return tests
 
 
-def _metrics(holder: Record) -> list[Record]:
-    """Of a case or a span. Older versions use the second of each pair of names."""
+def _metrics(holder: JsonObject) -> list[JsonObject]:
+    """The metrics' results of a case or a span. Older versions use the second of each pair of names."""
     return list(holder.get("metricsData") or holder.get("metricsMetadata") or ())
 
 
-def _name(metric: Record) -> str:
+def _name(metric: JsonObject) -> str:
     return str(metric.get("name") or metric["metric"])
 
 
-def _span_metrics(case: Record) -> list[tuple[str, Record]]:
-    """Each with the name of its span."""
+def _span_metrics(case: JsonObject) -> list[tuple[str, JsonObject]]:
+    """The metrics of a case's spans, each with the name of its span."""
     spans = (span for kind in _SPANS for span in (case.get("trace") or {}).get(kind) or ())
     return [(str(span.get("name")), metric) for span in spans for metric in _metrics(span)]
 
 
-def _verdicts(run: Record, cases: list[Record]) -> Scores:
+def _verdicts(run: JsonObject, cases: list[JsonObject]) -> RunScores:
     every_metric = ([*_metrics(case), *(metric for _, metric in _span_metrics(case))] for case in cases)
     outages = [any(metric.get("error") for metric in metrics) for metrics in every_metric]
     values, counted = without_outages([number(case.get("success")) for case in cases], outages)
     judged = _judged(run)
     total = run["testPassed"] / judged if judged else None
-    return Scores(Scoring("success"), range(len(cases)), values, total, counted, pools_repeats=True)
+    return RunScores(Scoring("success"), range(len(cases)), values, total, counted, pools_repeats=True)
 
 
-def _metric_offers(run: Record, cases: list[Record]) -> Iterator[Offer]:
+def _metric_offers(run: JsonObject, cases: list[JsonObject]) -> Iterator[ScoreChoice]:
     """A span's metric goes by SPAN/METRIC, and by its bare name too unless the cases have one of that name."""
     of_cases: dict[str, _Measured] = {}
     of_spans: dict[str, _Measured] = {}
@@ -135,13 +136,13 @@ def _metric_offers(run: Record, cases: list[Record]) -> Iterator[Offer]:
                 of_spans.setdefault(name, {}).setdefault(place, []).append(metric)
     for name, measured in of_cases.items():
         total = _total(run, name, measured, of_spans.get(name, {}))
-        yield Offer(name, partial(_metric_scores, name, measured, total), is_main=False)
+        yield ScoreChoice(name, partial(_metric_scores, name, measured, total), is_main=False)
     for name, measured in of_spans.items():
         if name not in of_cases:
-            yield Offer(name, partial(_metric_scores, name, measured, None), is_main=False)
+            yield ScoreChoice(name, partial(_metric_scores, name, measured, None), is_main=False)
 
 
-def _total(run: Record, name: str, of_cases: _Measured, of_spans: _Measured) -> float | None:
+def _total(run: JsonObject, name: str, of_cases: _Measured, of_spans: _Measured) -> float | None:
     """DeepEval lists the spans' scores among the cases'."""
     reported = [score for each in run.get("metricsScores") or () if each["metric"] == name for score in each["scores"]]
     own, others = (_scores(chain(*each.values())) for each in (of_cases, of_spans))
@@ -151,20 +152,20 @@ def _total(run: Record, name: str, of_cases: _Measured, of_spans: _Measured) -> 
     return (math.fsum(reported) - math.fsum(listed_spans)) / (len(reported) - len(listed_spans))
 
 
-def _scores(metrics: Iterable[Record]) -> list[float]:
+def _scores(metrics: Iterable[JsonObject]) -> list[float]:
     return [score for metric in metrics if (score := number(metric.get("score"))) is not None]
 
 
-def _metric_scores(name: str, measured: _Measured, total: float | None) -> Scores:
+def _metric_scores(name: str, measured: _Measured, total: float | None) -> RunScores:
     """A case that ran a span several times has the mean of those scores."""
     logged = [fmean(scores) if (scores := _scores(metrics)) else None for metrics in measured.values()]
     outages = [any(metric.get("error") for metric in metrics) for metrics in measured.values()]
     values, counted = without_outages(logged, outages)
     scoring = Scoring(name, lower_is_better=any(map(_has_ceiling, chain(*measured.values()))))
-    return Scores(scoring, list(measured), values, total, counted, pools_repeats=True)
+    return RunScores(scoring, list(measured), values, total, counted, pools_repeats=True)
 
 
-def _has_ceiling(metric: Record) -> bool:
+def _has_ceiling(metric: JsonObject) -> bool:
     """Whether the verdict shows that the threshold is the most a case may score, as it can be for toxicity."""
     score, threshold = number(metric.get("score")), number(metric.get("threshold"))
     if score is None or threshold is None or metric.get("error") or metric.get("success") is None:

@@ -6,17 +6,18 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from tarazu.common.table import Table
+from tarazu.common.table import InputTable
+from tarazu.read.documents import JsonObject
 from tarazu.read.logs import helm, inspect_archive, lm_eval
 from tarazu.read.logs.formats import runs_in
-from tarazu.read.logs.run import Record, Run
+from tarazu.read.logs.run import Run
 from tarazu.read.logs.table import log_table
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 
-RecordsIn = Callable[[Path], Iterator[Record]]
+RecordsIn = Callable[[Path], Iterator[JsonObject]]
 
 
-def read_folder(files: list[Path], name: str, request: Request, records_in: RecordsIn) -> list[Table]:
+def read_folder(files: list[Path], name: str, request: ReadRequest, records_in: RecordsIn) -> list[InputTable]:
     """`records_in` gives a JSON file's lines, the records of its array, or its document alone."""
     runs = _without_retried(list(_runs(files, records_in)))
     models = [

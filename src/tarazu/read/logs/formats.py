@@ -4,21 +4,22 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from tarazu.read.documents import JsonObject
 from tarazu.read.logs import deepeval, helm, inspect_ai, lm_eval, promptfoo, swe_bench
-from tarazu.read.logs.run import Record, Run
+from tarazu.read.logs.run import Run
 from tarazu.read.logs.samples import well_formed
 
-Reread = Callable[[], Iterator[Record]]
+Reread = Callable[[], Iterator[JsonObject]]
 """Gives a file's records from the start."""
 
 
-def runs_in(first: Record, rest: Iterator[Record], again: Reread, path: Path) -> list[Run]:
-    """Nothing if the file is no log, and then `rest` is untouched."""
+def runs_in(first: JsonObject, rest: Iterator[JsonObject], again: Reread, path: Path) -> list[Run]:
+    """Empty if the file is no log, in which case `rest` has not been consumed."""
     with well_formed(path):
         return list(_runs(first, rest, again, path))
 
 
-def _runs(first: Record, rest: Iterator[Record], again: Reread, path: Path) -> Iterator[Run]:
+def _runs(first: JsonObject, rest: Iterator[JsonObject], again: Reread, path: Path) -> Iterator[Run]:
     if lm_eval.is_sample(first):
         yield lm_eval.read_file(lm_eval.SamplesFile(path, chain([first], rest), again))
     elif inspect_ai.is_log(first):

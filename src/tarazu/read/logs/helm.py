@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tarazu.common.log import INPUT, OUTPUT, Scoring
-from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
+from tarazu.read.documents import JsonObject
+from tarazu.read.logs.run import Run, RunOrigin, RunScores, ScoreChoice
 from tarazu.read.logs.samples import counted_equally, file_beside, fingerprint, number, stem
 
 STATS_FILE = "per_instance_stats.json"
@@ -32,11 +33,11 @@ class _Scenario(NamedTuple):
     totals: dict[_Stat, float | None]
 
 
-def is_instance(record: Record) -> bool:
+def is_instance(record: JsonObject) -> bool:
     return {"instance_id", "train_trial_index"} <= record.keys() and isinstance(record.get("stats"), list)
 
 
-def read_run(entries: Iterable[Record], path: Path) -> Run:
+def read_run(entries: Iterable[JsonObject], path: Path) -> Run:
     """Perturbed copies of instances are left out, as they are from HELM's plain totals. Trials are repeats."""
     samples: dict[tuple[str, int], int] = {}
     stats: dict[_Stat, dict[int, float | None]] = {}
@@ -55,7 +56,7 @@ def read_run(entries: Iterable[Record], path: Path) -> Run:
         "HELM",
         model,
         task,
-        Origin(path),
+        RunOrigin(path),
         ids,
         [fingerprint(texts[each][INPUT]) if each in texts else None for each in ids],
         list(_offers(_Scenario(model, task, stats, totals), spec)),
@@ -64,16 +65,16 @@ def read_run(entries: Iterable[Record], path: Path) -> Run:
     )
 
 
-def _is_plain(stat: Record) -> bool:
+def _is_plain(stat: JsonObject) -> bool:
     return not stat["name"].get("perturbation") and "mean" in stat
 
 
-def _key(stat: Record) -> _Stat:
+def _key(stat: JsonObject) -> _Stat:
     name = stat["name"]
     return _Stat(name["name"], name.get("split"), name.get("sub_split"))
 
 
-def _texts(path: Path) -> dict[str, Record]:
+def _texts(path: Path) -> dict[str, JsonObject]:
     texts = {}
     for state in (file_beside(path, "scenario_state.json") or {}).get("request_states") or ():
         instance, completions = state["instance"], (state.get("result") or {}).get("completions") or [{}]
@@ -82,7 +83,7 @@ def _texts(path: Path) -> dict[str, Record]:
     return texts
 
 
-def _offers(scenario: _Scenario, spec: Record) -> Iterator[Offer]:
+def _offers(scenario: _Scenario, spec: JsonObject) -> Iterator[ScoreChoice]:
     """HELM totals each split apart. The test split goes by the statistic's bare name, and others by NAME/SPLIT."""
     asked = [name for metric in spec.get("metric_specs") or () for name in (metric.get("args") or {}).get("names", ())]
     places = {name: place for place, name in enumerate(asked)}
@@ -91,14 +92,16 @@ def _offers(scenario: _Scenario, spec: Record) -> Iterator[Offer]:
         splits.setdefault(stat.name, {}).setdefault(stat.split, []).append(stat)
     for name, own in splits.items():
         for place, (split, stats) in enumerate(own.items()):
-            yield Offer(f"{name}/{split}" if place else name, partial(_merged, scenario, stats), is_main=not place)
+            yield ScoreChoice(
+                f"{name}/{split}" if place else name, partial(_merged, scenario, stats), is_main=not place
+            )
             for stat in stats if len(stats) > 1 else ():
-                yield Offer(f"{name}/{split}/{stat.sub_split}", partial(_scores, scenario, stat), is_main=False)
+                yield ScoreChoice(f"{name}/{split}/{stat.sub_split}", partial(_scores, scenario, stat), is_main=False)
 
 
-def _scores(scenario: _Scenario, stat: _Stat) -> Scores:
+def _scores(scenario: _Scenario, stat: _Stat) -> RunScores:
     values, total = scenario.stats[stat], scenario.totals.get(stat)
-    return Scores(
+    return RunScores(
         Scoring(stat.name, lower_is_better=stat.name in _LOWER_IS_BETTER, variant=stat.split),
         list(values),
         list(values.values()),
@@ -106,7 +109,7 @@ def _scores(scenario: _Scenario, stat: _Stat) -> Scores:
     )
 
 
-def _merged(scenario: _Scenario, stats: list[_Stat]) -> Scores | dict[str, Scores]:
+def _merged(scenario: _Scenario, stats: list[_Stat]) -> RunScores | dict[str, RunScores]:
     """HELM's figure for a split is the mean of its sub-splits' means, whatever their sizes, so each is a task."""
     if len(stats) == 1:
         return _scores(scenario, stats[0])

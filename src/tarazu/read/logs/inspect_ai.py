@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from tarazu.common.log import INPUT, OUTPUT, Scoring
 from tarazu.common.notes import note
 from tarazu.errors import InputError
+from tarazu.read.documents import JsonObject
 from tarazu.read.logs.inspect_totals import with_total
-from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
+from tarazu.read.logs.run import Run, RunOrigin, RunScores, ScoreChoice
 from tarazu.read.logs.samples import count, fingerprint, keys_of, number, scalars, without_outages
 
 _GRADES = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
@@ -34,14 +35,14 @@ class _Sample(NamedTuple):
     fingerprint: str | None
     values: dict[_Key, Any]
     is_invalid: bool
-    details: Record
+    details: JsonObject
 
 
-def is_log(record: Record) -> bool:
+def is_log(record: JsonObject) -> bool:
     return isinstance(record.get("eval"), dict) and "model" in record["eval"]
 
 
-def read_run(header: Record, logged: Iterable[Record], path: Path) -> Run:
+def read_run(header: JsonObject, logged: Iterable[JsonObject], path: Path) -> Run:
     spec, status, results = header["eval"], str(header.get("status", "started")), header.get("results") or {}
     model, samples = str(spec["model"]), [_sample(sample) for sample in logged]
     held = len(samples)
@@ -67,8 +68,8 @@ def read_run(header: Record, logged: Iterable[Record], path: Path) -> Run:
     )
 
 
-def _origin(spec: Record, path: Path, is_finished: bool) -> Origin:
-    return Origin(
+def _origin(spec: JsonObject, path: Path, is_finished: bool) -> RunOrigin:
+    return RunOrigin(
         path,
         batch=str(spec.get("eval_set_id") or spec.get("run_id")),
         variant=", ".join(f"{name}={value}" for name, value in sorted((spec.get("task_args") or {}).items())),
@@ -79,14 +80,14 @@ def _origin(spec: Record, path: Path, is_finished: bool) -> Origin:
     )
 
 
-def _never_reached(spec: Record, samples: list[_Sample]) -> list[_Sample]:
-    """They are missing, even if the other model never reached them either."""
+def _never_reached(spec: JsonObject, samples: list[_Sample]) -> list[_Sample]:
+    """The planned samples that a run did not reach. They count as missing, even if every model lacks them."""
     reached = {sample.id for sample in samples}
     planned = map(str, (spec.get("dataset") or {}).get("sample_ids") or ())
     return [_Sample(each, None, {}, False, {}) for each in planned if each not in reached]
 
 
-def _sample(sample: Record) -> _Sample:
+def _sample(sample: JsonObject) -> _Sample:
     attachments = sample.get("attachments") or {}
     asked, choices = _words(sample.get("input"), attachments), _words(sample.get("choices"), attachments)
     output = sample.get("output") or {}
@@ -104,7 +105,7 @@ def _sample(sample: Record) -> _Sample:
     return _Sample(str(sample["id"]), item, values, bool(sample.get("invalidation")), details)
 
 
-def _words(content: Any, attachments: Record) -> list[str]:
+def _words(content: Any, attachments: JsonObject) -> list[str]:
     """The texts alone, since messages carry ids that change from run to run."""
     if isinstance(content, list):
         return [word for part in content for word in _words(part, attachments)]
@@ -133,7 +134,7 @@ def _as_counted(value: Any) -> float | None:
     return 0.0 if grade is None and isinstance(value, str) else grade
 
 
-def _offers(header: Record, samples: list[_Sample], path: Path) -> Iterator[Offer]:
+def _offers(header: JsonObject, samples: list[_Sample], path: Path) -> Iterator[ScoreChoice]:
     """Each score under its first reducer and, as SCORE/REDUCER, under each of several."""
     results = header.get("results") or {}
     headline = results.get("headline") or {}
@@ -144,36 +145,36 @@ def _offers(header: Record, samples: list[_Sample], path: Path) -> Iterator[Offe
         reported = [entry.get("reducer") or "mean" for entry in entries]
         reducers = sorted(dict.fromkeys(reported or declared), key=lambda reducer: reducer != headline.get("reducer"))
         read = partial(_scores, header, samples, path, key, entries)
-        yield Offer(key.name, partial(read, reducers[0]))
+        yield ScoreChoice(key.name, partial(read, reducers[0]))
         for reducer in reducers if len(reducers) > 1 else ():
-            yield Offer(f"{key.name}/{reducer}", partial(read, reducer), is_main=False)
+            yield ScoreChoice(f"{key.name}/{reducer}", partial(read, reducer), is_main=False)
 
 
 def _is_about(key: _Key, scorer: str | None, name: str | None) -> bool:
     return (scorer or name, name) == (key.scorer, key.part or key.scorer)
 
 
-def _of(entries: list[Record], reducer: str) -> list[Record]:
+def _of(entries: list[JsonObject], reducer: str) -> list[JsonObject]:
     """A log leaves the mean unnamed unless it was asked for."""
     named = [entry for entry in entries if entry.get("reducer") == reducer]
     return named or [entry for entry in entries if not entry.get("reducer") and reducer == "mean"]
 
 
 def _scores(
-    header: Record, samples: list[_Sample], path: Path, key: _Key, entries: list[Record], reducer: str
-) -> Scores | dict[str, Scores]:
+    header: JsonObject, samples: list[_Sample], path: Path, key: _Key, entries: list[JsonObject], reducer: str
+) -> RunScores | dict[str, RunScores]:
     scores = _of_samples(header, samples, path, key, reducer)
     fields = [samples[place].details for place in scores.samples]
     ids = [samples[place].id for place in scores.samples]
     return with_total(scores, _of(entries, reducer), ids, fields, header["eval"])
 
 
-def _of_samples(header: Record, samples: list[_Sample], path: Path, key: _Key, reducer: str) -> Scores:
+def _of_samples(header: JsonObject, samples: list[_Sample], path: Path, key: _Key, reducer: str) -> RunScores:
     outages = [sample.is_invalid or _grade(sample.values.get(key)) is None for sample in samples]
     if reducer == "mean":
         values, counted = without_outages([_as_counted(sample.values.get(key)) for sample in samples], outages)
         has_no_reducer = (header["eval"].get("config") or {}).get("epochs_reducer") == []
-        return Scores(Scoring(key.name), range(len(samples)), values, counted=counted, pools_repeats=has_no_reducer)
+        return RunScores(Scoring(key.name), range(len(samples)), values, counted=counted, pools_repeats=has_no_reducer)
     reduced = _reduced(header, key, reducer)
     if not reduced:
         raise InputError("logs.no_reductions", name=path, reducer=reducer)
@@ -181,7 +182,7 @@ def _of_samples(header: Record, samples: list[_Sample], path: Path, key: _Key, r
     spoilt = {sample.id for sample, is_outage in zip(samples, outages, strict=True) if is_outage}
     values, counted = without_outages([reduced.get(item) for item in places], [item in spoilt for item in places])
     scoring = Scoring(key.name, variant=reducer, mean_is=_measure_of(reducer))
-    return Scores(scoring, list(places.values()), values, counted=counted)
+    return RunScores(scoring, list(places.values()), values, counted=counted)
 
 
 def _measure_of(reducer: str) -> str | None:
@@ -189,7 +190,7 @@ def _measure_of(reducer: str) -> str | None:
     return _OF_TRIES[kind] + tries if kind in _OF_TRIES and tries.isdecimal() else None
 
 
-def _reduced(header: Record, key: _Key, reducer: str) -> dict[str, float | None]:
+def _reduced(header: JsonObject, key: _Key, reducer: str) -> dict[str, float | None]:
     reductions = header.get("reductions") or (header.get("results") or {}).get("sample_reductions") or ()
     return {
         str(sample["sample_id"]): _grade(_parts(key.scorer, sample.get("value")).get(key))

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import chain
 from statistics import fmean
 
-from tarazu.read.logs.run import Record, Scores
+from tarazu.read.documents import JsonObject
+from tarazu.read.logs.run import RunScores
 from tarazu.read.logs.samples import counted_equally, number
 
 _MEANS = ("accuracy", "mean", "all")
@@ -12,8 +13,8 @@ _SPREADS = ("stderr", "std", "var", "bootstrap_stderr", "bootstrap_std", "ci")
 
 
 def with_total(
-    scores: Scores, entries: list[Record], ids: Sequence[str], fields: Sequence[Record], spec: Record
-) -> Scores | dict[str, Scores]:
+    scores: RunScores, entries: list[JsonObject], ids: Sequence[str], fields: Sequence[JsonObject], spec: JsonObject
+) -> RunScores | dict[str, RunScores]:
     """The mean if there is one, and otherwise whatever the task reports in its place.
 
     `ids` and `fields` are those of each of the scores' values.
@@ -45,18 +46,18 @@ def _bare(name: str) -> str:
     return name.rpartition("/")[2]
 
 
-def _grouping(metric: Record) -> Record:
+def _grouping(metric: JsonObject) -> JsonObject:
     """The arguments of grouped(), if the metric came from it."""
-    params: Record = metric.get("params") or {}
+    params: JsonObject = metric.get("params") or {}
     return params if {"metric", "group_key"} <= params.keys() else {}
 
 
-def _kind(name: str, metric: Record) -> str:
+def _kind(name: str, metric: JsonObject) -> str:
     inner = _grouping(metric).get("metric")
     return _bare(inner["name"] if isinstance(inner, dict) else inner or metric.get("group") or name)
 
 
-def _members(grouping: Record, fields: Sequence[Record]) -> dict[str, list[int]]:
+def _members(grouping: JsonObject, fields: Sequence[JsonObject]) -> dict[str, list[int]]:
     """The places of each group's values, under the name of its metric."""
     members: dict[str, list[int]] = {}
     for place, own in enumerate(fields):
@@ -67,7 +68,7 @@ def _members(grouping: Record, fields: Sequence[Record]) -> dict[str, list[int]]
     return members
 
 
-def _subset(scores: Scores, places: list[int], total: float | None) -> Scores:
+def _subset(scores: RunScores, places: list[int], total: float | None) -> RunScores:
     return scores._replace(
         samples=[scores.samples[place] for place in places],
         values=[scores.values[place] for place in places],
@@ -76,7 +77,7 @@ def _subset(scores: Scores, places: list[int], total: float | None) -> Scores:
     )
 
 
-def _size(scores: Scores, places: list[int], ids: Sequence[str]) -> int:
+def _size(scores: RunScores, places: list[int], ids: Sequence[str]) -> int:
     """How many values stand behind a group's metric."""
     scored = [ids[place] for place in places if scores.values[place] is not None or place in scores.counted]
     return len(scored if scores.pools_repeats else set(scored))

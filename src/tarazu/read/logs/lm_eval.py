@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from tarazu.common.log import INPUT, OUTPUT, REFERENCE, SIZE, Scoring
 from tarazu.errors import InputError
+from tarazu.read.documents import JsonObject
 from tarazu.read.logs.lm_eval_results import Results, is_results
 from tarazu.read.logs.lm_eval_texts import answer, question
-from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
+from tarazu.read.logs.run import Run, RunOrigin, RunScores, ScoreChoice
 from tarazu.read.logs.samples import file_beside, fingerprint, number, scalars, stem, well_formed
 from tarazu.wording.messages import examples
 
@@ -30,8 +31,8 @@ _OF_LENGTHS = {
 
 class SamplesFile(NamedTuple):
     path: Path
-    samples: Iterable[Record]
-    again: Callable[[], Iterable[Record]]  # texts are read on demand: keeping them would double the time
+    samples: Iterable[JsonObject]
+    again: Callable[[], Iterable[JsonObject]]  # texts are read on demand: keeping them would double the time
 
 
 class _Metric(NamedTuple):
@@ -41,7 +42,7 @@ class _Metric(NamedTuple):
     name: str
     filter: str
     values: dict[int, Any]  # by line
-    settings: Record
+    settings: JsonObject
 
     @property
     def key(self) -> str:
@@ -52,7 +53,7 @@ class _Metric(NamedTuple):
         return isinstance(next((value for value in self.values.values() if value is not None), None), int | float)
 
 
-def is_sample(record: Record) -> bool:
+def is_sample(record: JsonObject) -> bool:
     return "doc_id" in record and (
         not {"resps", "filtered_resps", "doc_hash"}.isdisjoint(record)
         or isinstance(record.get("doc"), dict)
@@ -86,11 +87,11 @@ class Folder:
         return run._replace(other_tasks=self._results[date].sizes)
 
 
-def _results_beside(path: Path) -> Record:
+def _results_beside(path: Path) -> JsonObject:
     parts = _FILE_NAME.fullmatch(stem(path))
     candidates = sorted(path.parent.glob(f"*_{parts['date']}.json" if parts else "results*.json"))
     records = (file_beside(path, each.name) for each in candidates if not each.name.startswith("samples_"))
-    found: list[Record] = list(filter(is_results, records))
+    found: list[JsonObject] = list(filter(is_results, records))
     return found[0] if len(found) == 1 else {}
 
 
@@ -105,7 +106,7 @@ def _task(path: Path, results: Results) -> str:
 def _run(file: SamplesFile, results: Results) -> Run:
     task = _task(file.path, results)
     ids, fingerprints = [], []
-    fields: Record = {}
+    fields: JsonObject = {}
     values: dict[tuple[str, str], dict[int, Any]] = defaultdict(dict)
     for line, sample in enumerate(file.samples):
         ids.append(str(sample["doc_id"]))
@@ -119,11 +120,11 @@ def _run(file: SamplesFile, results: Results) -> Run:
         HARNESS,
         results.model,
         task,
-        Origin(file.path),
+        RunOrigin(file.path),
         ids,
         fingerprints,
         [
-            Offer(each.name, partial(_scores, each, ids, results, file.path), each.filter, each.has_numbers)
+            ScoreChoice(each.name, partial(_scores, each, ids, results, file.path), each.filter, each.has_numbers)
             for each in metrics
         ],
         [INPUT, OUTPUT, "doc_id", *(f"doc.{key}" for key in _plain_keys(fields))],
@@ -138,15 +139,15 @@ def _plain_keys(doc: object) -> list[str]:
     return [key for key, value in items if not isinstance(value, list | dict)]
 
 
-def _fingerprint(sample: Record) -> str | None:
+def _fingerprint(sample: JsonObject) -> str | None:
     return fingerprint(sample["doc"]) if "doc" in sample else None
 
 
-def _unlisted_metrics(sample: Record) -> list[str]:
+def _unlisted_metrics(sample: JsonObject) -> list[str]:
     return [key for key, value in sample.items() if key not in _NOT_METRICS and isinstance(value, int | float | list)]
 
 
-def _details(sample: Record) -> Record:
+def _details(sample: JsonObject) -> JsonObject:
     texts = {INPUT: question(sample), OUTPUT: answer(sample)}
     return {**texts, "doc_id": sample["doc_id"], **scalars("doc", sample.get("doc"))}
 
@@ -170,7 +171,7 @@ def _by_rank(task: str, values: Mapping[tuple[str, str], dict[int, Any]], result
     return sorted(metrics, key=rank)
 
 
-def _scores(metric: _Metric, ids: Sequence[str], results: Results, path: Path) -> Scores:
+def _scores(metric: _Metric, ids: Sequence[str], results: Results, path: Path) -> RunScores:
     lines = range(len(ids)) if len(metric.values) == len(ids) else list(metric.values)
     if len({ids[line] for line in lines}) < len(lines):
         repeated = (item for item, count in Counter(ids[line] for line in lines).items() if count > 1)
@@ -188,7 +189,7 @@ def _scores(metric: _Metric, ids: Sequence[str], results: Results, path: Path) -
     is_lower = metric.settings.get("higher_is_better") is False or measure in ("perplexity", *_OF_LENGTHS.values())
     scoring = Scoring(metric.name, measure, is_lower, None if metric.filter == "none" else metric.filter)
     total = results.total(metric.task, metric.key)
-    return Scores(scoring, lines, values, total, beside=beside, groups=results.groups(metric.key))
+    return RunScores(scoring, lines, values, total, beside=beside, groups=results.groups(metric.key))
 
 
 def _measure(metric: _Metric) -> str | None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from tarazu.common.log import Group
-from tarazu.read.logs.run import Record
+from tarazu.common.log import GroupTotal
+from tarazu.read.documents import JsonObject
 from tarazu.read.logs.samples import count, number
 
 
@@ -19,17 +19,17 @@ def is_results(record: object) -> bool:
 class Results:
     """Empty where the file is gone. A key is METRIC,FILTER."""
 
-    def __init__(self, record: Record, fallback_model: str) -> None:
+    def __init__(self, record: JsonObject, fallback_model: str) -> None:
         self._record = record
-        self._groups: dict[str, tuple[Group, ...]] = {}
+        self._groups: dict[str, tuple[GroupTotal, ...]] = {}
         self.model = str(record.get("model_name") or fallback_model)
-        self.totals: dict[str, Record] = record.get("results") or {}
+        self.totals: dict[str, JsonObject] = record.get("results") or {}
         self.sizes = {task: count(size["effective"]) for task, size in (record.get("n-samples") or {}).items()}
 
     def total(self, task: str, key: str) -> float | None:
         return number(self.totals.get(task, {}).get(key))
 
-    def metrics(self, task: str) -> dict[str, Record]:
+    def metrics(self, task: str) -> dict[str, JsonObject]:
         """The settings of a task's metrics, the primary one first."""
         config = (self._record.get("configs") or {}).get(task) or {}
         directions = (self._record.get("higher_is_better") or {}).get(task) or {}
@@ -38,18 +38,18 @@ class Results:
             name: {"higher_is_better": directions.get(name), **listed.get(name, {})} for name in listed | directions
         }
 
-    def groups(self, key: str) -> tuple[Group, ...]:
+    def groups(self, key: str) -> tuple[GroupTotal, ...]:
         if key not in self._groups:
             self._groups[key] = tuple(self._groups_with(key))
         return self._groups[key]
 
-    def _groups_with(self, key: str) -> Iterator[Group]:
+    def _groups_with(self, key: str) -> Iterator[GroupTotal]:
         for name in self._members:
             total = self.total(name, key)
             values = {task: value for task in self._leaves(name) if (value := self.total(task, key)) is not None}
             if total is not None and values:
                 sizes = {task: self.sizes[task] for task in values if task in self.sizes}
-                yield Group(self.model, name, total, values, sizes)
+                yield GroupTotal(self.model, name, total, values, sizes)
 
     @cached_property
     def _members(self) -> dict[str, list[str]]:

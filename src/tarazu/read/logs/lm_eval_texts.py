@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from tarazu.read.logs.run import Record
+from tarazu.read.documents import JsonObject
 from tarazu.read.logs.samples import text_of
 
 
-def question(sample: Record) -> str | None:
+def question(sample: JsonObject) -> str | None:
     """The document's longest text that is in the prompt, since a whole prompt opens with the same worked examples."""
     requests, doc = _requests(sample), sample.get("doc")
     prompt = text_of(requests[0][0]) if requests else None
@@ -15,7 +15,7 @@ def question(sample: Record) -> str | None:
     return max(asked, key=len, default=prompt or text_of(doc))
 
 
-def answer(sample: Record) -> str | None:
+def answer(sample: JsonObject) -> str | None:
     """What the model wrote or, among choices, the one that it found likeliest."""
     requests, responses = _requests(sample), sample.get("resps") or sample.get("filtered_resps") or []
     if len(requests) > 1 and len(requests) == len(responses):
@@ -29,7 +29,7 @@ def answer(sample: Record) -> str | None:
     return text_of(_innermost(responses)) if responses else None
 
 
-def _requests(sample: Record) -> list[list[Any]]:
+def _requests(sample: JsonObject) -> list[list[Any]]:
     """The arguments of each request to the model. Older versions wrote lists, and the oldest only the first request."""
     arguments = sample.get("arguments") or []
     if isinstance(arguments, dict):

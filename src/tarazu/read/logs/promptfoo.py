@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tarazu.common.log import INPUT, OUTPUT, Scoring
+from tarazu.read.documents import JsonObject
 from tarazu.read.logs.promptfoo_tests import identify
-from tarazu.read.logs.run import Offer, Origin, Record, Run, Scores
+from tarazu.read.logs.run import Run, RunOrigin, RunScores, ScoreChoice
 from tarazu.read.logs.samples import count, keys_of, number, scalars, stem, text_of, without_outages
 
 _OUTAGE = 2
@@ -20,9 +21,9 @@ _OWN_SCORES = ("success", "score")
 class _Column(NamedTuple):
     """One provider with one prompt."""
 
-    results: list[Record]
+    results: list[JsonObject]
     ids: list[str]
-    metrics: Record  # promptfoo's sums
+    metrics: JsonObject  # promptfoo's sums
 
     @property
     def ran(self) -> int:
@@ -37,24 +38,24 @@ def is_result(record: object) -> bool:
     return isinstance(record, dict) and {"provider", "success"} <= record.keys()
 
 
-def is_line(record: Record) -> bool:
+def is_line(record: JsonObject) -> bool:
     """Stricter than `is_result`, since an ordinary table may have a provider and a success too."""
     return is_result(record) and isinstance(record["provider"], dict) and {"testIdx", "promptIdx"} <= record.keys()
 
 
-def is_log(document: Record) -> bool:
+def is_log(document: JsonObject) -> bool:
     results = _body(document).get("results")
     if not isinstance(results, list) or not results or not is_result(results[0]):
         return False
     return not {"prompt", "vars", "testIdx"}.isdisjoint(results[0])
 
 
-def _body(document: Record) -> Record:
+def _body(document: JsonObject) -> JsonObject:
     inner = document.get("results")
     return inner if isinstance(inner, dict) else document
 
 
-def read_runs(document: Record, path: Path) -> Iterator[Run]:
+def read_runs(document: JsonObject, path: Path) -> Iterator[Run]:
     body = _body(document)
     results = sorted(body["results"], key=lambda result: (result.get("testIdx", 0), result.get("promptIdx", 0)))
     models = _models(results)
@@ -74,7 +75,7 @@ def read_runs(document: Record, path: Path) -> Iterator[Run]:
             "promptfoo",
             model,
             "tests",
-            Origin(path, variant=stem(path)),
+            RunOrigin(path, variant=stem(path)),
             column.ids,
             [fingerprints[at] for at in own],
             list(_offers(column, named, expenses)),
@@ -85,12 +86,12 @@ def read_runs(document: Record, path: Path) -> Iterator[Run]:
         )
 
 
-def _metrics(body: Record, result: Record) -> Record:
+def _metrics(body: JsonObject, result: JsonObject) -> JsonObject:
     prompts = body.get("prompts")
     return (prompts[result["promptIdx"]].get("metrics") or {}) if prompts and "promptIdx" in result else {}
 
 
-def _details(result: Record) -> Record:
+def _details(result: JsonObject) -> JsonObject:
     return {
         INPUT: text_of((result.get("prompt") or {}).get("raw")),
         OUTPUT: text_of((result.get("response") or {}).get("output")),
@@ -100,33 +101,33 @@ def _details(result: Record) -> Record:
     }
 
 
-def _offers(column: _Column, named: dict[str, set[str]], expenses: list[str]) -> Iterator[Offer]:
+def _offers(column: _Column, named: dict[str, set[str]], expenses: list[str]) -> Iterator[ScoreChoice]:
     """Where a named score is called what one of promptfoo's own is, neither goes by the bare name."""
     own = [*_OWN_SCORES, *expenses]
     for name in own:
         read = partial(_expense if name in _EXPENSES else _own, column, name)
-        yield Offer(f"test.{name}" if name in named else name, read, is_main=name == "success")
+        yield ScoreChoice(f"test.{name}" if name in named else name, read, is_main=name == "success")
     for name, tests in named.items():
         shown = f"namedScores.{name}" if name in own else name
-        yield Offer(shown, partial(_named, column, name, tests), is_main=False)
+        yield ScoreChoice(shown, partial(_named, column, name, tests), is_main=False)
 
 
-def _own(column: _Column, name: str) -> Scores:
+def _own(column: _Column, name: str) -> RunScores:
     logged = [number(result.get(name)) or 0.0 for result in column.results]
     outages = [_is_outage(result) or number(result.get(name)) is None for result in column.results]
     values, counted = without_outages(logged, outages)
     total = column.mean_of("testPassCount" if name == "success" else "score")
-    return Scores(Scoring(name), range(len(values)), values, total, counted, pools_repeats=True)
+    return RunScores(Scoring(name), range(len(values)), values, total, counted, pools_repeats=True)
 
 
-def _expense(column: _Column, name: str) -> Scores:
+def _expense(column: _Column, name: str) -> RunScores:
     logged = [number(result.get(name)) or 0.0 for result in column.results]
     values, counted = without_outages(logged, [not _is_measured(result, name) for result in column.results])
     scoring, total = Scoring(name, lower_is_better=True), column.mean_of(_EXPENSES[name])
-    return Scores(scoring, range(len(values)), values, total, counted, pools_repeats=True)
+    return RunScores(scoring, range(len(values)), values, total, counted, pools_repeats=True)
 
 
-def _is_measured(result: Record, name: str) -> bool:
+def _is_measured(result: JsonObject, name: str) -> bool:
     """A failed call, a reply from the cache and a model with no known price would all look quick or cheap."""
     response, value = result.get("response") or {}, number(result.get(name))
     if value is None or (_is_outage(result) and "output" not in response):
@@ -136,7 +137,7 @@ def _is_measured(result: Record, name: str) -> bool:
     return name != "cost" or value > 0 or name in response
 
 
-def _named(column: _Column, name: str, tests: set[str]) -> Scores:
+def _named(column: _Column, name: str, tests: set[str]) -> RunScores:
     samples = [place for place, test in enumerate(column.ids) if test in tests]
     results = [column.results[place] for place in samples]
     logged = [number((result.get("namedScores") or {}).get(name)) for result in results]
@@ -144,10 +145,10 @@ def _named(column: _Column, name: str, tests: set[str]) -> Scores:
     summed = (column.metrics.get("namedScores") or {}).get(name)
     weight = (column.metrics.get("namedScoreWeights") or {}).get(name)
     total = summed / weight if summed is not None and weight else None
-    return Scores(Scoring(name), samples, values, total, counted, pools_repeats=True)
+    return RunScores(Scoring(name), samples, values, total, counted, pools_repeats=True)
 
 
-def _is_outage(result: Record) -> bool:
+def _is_outage(result: JsonObject) -> bool:
     """A failed assertion sets `error` too, but it has been graded."""
     grading = result.get("gradingResult")
     if grading and _grader_failed(grading):
@@ -162,7 +163,7 @@ def _grader_failed(grading: Any) -> bool:
     return bool((grading.get("metadata") or {}).get("graderError")) or any(map(_grader_failed, parts))
 
 
-def _models(results: list[Record]) -> list[str]:
+def _models(results: list[JsonObject]) -> list[str]:
     """Each provider and prompt, named by whichever of the two varies."""
     columns = [(_provider(result), _prompt(result), result.get("promptIdx")) for result in results]
     distinct = list(dict.fromkeys(columns))
@@ -180,12 +181,12 @@ def _models(results: list[Record]) -> list[str]:
     return [names[each] for each in columns]
 
 
-def _provider(result: Record) -> str:
+def _provider(result: JsonObject) -> str:
     provider = result["provider"]
     return str(provider.get("label") or provider.get("id") if isinstance(provider, dict) else provider)
 
 
-def _prompt(result: Record) -> str:
+def _prompt(result: JsonObject) -> str:
     prompt = result.get("prompt") or {}
     return str(prompt.get("label") or prompt.get("display"))
 

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from tarazu.read.logs.run import Record
+from tarazu.read.documents import JsonObject
 from tarazu.read.logs.samples import fingerprint, numbered
 
 _REDACTED = "[REDACTED]"
 
 
-class Test(NamedTuple):
+class TestIdentity(NamedTuple):
     """Tests that share a label are numbered in this order, so that their order in the file does not matter."""
 
     label: str
@@ -21,17 +21,17 @@ class Test(NamedTuple):
     hidden: str  # the prompt as sent, where it alone shows a redacted variable
 
 
-def identify(results: list[Record], models: list[str], repeats: int | None) -> tuple[list[str], list[str]]:
+def identify(results: list[JsonObject], models: list[str], repeats: int | None) -> tuple[list[str], list[str]]:
     """Each result's id and fingerprint. `repeats` is the run's --repeat, if the file records it."""
     keys = _keys(results, models)
-    tests: dict[Hashable, Test] = {}
+    tests: dict[Hashable, TestIdentity] = {}
     for key, result in zip(keys, results, strict=True):
         if key not in tests:
             tests[key] = _test(result)
     if any("repeatGroupId" in result for result in results):
         repeats = 1
     repeats = repeats or _evident_repeats(list(tests.values()))
-    copies: Counter[Test] = Counter()
+    copies: Counter[TestIdentity] = Counter()
     items = {}
     for key, test in tests.items():
         items[key] = (test, copies[test] // repeats)
@@ -41,9 +41,9 @@ def identify(results: list[Record], models: list[str], repeats: int | None) -> t
     return [ids[items[key]] for key in keys], [tests[key].fingerprint for key in keys]
 
 
-def _keys(results: list[Record], models: list[str]) -> list[Hashable]:
+def _keys(results: list[JsonObject], models: list[str]) -> list[Hashable]:
     """What marks a test within the file. Version 2 has no mark, so its results pair in order."""
-    seen: Counter[tuple[str, Test]] = Counter()
+    seen: Counter[tuple[str, TestIdentity]] = Counter()
     keys: list[Hashable] = []
     for result, model in zip(results, models, strict=True):
         key = result.get("repeatGroupId") or result.get("testIdx")
@@ -55,7 +55,7 @@ def _keys(results: list[Record], models: list[str]) -> list[Hashable]:
     return keys
 
 
-def _test(result: Record) -> Test:
+def _test(result: JsonObject) -> TestIdentity:
     case = result.get("testCase") or {}
     variables = case.get("vars") or result.get("vars")
     label = _json(variables) if variables else str(case.get("description") or "test")
@@ -63,14 +63,14 @@ def _test(result: Record) -> Test:
     settings = _json([case.get("description"), case.get("options"), case.get("threshold"), case.get("metadata")])
     is_hidden = _REDACTED in label and "testIdx" in result
     hidden = str((result.get("prompt") or {}).get("raw")) if is_hidden else ""
-    return Test(label, fingerprint([label, assertions]), settings, hidden)
+    return TestIdentity(label, fingerprint([label, assertions]), settings, hidden)
 
 
 def _json(value: object) -> str:
     return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
-def _evident_repeats(tests: list[Test]) -> int:
+def _evident_repeats(tests: list[TestIdentity]) -> int:
     """Older versions leave --repeat unrecorded. It shows when every one of several tests has the same copies."""
     copies = Counter(tests)
     if len(copies) == 1 or any(_REDACTED in test.label for test in copies):

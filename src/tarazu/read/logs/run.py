@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tarazu.common.log import Group, Scoring
+from tarazu.common.log import GroupTotal, Scoring
 from tarazu.common.notes import Note
+from tarazu.read.documents import JsonObject
 
-Record = dict[str, Any]
 
-
-class Scores(NamedTuple):
+class RunScores(NamedTuple):
     """One score of a run."""
 
     scoring: Scoring
@@ -19,20 +18,20 @@ class Scores(NamedTuple):
     total: float | None = None  # the harness's own
     counted: Mapping[int, float] = {}  # what that total counts for outages, by place among the values
     beside: Mapping[str, Sequence[float | None]] = {}  # REFERENCE or SIZE
-    groups: tuple[Group, ...] = ()  # the harness's totals of this score over several tasks
+    groups: tuple[GroupTotal, ...] = ()  # the harness's totals of this score over several tasks
     pools_repeats: bool = False  # the total is a mean of all runs, and not of each item's mean
 
 
-class Offer(NamedTuple):
+class ScoreChoice(NamedTuple):
     """A score that --pred and --filter can choose."""
 
     name: str
-    read: Callable[[], Scores | dict[str, Scores]]  # by task, where the harness totals parts of the run apart
+    read: Callable[[], RunScores | dict[str, RunScores]]  # by task, where the harness totals parts of the run apart
     filter: str | None = None
     is_main: bool = True  # a lone main score needs no --pred
 
 
-class Origin(NamedTuple):
+class RunOrigin(NamedTuple):
     """What tells a run from another of the same model and task."""
 
     path: Path
@@ -48,12 +47,12 @@ class Run(NamedTuple):
     harness: str
     model: str
     task: str
-    origin: Origin
+    origin: RunOrigin
     ids: Sequence[str]  # of each sample; repeats share one
     fingerprints: Sequence[str | None]
-    offers: Sequence[Offer]  # the primary score first
+    offers: Sequence[ScoreChoice]  # the primary score first
     fields: Sequence[str]  # the keys of `details`
-    details: Callable[[], Sequence[Record]]  # each sample's texts and fields, which few commands need
+    details: Callable[[], Sequence[JsonObject]]  # each sample's texts and fields, which few commands need
     held: int = 0  # how many samples the log has,
     ran: int = 0  # and how many the harness says that it ran
     other_tasks: Mapping[str, int] = {}  # how many it ran in each task of the same command

@@ -9,9 +9,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from tarazu.common.log import Group
+from tarazu.common.log import GroupTotal
 from tarazu.errors import InputError, LimitError
-from tarazu.read.logs.run import Record, Scores
+from tarazu.read.documents import JsonObject
+from tarazu.read.logs.run import RunScores
 
 LARGEST_EXPANSION = 2**30
 """The bytes that one compressed log, or one entry of a zipped log, may expand to."""
@@ -52,7 +53,7 @@ def fingerprint(value: object) -> str:
 
 
 def number(value: object) -> float | None:
-    """None for anything else, and for NaN, which harnesses write where they have no score."""
+    """None for what is no number, and for NaN, which harnesses write where they have no score."""
     return float(value) if isinstance(value, int | float) and not math.isnan(value) else None
 
 
@@ -64,13 +65,13 @@ def text_of(value: object) -> str | None:
     return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def scalars(prefix: str, values: object) -> Record:
+def scalars(prefix: str, values: object) -> JsonObject:
     """A sample's plain fields, as columns for --by, --cluster and --where."""
     items = values.items() if isinstance(values, Mapping) else ()
     return {f"{prefix}.{key}": value for key, value in items if isinstance(value, str | int | float)}
 
 
-def keys_of(records: Iterable[Record]) -> list[str]:
+def keys_of(records: Iterable[JsonObject]) -> list[str]:
     return list({key: None for record in records for key in record})
 
 
@@ -82,10 +83,10 @@ def without_outages(
     return values, {place: value for place, value in enumerate(logged) if outages[place] and value is not None}
 
 
-def counted_equally(tasks: dict[str, Scores], model: str, name: str) -> dict[str, Scores]:
-    """The parts of a run whose total is the mean of theirs."""
+def counted_equally(tasks: dict[str, RunScores], model: str, name: str) -> dict[str, RunScores]:
+    """Parts of a run as tasks, in a group whose total is the unweighted mean of their totals."""
     totals = {task: scores.total for task, scores in tasks.items() if scores.total is not None}
-    groups = (Group(model, name, fmean(totals.values()), totals, {}),) if totals else ()
+    groups = (GroupTotal(model, name, fmean(totals.values()), totals, {}),) if totals else ()
     return {task: tasks[task]._replace(groups=groups) for task in sorted(tasks)}
 
 

@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 import narwhals as nw
 import polars as pl
 
-from tarazu.common.log import FINGERPRINT, ID, MODEL, SCORE, TASK, Group, Log, Total
+from tarazu.common.log import FINGERPRINT, ID, MODEL, SCORE, TASK, GroupTotal, Log, TaskTotal
 from tarazu.common.notes import Note, note
-from tarazu.common.table import Frame, Table
+from tarazu.common.table import Frame, InputTable
 from tarazu.read.logs.choice import choose
-from tarazu.read.logs.run import Run, Scores
+from tarazu.read.logs.run import Run, RunScores
 from tarazu.read.logs.samples import text_of, well_formed
 from tarazu.read.memory import in_memory
-from tarazu.read.request import Request
+from tarazu.read.request import ReadRequest
 
 
 class _Part(NamedTuple):
     run: Run
-    scores: Scores
+    scores: RunScores
 
     def of_items(self, values: Sequence[Any]) -> Sequence[Any]:
         """Of the values for every sample, those for the samples that are items."""
@@ -28,7 +28,7 @@ class _Part(NamedTuple):
         return values if samples == range(len(values)) else [values[sample] for sample in samples]
 
 
-def log_table(runs: Sequence[Run], name: str, request: Request) -> Table:
+def log_table(runs: Sequence[Run], name: str, request: ReadRequest) -> InputTable:
     chosen, notes = choose(runs, name, request)
     parts = []
     for run, offer in chosen:
@@ -52,7 +52,7 @@ def log_table(runs: Sequence[Run], name: str, request: Request) -> Table:
     columns = (*core, *{field: None for part in parts for field in part.run.fields})
 
     @cache
-    def details() -> Table:
+    def details() -> InputTable:
         """Made on first use, since that may mean reading the files again."""
         rows: list[dict[str, Any]] = []
         for part in parts:
@@ -69,7 +69,7 @@ def log_table(runs: Sequence[Run], name: str, request: Request) -> Table:
     def scan(places: Mapping[str, int]) -> Frame:
         return nw.from_native(pl.DataFrame({alias: column(place) for alias, place in places.items()}).lazy())
 
-    return Table(name, columns, scan, in_memory=True, log=log)
+    return InputTable(name, columns, scan, in_memory=True, log=log)
 
 
 def _core_columns(parts: list[_Part]) -> dict[str, pl.Series]:
@@ -100,17 +100,17 @@ def _encodable(value: Any) -> Any:
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
-def _totals(parts: list[_Part]) -> Iterator[Total]:
+def _totals(parts: list[_Part]) -> Iterator[TaskTotal]:
     start = 0
     for run, scores in parts:
         rows = range(start, start + len(scores.values))
         start = rows.stop
         if scores.total is not None:
             is_whole = run.held >= run.ran
-            yield Total(run.model, run.task, scores.total, rows, is_whole, scores.counted, scores.pools_repeats)
+            yield TaskTotal(run.model, run.task, scores.total, rows, is_whole, scores.counted, scores.pools_repeats)
 
 
-def _group(parts: list[_Part]) -> Group | None:
+def _group(parts: list[_Part]) -> GroupTotal | None:
     """The smallest group that totals the chosen score of every task."""
     if len(parts) == 1:
         return None
