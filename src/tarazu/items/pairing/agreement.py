@@ -66,7 +66,7 @@ def require_agreement(rows: RowSet, column: str, layout: Layout, reading: Readin
 
 def _clash(column: str, item: str, one: str, another: str) -> Message | str:
     """A fingerprint's hashes would tell the reader nothing."""
-    return item if column == FINGERPRINT else Message("pairing.clash", id=item, one=one, right_of=another)
+    return item if column == FINGERPRINT else Message("pairing.clash", id=item, one=one, other=another)
 
 
 def _meaning(column: str, layout: Layout, reading: Reading) -> Callable[[str], str]:
