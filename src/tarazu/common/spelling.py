@@ -61,6 +61,12 @@ def fold(text: str) -> str:
     return text
 
 
+def folded_label(text: str, drops_period: bool = False) -> str:
+    """Both foldings. --labels fold drops a final period too."""
+    text = tidy(text)
+    return fold(text[:-1] if drops_period and len(text) > 1 and text[-1] == "." else text)
+
+
 def exact(text: str) -> str:
     """All that --labels exact folds."""
     return unicodedata.normalize("NFC", text).strip()

@@ -14,7 +14,7 @@ from tarazu.items import clusters, filters, ledger, repeats, sampling
 from tarazu.items.cells import groups, read, sets
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.numbers import NumberReader
-from tarazu.items.checks import stacking
+from tarazu.items.checks.rows import require_one_model, trained_copies
 from tarazu.items.clean import (
     CLUSTER,
     COUNT,
@@ -81,8 +81,8 @@ def pair(inputs: Inputs, roles: Roles, reading: Reading) -> PairedRows:
         ledger.require_items(Ledger(rows.size(), {"filtered": filtered}))
 
     by = [group(place) for place in range(len(roles.by))]
-    stacking.require_one_model(rows, inputs.tables[0], [each for each in (TRUTH, *by) if each in rows], layout)
-    notes = [*_readers_notes(inputs), *on_pairing, *stacking.trained_copies(rows, layout)]
+    require_one_model(rows, inputs.tables[0], [each for each in (TRUTH, *by) if each in rows], layout)
+    notes = [*_readers_notes(inputs), *on_pairing, *trained_copies(rows, layout)]
     rows, groupings, merged = groups.read_groupings(rows, layout, roles, numbers)
     return PairedRows(rows, layout, numbers, parsed, by, groupings, filtered, notes + merged)
 

@@ -43,6 +43,11 @@ class Roles:
     where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     bins: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # ascending cuts, for `by` and `control`
 
+    @property
+    def by_run(self) -> bool:
+        """Whether each run is a trained copy with outputs of its own. With folds, a run is one cross-validation."""
+        return self.run is not None and self.fold is None
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tarazu.common.spelling import exact, fold, is_yes_no, natural_order, shown, tidy
+from tarazu.common.spelling import exact, fold, folded_label, is_yes_no, natural_order, shown, tidy
 from tarazu.items.recoding import Recoding
 from tarazu.items.roles import Reading
 
@@ -40,10 +40,7 @@ class Vocabulary:
 
 
 def label_of(text: str, reading: Reading) -> str:
-    if reading.labels == "exact":
-        return exact(text)
-    text = tidy(text)
-    return fold(text[:-1] if reading.labels == "fold" and len(text) > 1 and text[-1] == "." else text)
+    return exact(text) if reading.labels == "exact" else folded_label(text, reading.labels == "fold")
 
 
 def na_words(reading: Reading) -> set[str]:

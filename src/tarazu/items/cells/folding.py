@@ -50,12 +50,7 @@ _MARKS_IN_WORDS = (
 
 
 def with_labels(rows: RowSet, source: str, target: str, drops_period: bool = False) -> RowSet:
-    """`fold(tidy(text))`, after dropping a final period if asked."""
-
-    def in_python(text: str) -> str:
-        text = spelling.tidy(text)
-        return spelling.fold(text[:-1] if drops_period and len(text) > 1 and text[-1] == "." else text)
-
+    """`spelling.folded_label`, in the engine."""
     is_ascii = is_known_ascii(rows, source)
     rows = _lowered(rows, source, target, is_ascii, joins_persian=True)
     label = nw.col(target).str.strip_chars(_SPACES)
@@ -66,7 +61,7 @@ def with_labels(rows: RowSet, source: str, target: str, drops_period: bool = Fal
     is_rare = _is_rare(source, is_ascii) | nw.col(target).str.contains(_UNFOLDED_NUMBER)
     if not is_ascii:
         is_rare |= nw.col(target).str.contains(_WIDE_PERSIAN_SPACE)
-    return _mended(rows, source, target, is_rare, in_python)
+    return _mended(rows, source, target, is_rare, partial(spelling.folded_label, drops_period=drops_period))
 
 
 def with_exact_labels(rows: RowSet, source: str, target: str) -> RowSet:

@@ -33,9 +33,8 @@ _OF_A_CLASS = (Reads.RANKS, Reads.PROBABILITIES)
 
 def number_columns(layout: Layout, reading: Reading) -> list[str]:
     """Which of the reference and the outputs hold numbers."""
-    if TRUTH not in layout.names and reading.reads in (Reads.NUMBERS, Reads.TEXTS):
-        raise OptionError("roles.need_truth")
-    if TRUTH not in layout.names and not reading.is_audit and reading.reads not in _OF_SCORES:
+    may_lack_truth = reading.reads in _OF_SCORES or (reading.is_audit and reading.reads in (*_OF_LABELS, *_OF_A_CLASS))
+    if TRUTH not in layout.names and not may_lack_truth:
         raise OptionError("roles.need_truth")
     if WINNER in layout.names or reading.reads is Reads.TEXTS:
         return []

@@ -12,6 +12,7 @@ from tarazu.common.spelling import fold, is_number, is_yes_no, natural_order, ti
 from tarazu.common.table import InputTable
 from tarazu.items import names
 from tarazu.items.columns import NamedColumn
+from tarazu.items.roles import Roles
 from tarazu.items.rows import RowSet, hold
 from tarazu.items.survey import low_cardinality_columns
 from tarazu.wording.messages import Message, Verbatim, examples
@@ -28,21 +29,35 @@ class Divider(NamedTuple):
     def note_of_average(self) -> Note:
         return note("averaged_over", column=self.column, values=self.values, leads=True)
 
-    def advice(self, takes_tasks: bool, takes_models: bool) -> Message:
-        """How to keep the rows apart. Averaging is offered only if the values are numbers, which may count runs."""
-        if takes_models and names.suggests_model(self.column):
-            remedy = Message("pairing.name_the_models")
-        elif takes_tasks and names.suggests_tasks(self.column):
-            remedy = Message("pairing.name_the_tasks")
-        else:
-            remedy = Message("pairing.keep_one", condition=Verbatim(shlex.quote(f"{self.column}={self.values[0]}")))
-        if_runs = Message("pairing.if_they_count_runs") if all(map(is_number, self.values)) else None
-        return Message(
-            "pairing.divided", column=self.column, values=examples(self.values), remedy=remedy, if_runs=if_runs
-        )
+
+def advice_on_repeats(divider: Divider | None, is_wide: bool, roles: Roles, is_audit: bool) -> Message:
+    """With a divider, averaging is offered only if its values are numbers, which may count runs."""
+    if divider is None and is_wide and roles.models.count in ("one", "one or two"):
+        return Message("pairing.if_stacked" if is_audit else "pairing.if_stacked_or_runs")
+    if divider is None:
+        return Message("pairing.remove_repeats" if is_audit else "pairing.if_runs")
+    column, values = divider
+    if roles.model_column is None and roles.pred is not None and names.suggests_model(column):
+        remedy = Message("pairing.name_the_models")
+    elif not is_audit and roles.task is None and names.suggests_tasks(column):
+        remedy = Message("pairing.name_the_tasks")
+    else:
+        remedy = Message("pairing.keep_one", condition=Verbatim(shlex.quote(f"{column}={values[0]}")))
+    if_runs = Message("pairing.if_they_count_runs") if all(map(is_number, values)) else None
+    return Message("pairing.divided", column=column, values=examples(values), remedy=remedy, if_runs=if_runs)
 
 
-def find_divider(table: InputTable, keys: Mapping[str, NamedColumn], free: Sequence[str]) -> Divider | None:
+def find_divider(tables: Sequence[InputTable], free: Sequence[str], roles: Roles) -> Divider | None:
+    """A column that --where holds to one value divides nothing. Logs and votes repeat their items on purpose."""
+    if tables[0].log or roles.winner:
+        return None
+    fixed = [name for name, values in roles.where.items() if len(values) == 1]
+    named = [roles.id, roles.model_column, roles.task, roles.run, roles.fold, *fixed]
+    keys = {f"key{place}": NamedColumn(name) for place, name in enumerate(named) if name is not None}
+    return next(filter(None, (_finest(table, keys, free) for table in tables)), None)
+
+
+def _finest(table: InputTable, keys: Mapping[str, NamedColumn], free: Sequence[str]) -> Divider | None:
     """The column, of the `free` ones, that most finely divides the rows which have the same `keys`."""
     keys = {alias: column for alias, column in keys.items() if table.find(column.name) is not None}
     rows, candidates = low_cardinality_columns(

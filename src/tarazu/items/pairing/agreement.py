@@ -75,19 +75,15 @@ def _meaning(column: str, layout: Layout, reading: Reading) -> Callable[[str], s
         return spelling.key
     if reading.labels == "exact":
         return _exact_but_for_type
-    return _reference_label if column == TRUTH else _label
+    return _reference_label if column == TRUTH else spelling.folded_label
 
 
 def _exact_but_for_type(text: str) -> str:
     return spelling.key(text) if text.isascii() else spelling.exact(text)
 
 
-def _label(text: str) -> str:
-    return spelling.fold(spelling.tidy(text))
-
-
 def _reference_label(text: str) -> str:
-    label = _label(text)
+    label = spelling.folded_label(text)
     if label in spelling.YES:
         return "1"
     return "0" if label in _NO else label

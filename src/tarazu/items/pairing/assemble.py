@@ -11,8 +11,8 @@ from tarazu.common.table import Frame, Inputs, InputTable
 from tarazu.errors import InputError, OptionError
 from tarazu.items import engine, filters
 from tarazu.items.cells.numbers import NumberReader
-from tarazu.items.checks.dividers import Divider, find_divider
-from tarazu.items.checks.order import require_one_order
+from tarazu.items.checks.dividers import advice_on_repeats, find_divider
+from tarazu.items.checks.rows import require_one_order
 from tarazu.items.clean import CLUSTER, FOLD, TASK, TRUTH, ModelOutputs, gold, group, output
 from tarazu.items.columns import NamedColumn, Selection, given_gold, locate, select_columns, with_empty_transcripts
 from tarazu.items.filters import Conditions
@@ -48,25 +48,28 @@ def assemble(inputs: Inputs, roles: Roles, reading: Reading) -> Assembly:
     else:
         sources = every_model(inputs, wanted.main, roles, reading)
     names = _names(wanted, sources, inputs.side, roles)
-    by_run = roles.run is not None and roles.fold is None
 
     item_keys, filtered, length = list[str](), 0, 0
     if ID in names:  # `sources` is rebound, so that ids read as text are freed before the join
         numbers = NumberReader(reading, names, wanted.decimal_commas)
         sources = _with_ids(sources, inputs, wanted, conditions_of(roles, sides), roles, numbers)
         item_keys, length = _keys(sources, roles), sources[0].rows.size() if roles.by_position else 0
-        has_runs = by_run or _may_repeat(inputs, reading)
+        has_runs = roles.by_run or _may_repeat(inputs, reading)
         kept, filtered = filters.apply_marks([each.rows for each in sources], item_keys if has_runs else [], numbers)
         sources = _with_rows(sources, kept)
-    arranged = wide_parts(sources[0], by_run) if wanted.is_wide else separate_parts(sources, by_run)
+    arranged = wide_parts(sources[0], roles.by_run) if wanted.is_wide else separate_parts(sources, roles.by_run)
 
     parts, candidates, has_repeats = arranged.parts, wanted.candidates, False
     if item_keys:
         parts, candidates = _without_false_candidates(parts, candidates, item_keys)
         if _needs_fold_as_key(parts, item_keys):
             item_keys.insert(-1, FOLD)
-        has_repeats, on_repeats = _repeats(parts, item_keys, names[ID], inputs, wanted, roles, reading)
-        notes += on_repeats
+        if repeated := next(filter(None, (_repeated(part, item_keys, names[ID]) for part in parts)), None):
+            divider = find_divider(inputs.tables, wanted.free, roles)
+            if not _may_repeat(inputs, reading):
+                advice = advice_on_repeats(divider, wanted.is_wide, roles, reading.is_audit)
+                raise InputError("pairing.repeated_ids", **repeated, advice=advice)
+            has_repeats, notes = True, notes + ([divider.note_of_average()] if divider else [])
     side = _side_columns(inputs.side, wanted, item_keys, names, roles, reading) if inputs.side else None
     golds = _gold_sources(arranged.models, roles) if given_gold(0) in names else {}
     names = names | arranged.names | {column: names[source] for column, source in golds.items()}
@@ -130,7 +133,7 @@ def _with_ids(
         sources = wanted_models([each for each in sources if filters.keeps_any(each.rows)] or sources, inputs, roles)
     tables = [_with_keys(source, roles, reading) for source in sources]
     if roles.by_position:
-        tables = _numbered(sources, tables, by_run=roles.run is not None and roles.fold is None)
+        tables = _numbered(sources, tables, roles.by_run)
         if reading.labels != "exact":
             require_one_order([*inputs.tables, *filter(None, [inputs.side])])
     return _with_rows(sources, tables)
@@ -192,43 +195,10 @@ def _may_repeat(inputs: Inputs, reading: Reading) -> bool:
     return in_logs or reading.repeats is not None or Reads.RUNS in reading.all_reads
 
 
-def _repeats(
-    parts: Sequence[JoinInput],
-    item_keys: Sequence[str],
-    id_name: str,
-    inputs: Inputs,
-    wanted: WantedColumns,
-    roles: Roles,
-    reading: Reading,
-) -> tuple[bool, list[Note]]:
-    """Whether some item has several rows for one model, which is an error unless they are to be averaged."""
-    for part in parts:
-        if twice := keys.repeated_keys(part.rows, item_keys):
-            divider = None if inputs.tables[0].log or roles.winner else _divider(inputs, wanted, roles)
-            if not _may_repeat(inputs, reading):
-                advice = _advice_on_repeats(divider, wanted, roles, reading)
-                raise InputError(
-                    "pairing.repeated_ids", name=part.name, column=id_name, ids=examples(twice), advice=advice
-                )
-            return True, [divider.note_of_average()] if divider else []
-    return False, []
-
-
-def _divider(inputs: Inputs, wanted: WantedColumns, roles: Roles) -> Divider | None:
-    """A column that --where holds to one value divides nothing."""
-    fixed = [name for name, values in roles.where.items() if len(values) == 1]
-    named = [roles.id, roles.model_column, roles.task, roles.run, roles.fold, *fixed]
-    alike = {f"key{place}": NamedColumn(name) for place, name in enumerate(named) if name is not None}
-    return next(filter(None, (find_divider(table, alike, wanted.free) for table in inputs.tables)), None)
-
-
-def _advice_on_repeats(divider: Divider | None, wanted: WantedColumns, roles: Roles, reading: Reading) -> Message:
-    if divider:
-        takes_tasks = not reading.is_audit and roles.task is None
-        return divider.advice(takes_tasks, takes_models=roles.model_column is None and roles.pred is not None)
-    if wanted.is_wide and roles.models.count in ("one", "one or two"):
-        return Message("pairing.if_stacked" if reading.is_audit else "pairing.if_stacked_or_runs")
-    return Message("pairing.remove_repeats" if reading.is_audit else "pairing.if_runs")
+def _repeated(part: JoinInput, item_keys: Sequence[str], id_name: str) -> dict[str, object]:
+    """A message's details, if some item has several rows in the part."""
+    twice = keys.repeated_keys(part.rows, item_keys)
+    return {"name": part.name, "column": id_name, "ids": examples(twice)} if twice else {}
 
 
 def _without_false_candidates(

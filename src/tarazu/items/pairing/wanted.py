@@ -72,8 +72,6 @@ def _log_columns(inputs: Inputs, roles: Roles, reading: Reading) -> dict[str, Na
         return {}
     if len(logs) < len(inputs.tables):
         raise OptionError("roles.logs_with_tables")
-    if roles.truth is not None:
-        raise OptionError("roles.log_with_truth")
     columns = {ID: NamedColumn(log.ID, "id")}
     optional = {TASK: log.TASK, FINGERPRINT: log.FINGERPRINT, SIZE: log.SIZE}
     columns |= {
@@ -88,12 +86,11 @@ def _log_columns(inputs: Inputs, roles: Roles, reading: Reading) -> dict[str, Na
 
 def _require_a_way_to_pair(inputs: Inputs, roles: Roles, reading: Reading, is_wide: bool, has_id: bool) -> None:
     columns = examples(inputs.tables[0].columns, 12)
-    has_runs = roles.run is not None and roles.fold is None
-    if not has_id and (reading.repeats or Reads.RUNS in reading.all_reads or (has_runs and not roles.by_position)):
+    if not has_id and (reading.repeats or Reads.RUNS in reading.all_reads or (roles.by_run and not roles.by_position)):
         raise OptionError("roles.runs_need_id", columns=columns)
     if not has_id and not roles.by_position and (inputs.side or not is_wide):
         raise OptionError("roles.need_id", columns=columns)
-    if is_wide and roles.same and not inputs.side and not has_runs:
+    if is_wide and roles.same and not inputs.side and not roles.by_run:
         raise OptionError("roles.same_in_one_table")
     if roles.winner is not None and not is_wide:
         raise OptionError("roles.winner_in_one_table")

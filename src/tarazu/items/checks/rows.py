@@ -1,4 +1,4 @@
-"""Rows that are not what they are taken for: several models stacked, or several trained copies of each."""
+"""Rows that are not what they are taken for: stacked models, several trained copies of each, or out of order."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -6,13 +6,14 @@ from itertools import count, takewhile
 from typing import Any
 
 import narwhals as nw
+import polars as pl
 
 from tarazu.common.limits import MOST_MODELS
 from tarazu.common.notes import Note, note
 from tarazu.common.spelling import shown
 from tarazu.common.table import InputTable
 from tarazu.errors import InputError
-from tarazu.items import names
+from tarazu.items import engine, names
 from tarazu.items.columns import NamedColumn, select_columns
 from tarazu.items.layout import ID, Layout, model_suspect, rerun_suspect
 from tarazu.items.rows import RowSet, hold
@@ -80,3 +81,19 @@ def trained_copies(rows: RowSet, layout: Layout) -> list[Note]:
     if not names.suggests_folds(name) and len(first) == rows.size():
         return []  # a seed for each item
     return [note("trained_copies", column=name, option="--fold" if names.suggests_folds(name) else "--run")]
+
+
+def require_one_order(tables: Sequence[InputTable]) -> None:
+    """Stop if tables that are paired by position have the same ids in different orders."""
+    first, *rest = tables
+    for name in filter(names.suggests_id, first.columns):
+        for table in (each for each in rest if each.find(name) is not None):
+            ours, theirs = (_ids(each, name) for each in (first, table))
+            if not ours.equals(theirs) and ours.is_unique().all() and ours.sort().equals(theirs.sort()):
+                raise InputError("pairing.other_order", one=first.name, other=table.name, column=name)
+
+
+def _ids(table: InputTable, name: str) -> pl.Series:
+    table.keep()
+    frame = select_columns(table, {"id": NamedColumn(name)}).frame
+    return engine.collect(frame.select(engine.as_text("id", frame.collect_schema()["id"]))).to_series()
