@@ -16,8 +16,6 @@ Column = Any
 """One value for each item: a NumPy array, or a Spark expression that takes the same operators and functions."""
 Array = NDArray[Any]
 MetricUnit = Literal["share", "number"]
-ScoreRange = tuple[float, float] | tuple[Array, Array]
-"""The least and greatest score of an item: for all models, or for each."""
 Sums = Mapping[str, Array]
 """Each term's weighted sum, and ITEMS. The arrays hold many slices and models at once, so work on them elementwise."""
 
@@ -94,7 +92,7 @@ class Measure(ABC):
         """NaN where it is undefined, as `ratio` gives."""
 
     @abstractmethod
-    def unseen(self, sums: Sums, weight: Array, scores: ScoreRange) -> Unseen:
+    def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
         """`weight` is that of one item, and `scores` the range of an item's score, if the measure has those."""
 
     @classmethod

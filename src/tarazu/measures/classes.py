@@ -5,7 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from tarazu.common.reads import Reads
-from tarazu.measures.base import COUNTED, ITEMS, Array, ByClass, Item, ScoreRange, Sums, Terms, Unseen, ratio
+from tarazu.measures.base import COUNTED, ITEMS, Array, ByClass, Item, Sums, Terms, Unseen, ratio
 from tarazu.measures.decisions import OfCounts
 from tarazu.measures.means import counted
 
@@ -38,7 +38,7 @@ class OfClasses(OfCounts):
     def slopes(self, sums: Sums, weight: Array) -> Sums:
         return super().slopes({**sums, ITEMS: counted(sums)}, weight)
 
-    def unseen(self, sums: Sums, weight: Array, scores: ScoreRange) -> Unseen:
+    def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
         return super().unseen({**sums, ITEMS: counted(sums)}, weight, scores)
 
     def estimate(self, sums: Sums) -> Array:

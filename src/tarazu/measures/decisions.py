@@ -5,20 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tarazu.common.reads import Reads
-from tarazu.measures.base import (
-    COUNTED,
-    ITEMS,
-    UNSEEN,
-    Array,
-    Column,
-    Item,
-    Measure,
-    ScoreRange,
-    Sums,
-    Terms,
-    Unseen,
-    ratio,
-)
+from tarazu.measures.base import COUNTED, ITEMS, UNSEEN, Array, Column, Item, Measure, Sums, Terms, Unseen, ratio
 from tarazu.measures.means import SCORE, Share
 
 
@@ -44,7 +31,7 @@ class OfCounts(Measure):
             slopes[term] = np.nan_to_num(ratio(fall, one, 0)) * _like(shrink, one)
         return slopes
 
-    def unseen(self, sums: Sums, weight: Array, scores: ScoreRange) -> Unseen:
+    def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
         value = self.estimate(sums)
 
         def furthest(terms: tuple[str, ...]) -> Array:

@@ -15,7 +15,6 @@ from tarazu.measures.base import (
     Item,
     Measure,
     MetricUnit,
-    ScoreRange,
     Sums,
     Terms,
     Unseen,
@@ -48,7 +47,7 @@ class Mean(Measure):
         low, high = self.scores
         return low if math.isfinite(low) else min(least, 0), high if math.isfinite(high) else max(most, 0)
 
-    def unseen(self, sums: Sums, weight: Array, scores: ScoreRange) -> Unseen:
+    def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
         """The further items are ordinary ones but for their scores, which lie at an end of the range."""
         added = UNSEEN * weight
         growth = 1 + ratio(added, counted(sums))

@@ -9,7 +9,7 @@ carries that influence.
 import numpy as np
 
 from tarazu.common.reads import Reads
-from tarazu.measures.base import ITEMS, UNSEEN, Array, Column, Item, Measure, ScoreRange, Sums, Terms, Unseen, ratio
+from tarazu.measures.base import ITEMS, UNSEEN, Array, Column, Item, Measure, Sums, Terms, Unseen, ratio
 
 _TINY = 1e-300
 
@@ -22,7 +22,7 @@ class OfRanks(Measure):
     def value(self, sums: Sums) -> Array:
         return ratio(sums["credit"], sums["positives"])
 
-    def unseen(self, sums: Sums, weight: Array, scores: ScoreRange) -> Unseen:
+    def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
         """Further items of the rarer class, all at the bottom or all at the top."""
         rarer = np.minimum(sums["positives"], sums[ITEMS] - sums["positives"])
         share = ratio(UNSEEN * weight, rarer + UNSEEN * weight)

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from tarazu.common.reads import Reads
-from tarazu.measures.base import ITEMS, NOT_NEGATIVE, UNSEEN, Array, Item, ScoreRange, Sums, Terms, Unseen, ratio
+from tarazu.measures.base import ITEMS, NOT_NEGATIVE, UNSEEN, Array, Item, Sums, Terms, Unseen, ratio
 from tarazu.measures.means import SCORE, Mean
 
 
@@ -27,7 +27,7 @@ class _ErrorRate(Mean):
     def value(self, sums: Sums) -> Array:
         return ratio(sums[SCORE], sums["length"])
 
-    def unseen(self, sums: Sums, weight: Array, scores: ScoreRange) -> Unseen:
+    def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
         """However few the edits so far, an utterance can be lost altogether."""
         down, up = super().unseen(sums, weight, scores)
         share_of_items = ratio(UNSEEN * weight, sums[ITEMS] + UNSEEN * weight)

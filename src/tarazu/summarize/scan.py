@@ -35,8 +35,9 @@ def summarize(
     """
     scan = Scan(sample.with_rank_terms(series[0].measure, strata.cells), series, pairs, strata, scores)
     totals = total(scan)
-    own = replace(_own(scan, totals), bias=jackknife_bias(scan, totals))
-    paired = _paired(scan, totals, own)
+    unseen = _unseen_moves(scan, totals)
+    own = replace(_own(scan, totals, unseen), bias=jackknife_bias(scan, totals))
+    paired = _paired(scan, totals, own, unseen)
     shared: dict[tuple[int, int], Array] = {}
     if _counts_say_it_all(scan):
         own = replace(own, variance=own.value * (1 - own.value) / own.rows)
@@ -72,28 +73,31 @@ def _with_powers(moments: Moments, powers: Powers) -> Moments:
     return replace(moments, variance=powers.variance, skew=powers.skew, fourth=powers.fourth)
 
 
-def _own(scan: Scan, totals: Totals) -> Moments:
+def _unseen_moves(scan: Scan, totals: Totals) -> Array:
+    """[down or up, slice, series, range]: how far a few unseen items could move a value, given each range of scores."""
     shares = totals.shares
-    down, up = scan.measure.unseen(totals.sums, totals.item_weight, totals.scores)
-    kish = 1 / totals.mixed(shares * ratio(totals.item_weight, counted(totals.sums)))
 
     def in_the_worst_part(moves: Array) -> Array:
         return scan.blended(np.where(shares > 0, shares * moves, 0).max(axis=1))
 
-    down_alone = up_alone = None
-    if totals.scores_alone is not None:
-        moves = scan.measure.unseen(totals.sums, totals.item_weight, totals.scores_alone)
-        down_alone, up_alone = map(in_the_worst_part, moves)
+    by_range = (scan.measure.unseen(totals.sums, totals.item_weight, each) for each in totals.score_ranges)
+    return np.array([[in_the_worst_part(each) for each in moves] for moves in by_range]).transpose(1, 2, 3, 0)
+
+
+def _own(scan: Scan, totals: Totals, unseen: Array) -> Moments:
+    kish = 1 / totals.mixed(totals.shares * ratio(totals.item_weight, counted(totals.sums)))
+    down, up = unseen.max(axis=-1)
+    down_alone, up_alone = unseen.diagonal(axis1=-2, axis2=-1) if unseen.shape[-1] > 1 else (None, None)
     value = scan.blended(totals.mixed(totals.value))
     return Moments(
         value=value,
-        rows=scan.blended(np.where(shares == 0, 0, totals.rows).sum(axis=1)),
+        rows=scan.blended(np.where(totals.shares == 0, 0, totals.rows).sum(axis=1)),
         kish=_whole_if_near(scan.blended(kish)),
         variance=np.zeros_like(value),
         skew=np.zeros_like(value),
         fourth=np.zeros_like(value),
-        down=in_the_worst_part(down),
-        up=in_the_worst_part(up),
+        down=down,
+        up=up,
         down_alone=down_alone,
         up_alone=up_alone,
         exact=fractions(scan, totals),
@@ -130,9 +134,12 @@ def _whole_if_near(sizes: Array) -> Array:
     return np.where(np.abs(sizes - whole) <= _ROUNDING * sizes, whole, sizes)
 
 
-def _paired(scan: Scan, totals: Totals, own: Moments) -> Moments:
+def _paired(scan: Scan, totals: Totals, own: Moments, unseen: Array) -> Moments:
     first, second = scan.pairs
     a, b = (own.at(np.s_[:, places]) for places in (first, second))
+    if unseen.shape[-1] > 2:  # a pair allows for its two series' ranges, and for no third one's
+        of_a, of_b = (np.maximum(unseen[..., each, first], unseen[..., each, second]) for each in (first, second))
+        a, b = replace(a, down=of_a[0], up=of_a[1]), replace(b, down=of_b[0], up=of_b[1])
     disagreement = None
     if totals.disagreeing is not None:
         by_part = ratio(totals.disagreeing, counted(totals.sums)[..., first])

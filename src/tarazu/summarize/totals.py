@@ -19,7 +19,6 @@ from tarazu.measures.base import (
     ByClass,
     Column,
     Measure,
-    ScoreRange,
     Sums,
     Terms,
     ratio,
@@ -101,10 +100,13 @@ class Totals:
     item_weight: Array  # Σw²/Σw over those: the weight of a typical one
     value: Array
     mix: Array  # how much each part counts, on any scale
-    scores: tuple[float, float]
-    scores_alone: ScoreRange | None
+    score_ranges: Sequence[tuple[float, float]]  # of an item's score: one for all series, or one for each
     disagreeing: Array | None  # [slice, part, pair]: the weight of the items on which two shares differ
     cubed_weights: Array | None = None  # Σw³ over the counted rows, where there are weights and parts
+
+    @property
+    def scores(self) -> tuple[float, float]:
+        return _hull(self.score_ranges)
 
     @cached_property
     def spread_seen(self) -> Array:
@@ -160,7 +162,7 @@ def total(scan: Scan) -> Totals:
     mix = scan.strata.mix(sums[ITEMS], ~np.isnan(value)) if scan.strata.parts else np.ones_like(value)
     disagreeing = found["disagreeing"].reshape(*shape, -1) if "disagreeing" in found else None
     cubed = steady(gathered("_cubed")) if ("_cubed", 0) in found else None
-    return Totals(sums, rows, item_weight, value, mix, *_score_ranges(scan, found), disagreeing, cubed)
+    return Totals(sums, rows, item_weight, value, mix, _score_ranges(scan, found), disagreeing, cubed)
 
 
 def _requests(scan: Scan, block: Block) -> Requests:
@@ -187,21 +189,23 @@ def _requests(scan: Scan, block: Block) -> Requests:
     return requests
 
 
-def _score_ranges(scan: Scan, found: dict[Hashable, Array]) -> tuple[tuple[float, float], ScoreRange | None]:
-    """Of all series together and, unless that is the same, of each copy's series alone."""
+def _score_ranges(scan: Scan, found: dict[Hashable, Array]) -> list[tuple[float, float]]:
     if isinstance(scan.measure, Share):
-        return scan.measure.scores, None
+        return [scan.measure.scores]
     if not isinstance(scan.measure, Mean):
-        return UNBOUNDED, None
+        return [UNBOUNDED]
     if scan.scores:
-        return scan.scores, None
-    alone = []
+        return [scan.scores]
+    ranges = []
     for start, end in pairwise(scan.starts.tolist()):
         least = -max(float(found["_least", copy]) for copy in range(start, end))
         most = max(float(found["_most", copy]) for copy in range(start, end))
-        alone += [scan.measure.score_range(least + 0.0, most)] * (end - start)
-    lows, highs = zip(*alone, strict=True)
-    return (min(lows), max(highs)), (np.array(lows), np.array(highs)) if len(set(alone)) > 1 else None
+        ranges.append(scan.measure.score_range(least + 0.0, most))
+    return ranges if len(scan.pairs.first) and len(set(ranges)) > 1 else [_hull(ranges)]
+
+
+def _hull(ranges: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    return min(low for low, _ in ranges), max(high for _, high in ranges)
 
 
 def fractions(scan: Scan, totals: Totals) -> Array | None:
