@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
+import numpy as np
+
 from tarazu.common.notes import Note, note
 from tarazu.results.base import Estimate, PValue
 from tarazu.stats.rates import Limits
@@ -48,18 +50,17 @@ def estimates(values: Iterable[Number], limits: Limits, why_undefined: Note) -> 
     ]
 
 
-def undefined_in_parts(cause: str, parts: UndefinedParts) -> Note:
-    return note("undefined_in_parts", cause=cause, column=parts.column, names=parts.names)
+def parts_note(moments: Moments, at: tuple[int, ...], cause: str) -> Note | None:
+    """Where some tasks or folds leave an average undefined, a reason that names them."""
+    parts: UndefinedParts | None = None if moments.undefined_in is None else moments.undefined_in[at]
+    return note("undefined_in_parts", cause=cause, column=parts.column, names=parts.names) if parts else None
 
 
 def with_parts_named(found: list[Estimate], moments: Moments, cause: str) -> list[Estimate]:
-    """Where some tasks or folds leave an average undefined, its reason names them."""
     if moments.undefined_in is None:
         return found
-    return [
-        undefined(undefined_in_parts(cause, parts)) if parts else each
-        for each, parts in zip(found, moments.undefined_in.flat, strict=True)
-    ]
+    reasons = (parts_note(moments, at, cause) for at in np.ndindex(moments.value.shape))
+    return [undefined(reason) if reason else each for each, reason in zip(found, reasons, strict=True)]
 
 
 def p_value(log_p: float, exact: Fraction | None = None) -> PValue:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tarazu.analyze.estimates import parts_note
 from tarazu.analyze.groups import ByGroup, Key, Places
 from tarazu.analyze.one import Own, Treatment
 from tarazu.common.notes import Note, note
@@ -48,9 +49,12 @@ def rates_by_group(
             return note("no_labels")
         if is_one_sided[group, series]:
             return note("one_side_unlabelled")
-        if summary.by_part.shape[1] > 1:
-            return note("no_common_strata" if is_controlled else "undefined_in_a_task")
-        return note("no_weight" if moments.rows[group, series] else RATES[name].why_undefined)
+        if is_controlled and summary.by_part.shape[1] > 1:
+            return note("no_common_strata")
+        cause = RATES[name].why_undefined
+        return parts_note(moments, (group, series), cause) or note(
+            "no_weight" if moments.rows[group, series] else cause
+        )
 
     return ByGroup(keys, Own(moments, OF_RATES), _NAMES * len(counts), reason, summary.across, included, alpha)
 
@@ -67,8 +71,9 @@ def scores_by_group(
 
     def reason(group: int, series: int) -> Note:
         has_rows = summary.sums[ITEMS][group].any()
-        lacks_strata = is_controlled and (summary.by_part.shape[1] > 1 or not has_rows)
-        return note("no_common_strata" if lacks_strata else treatment.why_undefined)
+        if is_controlled and (summary.by_part.shape[1] > 1 or not has_rows):
+            return note("no_common_strata")
+        return parts_note(summary.own, (group, series), treatment.why_undefined) or note(treatment.why_undefined)
 
     names = ["score"] * summary.own.value.shape[1]
     return ByGroup(keys, Own(summary.own, treatment), names, reason, summary.across, included, alpha)
