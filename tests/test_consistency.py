@@ -61,19 +61,25 @@ class Case:
     design: dict
 
     @classmethod
-    def drawn(cls, seed, measure=None, **fixed):
-        """Each measure in turn. `fixed` overrules what is drawn of the design, and None leaves an option out."""
+    def drawn(cls, seed, measure=None, differs=None, **fixed):
+        """Each measure in turn. `fixed` overrules what is drawn of the design, and None leaves an option out.
+
+        `differs` is the share of items on which each model has an output of its own.
+        """
         rng, measure = np.random.default_rng(seed), measure or MEASURES[seed % len(MEASURES)]
         n = int(rng.integers(150, 320))
         y, model = _reference_and_model(measure, rng, n)
+        # Models that differ on few items take other routes through the tests.
+        shared, differs = np.array(model(0.6)), differs or rng.choice([0.04, 0.3, 1])
         columns = {
             "id": np.arange(n),
             "y": y,
-            **{name: model(rng.uniform(0.4, 0.8)) for name in MODELS},
+            **{name: np.where(rng.random(n) < differs, model(rng.uniform(0.4, 0.8)), shared) for name in MODELS},
             "w": rng.lognormal(0, 0.7, n),
             "f": rng.integers(0, 4, n),
             "site": rng.integers(0, rng.choice([8, 30, 100]), n),
             "suite": rng.choice(["maths", "law"], n, p=[0.6, 0.4]),
+            "level": rng.choice(["junior", "senior"], n),
             "g": rng.choice(["north", "south"], n),
         }
         possible = {"weight": "w", "frequency": "f", "cluster": "site", "task": "suite", "by": "g"}
@@ -91,19 +97,18 @@ class Case:
 
     def answers(self):
         """Of every verb."""
-        answers = {
+        return {
             "score": self.ask(tarazu.score, pred="a"),
             "compare": self.ask(tarazu.compare, a="a", b="b"),
             "rank": self.ask(tarazu.rank, model=MODELS),
+            "audit": self.ask(tarazu.audit, pred="a", by="g"),
+            "controlled audit": self.ask(tarazu.audit, pred="a", by="g", control="level"),
+            "audit of two": self.ask(tarazu.audit, a="a", b="b", by="g"),
         }
-        if "task" not in self.design and "gold" not in self.design:
-            answers["audit"] = self.ask(tarazu.audit, pred="a", by="g")
-            answers["audit of two"] = self.ask(tarazu.audit, a="a", b="b", by="g")
-        return answers
 
     def peer(self, model, rows=None):
         rows = self.data if rows is None else rows
-        if "task" in self.design and (self.design["average"] == "tasks"):
+        if "task" in self.design and self.design["average"] == "tasks":
             return np.mean([self.pooled(model, task) for task in rows.partition_by("suite")])
         return self.pooled(model, rows)
 
@@ -167,14 +172,14 @@ def test_every_verb_gives_the_peers_estimates(seed):
         assert each.b.value == close(case.peer("b", case.data.filter(g=each.key[0])))
     for each in compared.tasks:
         assert each.b.value == close(case.pooled("b", case.data.filter(suite=each.name)))
-    for each in answers["audit"].tables[0].groups if "audit" in answers else ():
+    for each in answers["audit"].tables[0].groups:
         assert each.score.value == close(case.peer("a", case.data.filter(g=each.key[0])))
 
 
 @seeded
 def test_the_classical_tests_give_scipys_p(seed):
     plain = {"weight": None, "cluster": None, "task": None}
-    marks, ratings = (Case.drawn(seed, measure, **plain) for measure in SCORED)
+    marks, ratings = (Case.drawn(seed, measure, differs=1, **plain) for measure in SCORED)
     a, b = _with_repeated_rows(marks).data.select("a", "b").to_numpy().T
     assert marks.ask(tarazu.compare, a="a", b="b").p.value == close(
         stats.binomtest((b > a).sum(), (a != b).sum()).pvalue
@@ -193,8 +198,7 @@ def test_long_form_is_wide_form(seed):
     for verb, models in ((tarazu.compare, {"a": "a", "b": "b"}), (tarazu.rank, {"model": MODELS})):
         assert_same({"": wide.ask(verb, **models)}, {"": long.ask(verb, **models)})
     assert_same({"": wide.ask(tarazu.score, pred="a")}, {"": long.ask(tarazu.score, model="a")})
-    if "task" not in wide.design:
-        assert_same(*({"": case.ask(tarazu.audit, a="a", b="b", by="g")} for case in (wide, long)))
+    assert_same(*({"": case.ask(tarazu.audit, a="a", b="b", by="g")} for case in (wide, long)))
 
 
 def _with_repeated_rows(case):
@@ -224,7 +228,7 @@ def test_rank_gives_each_pair_what_compare_does(seed):
 
 @seeded
 def test_an_audit_gives_each_group_what_score_does(seed):
-    case = Case.drawn(seed, by="g", task=None)
+    case = Case.drawn(seed, by="g")
     score, audit = (case.ask(verb, pred="a") for verb in (tarazu.score, tarazu.audit))
     assert interval(audit.overall.score) == close(interval(score.scores[0]))
     groups = {each.key: interval(each.score) for each in audit.tables[0].groups}
@@ -233,7 +237,7 @@ def test_an_audit_gives_each_group_what_score_does(seed):
 
 @seeded
 def test_an_audit_of_two_models_holds_their_comparison(seed):
-    case = Case.drawn(seed, by=None, task=None)
+    case = Case.drawn(seed, by=None)
     audit = case.ask(tarazu.audit, a="a", b="b", by="g")
     assert_same({"": audit.score}, {"": case.ask(tarazu.compare, a="a", b="b")}, but=("table",))
 
@@ -262,19 +266,25 @@ def test_the_weights_unit_changes_nothing_with_a_judge(seed):
     assert_same(*({"": case.having(rows).ask(tarazu.compare, a="a", b="b")} for rows in (data, scaled)), but=("exact",))
 
 
-@pytest.mark.parametrize(("measure", "design"), [("precision", {"task": "suite"}), ("f1", {"weight": "w"})])
+@pytest.mark.parametrize(("measure", "design"), [("precision", {"task": "suite", "by": "g"}), ("f1", {"weight": "w"})])
 def test_clusters_of_one_row_where_the_models_count_different_rows(measure, design):
-    case = Case.drawn(120 if "task" in design else 62, measure, cluster=None, frequency=None)
-    assert design.items() <= case.design.items()
-    assert_same(case.answers(), case.having(cluster="id").answers(), but=("clusters", "cluster_count"))
+    for seed in range(6):
+        case = replace(Case.drawn(seed, measure), design=design)
+        assert_same(case.answers(), case.having(cluster="id").answers(), but=("clusters", "cluster_count"))
 
 
 @pytest.mark.parametrize("measure", ["mae", "rmse", "ratings"])
-def test_one_models_outlier_does_not_widen_anothers_interval(measure):
+def test_one_models_outlier_widens_no_interval_of_the_others(measure):
     case = Case.drawn(0, measure)
     case = case.having(case.data.with_columns(b=pl.when(pl.col("id") < 5).then(1e4).otherwise("b")))
     alone, beside = case.ask(tarazu.score, pred="a").scores[0], case.ask(tarazu.compare, a="a", b="b").a.score
     assert interval(beside) == close(interval(alone))
+    alone, beside = case.ask(tarazu.audit, pred="a", by="g"), case.ask(tarazu.audit, a="a", b="b", by="g").a
+    for one, other in zip(alone.tables[0].groups, beside.tables[0].groups, strict=True):
+        assert interval(other.score) == close(interval(one.score))
+    case = case.having(case.data.with_columns(c=pl.when(pl.col("id") < 2).then("c").otherwise("a")))
+    (pair,) = (each for each in case.ask(tarazu.rank, model=MODELS).pairs if "b" not in (each.a, each.b))
+    assert interval(pair.difference) == close(interval(case.ask(tarazu.compare, a=pair.a, b=pair.b).difference))
 
 
 @pytest.mark.parametrize("option", ["fold", "task"])
@@ -289,3 +299,13 @@ def test_a_part_that_leaves_the_total_undefined_is_named(option, lang):
         assert estimate.undefined.message == "there is only one class where split is part2"
     assert compared.slices[1].b.undefined.details.names == ("part2", "part3")
     assert all("part2" in result.render(lang=lang).split("\n\n")[0] for result in (compared, ranking))
+
+
+def test_an_audit_names_the_task_that_leaves_a_groups_figure_undefined():
+    data = Case.drawn(0, "recall").data
+    lacks_positives = (pl.col("suite") == "law") & (pl.col("g") == "south")
+    case = Case(data.with_columns(y=pl.when(lacks_positives).then(0).otherwise("y")), "recall", {"task": "suite"})
+    north, south = case.ask(tarazu.audit, pred="a", by="g").tables[0].groups
+    assert north.score.undefined is None
+    for estimate in (south.score, south.rates.tpr):
+        assert estimate.undefined.message == "there are no actual positives where suite is law"
