@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from tarazu import results
-from tarazu.common.notes import Note, Record
+from tarazu.common.notes import Record
 from tarazu.plans.reading import PLAN_KEYS, RULE_KEYS
-from tarazu.results.base import SCHEMA, json_fields
+from tarazu.results.base import SCHEMA, Finding, json_fields
 
 Schema = dict[str, Any]
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -69,7 +69,7 @@ def _object(kind: type, arguments: tuple[Any, ...], definitions: dict[str, Schem
         if name in ("schema", "kind"):
             properties[name] = {"const": SCHEMA if name == "schema" else getattr(kind, name)}
         else:
-            worded = hint is Note and f"_{name}" in hints
+            worded = hint is Finding and f"_{name}" in hints
             if arguments:
                 hint = hint[arguments] if get_args(hint) else arguments[0]
             properties[name] = _schema(str if worded else hint, definitions)

@@ -1,9 +1,10 @@
 """Is B better than A? Overall, and in each slice, task or class."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -12,18 +13,43 @@ from tarazu.analyze.estimates import estimate, finite, p_value, undefined
 from tarazu.analyze.one import Own, Treatment
 from tarazu.analyze.paired import Evidence, Level
 from tarazu.analyze.spread import described
-from tarazu.common.notes import Note, Record, note
+from tarazu.common.notes import Note, note
 from tarazu.errors import OptionError
-from tarazu.measures.base import Array
-from tarazu.results.base import Estimate, Metric, PValue, Verdict
-from tarazu.results.comparison import Comparison, Confusion, Margin, Model, Noise, PairedTable, Part, Slice
+from tarazu.measures.base import UNSEEN, Array
+from tarazu.results.base import Estimate, Metric, PValue, Test, Verdict
+from tarazu.results.comparison import Confusion, Fragility, Margin, Model, Noise, PairedTable, Part, Slice
 from tarazu.results.sampling import Clusters
 from tarazu.stats.design import FEW_CLUSTERS
 from tarazu.stats.mcnemar import odds_ratio_limits
-from tarazu.stats.multiplicity import adjust
+from tarazu.stats.multiplicity import adjust, next_level
+from tarazu.stats.tails import deviate, rejects
 from tarazu.summarize.summary import Moments
 
 _MOST_CONFUSIONS = 10
+_LEAST_GROWTH = 1.1  # of a sample that is to settle what this one does not
+
+
+class Fields(TypedDict):
+    """Those of a `Comparison` that rest on all the items together."""
+
+    metric: Metric
+    n: int
+    a: Model
+    b: Model
+    table: PairedTable | None
+    difference: Estimate
+    odds_ratio: Estimate | None
+    p: PValue
+    verdict: Verdict
+    cautious: Estimate
+    robust: bool
+    fragility: Fragility | None
+    out_of_reach: bool
+    test: Test
+    clusters: Clusters | None
+    margin: Margin | None
+    noise: Noise | None
+    _detectable: Callable[[], float | None] | None
 
 
 class Paired(NamedTuple):
@@ -36,22 +62,17 @@ class Paired(NamedTuple):
     sizes: Sequence[int]
 
 
-def compared(
-    paired: Paired, names: Sequence[str], level: Level, margin: float | None, table: Array | None
-) -> Comparison:
-    """The result for all items. `table` counts them by [A's score, B's score]. The caller adds the settings."""
+def compared(paired: Paired, names: Sequence[str], level: Level, margin: float | None, table: Array | None) -> Fields:
+    """For all items. `table` counts them by [A's score, B's score]."""
     treatment, n = paired.treatment, paired.sizes[0]
     if margin and treatment.metric.unit == "share" and margin >= treatment.widest_difference:
         raise OptionError("analysis.margin_is_a_share", margin=margin)
     evidence = Evidence(paired.difference, treatment, level)
     a, b = Own(paired.own, treatment).estimates(level.alpha)
-    (difference,), (p,), (verdict,) = evidence.differences(), evidence.p_values(), evidence.verdicts(evidence.log_p)
-    (cautious,) = evidence.cautious()
-    against_margin = _margin(cautious, margin, treatment.metric) if margin else None
-    clusters = described(paired.difference, evidence.design)
-    return Comparison(
-        settings=Record({}),
-        notes=tuple(_remarks(difference, n, clusters, against_margin)),
+    (difference,), (cautious,) = evidence.differences(), evidence.cautious()
+    (p,), (verdict,) = evidence.p_values(), evidence.verdicts(evidence.log_p)
+    robust = _is_robust(verdict, cautious)
+    return Fields(
         metric=treatment.metric,
         n=n,
         a=Model(names[0], a),
@@ -62,20 +83,21 @@ def compared(
         p=p,
         verdict=verdict,
         cautious=cautious,
-        robust=_is_robust(verdict, cautious),
-        clusters=clusters,
-        margin=against_margin,
-        slices=(),
+        robust=robust,
+        fragility=None if robust or verdict == "inconclusive" else _fragility(evidence, cautious, n),
+        out_of_reach=bool(evidence.out_of_reach(level.alpha)[0]),
+        test=evidence.test,
+        clusters=described(paired.difference, evidence.design),
+        margin=_margin(cautious, margin, treatment.metric) if margin else None,
         noise=_noise(evidence),
         _detectable=evidence.detectable if verdict == "inconclusive" and not difference.undefined else None,
     )
 
 
-def without_a_total(names: Sequence[str], n: int) -> Comparison:
+def without_a_total(names: Sequence[str], n: int) -> Fields:
     """For tasks whose measures have different units."""
     nothing = undefined(note("mixed_measures"))
-    return Comparison(
-        settings=Record({}),
+    return Fields(
         metric=Metric("mixed", "number"),
         n=n,
         a=Model(names[0], nothing),
@@ -87,11 +109,28 @@ def without_a_total(names: Sequence[str], n: int) -> Comparison:
         verdict="inconclusive",
         cautious=nothing,
         robust=False,
+        fragility=None,
+        out_of_reach=False,
+        test="sign-flip-and-t",
         clusters=None,
         margin=None,
-        slices=(),
+        noise=None,
         _detectable=None,
     )
+
+
+def _fragility(evidence: Evidence, cautious: Estimate, n: int) -> Fragility:
+    """A step shrinks with the number of items, and a standard error with its root."""
+    spread, value, tail = evidence.cautious_spread, float(evidence.moments.value[0]), evidence.level.tail
+    growth, step = (float(each[0]) / abs(value) for each in spread.toward(upward=value < 0))
+    times_by_step = float(deviate(tail)) ** 2 * step
+    times_by_variance = float(deviate(tail, spread.df)[0] ** 2 * (spread.variance[0] / value / value + growth))
+    if evidence.discordant:
+        times_by_variance = (1 - ((cautious.low if value > 0 else cautious.high) or 0) / value) ** 2
+    needed = (n + UNSEEN) * max(times_by_step, times_by_variance, _LEAST_GROWTH)
+    digit = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
+    share = 1 / max(step * (float(evidence.moments.kish[0]) + UNSEEN), 1)
+    return Fragility(share, math.ceil(needed / digit) * digit)
 
 
 def _is_robust(verdict: Verdict, cautious: Estimate) -> bool:
@@ -137,7 +176,8 @@ def _noise(evidence: Evidence) -> Noise | None:
     return Noise(error, step) if np.isfinite(evidence.moments.value[0] + error + step) else None
 
 
-def _remarks(difference: Estimate, n: int, clusters: Clusters | None, margin: Margin | None) -> Iterator[Note]:
+def remarks(total: Fields) -> Iterator[Note]:
+    difference, n, clusters, margin = total["difference"], total["n"], total["clusters"], total["margin"]
     if difference.value is not None and difference.low is None and difference.high is None:
         yield note("no_interval")
     if clusters is None or clusters.count == n:
@@ -152,7 +192,9 @@ def parts(families: Sequence[Paired], level: Level, correction: str) -> list[Par
     """Each slice of each family, corrected as one set of tests. A family is the slices that share a measure."""
     evidences = [Evidence(family.difference, family.treatment, level) for family in families]
     log_p = np.concatenate([evidence.log_p for evidence in evidences])
-    adjusted = np.split(adjust(log_p, correction), np.cumsum([len(family.keys) for family in families])[:-1])
+    corrected = adjust(log_p, correction)
+    adjusted = np.split(corrected, np.cumsum([len(family.keys) for family in families])[:-1])
+    open_level = next_level(level.alpha, correction, len(log_p), int(rejects(corrected, level.alpha).sum()))
     shared_tail = level.alpha / 2 / (1 if correction == "none" else len(log_p))
     found: list[Part] = []
     for family, evidence, log_adjusted in zip(families, evidences, adjusted, strict=True):
@@ -172,6 +214,7 @@ def parts(families: Sequence[Paired], level: Level, correction: str) -> list[Par
             [family.treatment.metric] * len(family.keys),
             cautious,
             map(_is_robust, verdicts, cautious),
+            evidence.out_of_reach(open_level).tolist(),
         )
         found += map(Part, *columns)
     return found

@@ -19,12 +19,13 @@ from tarazu.analyze.one import Treatment
 from tarazu.analyze.spread import PLAIN_METHODS, design_of, spread_of
 from tarazu.analyze.swap_test import SwapTest
 from tarazu.common.notes import note
-from tarazu.results.base import Estimate, PValue, Verdict
+from tarazu.results.base import Estimate, PValue, Test, Verdict
 from tarazu.stats import Bools, Floats, score_interval
 from tarazu.stats.design import Design
 from tarazu.stats.multiplicity import adjust
 from tarazu.stats.rates import Limits
 from tarazu.stats.score_interval import Spread
+from tarazu.stats.sign_flip import fewest_units
 from tarazu.stats.tails import rejects
 from tarazu.summarize.summary import Moments
 
@@ -69,6 +70,19 @@ class Evidence:
     def is_mcnemar(self) -> Bools:
         """For rows that are right or wrong, independent and of one weight."""
         return self.discordant.are_counts if self.discordant else np.zeros(len(self.moments.value), bool)
+
+    @property
+    def test(self) -> Test:
+        if self.treatment.method in PLAIN_METHODS:
+            return "t" if self.treatment.method == "t" else "delong"
+        return "mcnemar" if self.is_mcnemar.all() else "sign-flip-and-t"
+
+    def out_of_reach(self, alpha: float) -> Bools:
+        """Whether the units are too few for an exact test to reject at this level, whatever their scores."""
+        if self.treatment.method in PLAIN_METHODS:
+            return np.zeros(len(self.moments.value), bool)
+        is_exact = ~self.is_mcnemar | (self.treatment.method == "exact")
+        return is_exact & ~np.isnan(self.moments.value) & (self.moments.units < fewest_units(alpha / self.level.sides))
 
     @cached_property
     def cautious_spread(self) -> Spread:

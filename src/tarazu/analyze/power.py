@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from tarazu.analyze.paired import USUAL_POWER, Level
+from tarazu.analyze.paired import Level
 from tarazu.common.notes import Note, Record, note
 from tarazu.errors import InputError, LimitError, OptionError
 from tarazu.measures.base import UNSEEN
@@ -125,16 +125,9 @@ class _Smooth(_Study):
         )
 
 
-def plan_study(
-    n: int | None,
-    difference: float | None,
-    power: float | None,
-    level: Level,
-    given: Assumptions,
-    pilot: Mapping[str, Any] | None,
-) -> Power:
-    """Two of the size, the difference and the power give the third. The caller adds the settings."""
-    study, target = _study(level, given, pilot), power or USUAL_POWER
+def plan_study(settings: Record, level: Level, given: Assumptions, pilot: Mapping[str, Any] | None) -> Power:
+    """Two of the settings' size, difference and power give the third."""
+    study, n, difference, target = _study(level, given, pilot), settings.n, settings.difference, settings.power
     if difference is None:
         assert n is not None
         difference = study.detectable(n, target)
@@ -144,7 +137,7 @@ def plan_study(
         n = study.size(abs(difference), target)
     is_smooth = isinstance(study, _Smooth)
     return Power(
-        settings=Record({}),
+        settings=settings,
         notes=tuple(_remarks(study, n, abs(difference))),
         metric=Metric(**pilot["metric"]) if pilot and is_smooth else ACCURACY,
         n=n,

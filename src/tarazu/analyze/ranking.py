@@ -13,7 +13,7 @@ from tarazu.measures.base import Array
 from tarazu.results.ranking import Omnibus, Pair, RankedModel
 from tarazu.stats import Bools
 from tarazu.stats.mcnemar import cochran_q
-from tarazu.stats.multiplicity import adjust
+from tarazu.stats.multiplicity import adjust, next_level
 from tarazu.stats.tails import log_chi2_sf
 from tarazu.summarize.rows import Pairs
 from tarazu.summarize.summary import Moments
@@ -34,6 +34,11 @@ class Standings:
         beats = np.zeros((len(self.names), len(self.names)), bool)
         beats[Pairs.among(len(self.names))] = self.evidence.winners(self.evidence.rejected(self.correction)) < 0
         return beats
+
+    @property
+    def out_of_reach(self) -> bool:
+        level = next_level(self.evidence.level.alpha, self.correction, len(self.evidence.moments.value))
+        return bool(self.evidence.out_of_reach(level).all())
 
     def models(self) -> tuple[RankedModel, ...]:
         scores, count = self.own.estimates(self.evidence.level.alpha), len(self.names)

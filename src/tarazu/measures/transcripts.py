@@ -8,11 +8,22 @@ from typing import ClassVar
 import numpy as np
 
 from tarazu.common.reads import Reads
-from tarazu.measures.base import ITEMS, NOT_NEGATIVE, UNSEEN, Array, Item, Sums, Terms, Unseen, ratio
+from tarazu.measures.base import (
+    ITEMS,
+    NOT_NEGATIVE,
+    UNSEEN,
+    Array,
+    Column,
+    Item,
+    Sums,
+    Terms,
+    Unseen,
+    ratio,
+)
 from tarazu.measures.means import SCORE, Mean
 
 
-class _ErrorRate(Mean):
+class ErrorRate(Mean):
     reads = Reads.TEXTS
     lower_is_better = True
     range = scores = NOT_NEGATIVE
@@ -20,12 +31,18 @@ class _ErrorRate(Mean):
     is_fraction = True
     why_undefined = "empty_references"
     piece: ClassVar[str]
+    least_runaway: ClassVar[int]  # edits
+    is_linear = True
 
     def terms(self, item: Item) -> Terms:
         return {SCORE: item.truth.edits(item.output, self.piece), "length": item.truth.length(self.piece)}
 
     def value(self, sums: Sums) -> Array:
         return ratio(sums[SCORE], sums["length"])
+
+    def runs_away(self, edits: Column, length: Column) -> Column:
+        """As when a decoder loops."""
+        return (edits > 2 * length) & (edits >= self.least_runaway)
 
     def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
         """However few the edits so far, an utterance can be lost altogether."""
@@ -34,11 +51,11 @@ class _ErrorRate(Mean):
         return Unseen(down, np.maximum(up, share_of_items * (1 - self.value(sums))))
 
 
-class WordErrorRate(_ErrorRate):
+class WordErrorRate(ErrorRate):
     name = "wer"
-    piece = "words"
+    piece, least_runaway = "words", 10
 
 
-class CharacterErrorRate(_ErrorRate):
+class CharacterErrorRate(ErrorRate):
     name = "cer"
-    piece = "characters"
+    piece, least_runaway = "characters", 50

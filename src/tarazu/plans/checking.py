@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from tarazu import api
+from tarazu.analyze.findings.check import of_check
 from tarazu.analyze.rules.audits import audit_rule
 from tarazu.analyze.rules.conditions import worst
 from tarazu.analyze.rules.models import comparison_rule, score_rule
@@ -33,10 +34,12 @@ def check(plan: PathLike, *, lang: Language = "en") -> Check:
     inputs = tuple(Fingerprint(each, _sha256(path.parent / each)) for each in written)
     judged = tuple(map(_judge, document.rules))
     read = (str(path), *(str(path.parent / each) for each in written))
+    outcome = worst(rule.outcome for rule in judged)
     return Check(
         settings=Record({"alpha": document.alpha}),
         origin=Origin(lang, f"tarazu check {shlex.quote(str(path))}", read),
-        outcome=worst(rule.outcome for rule in judged),
+        findings=tuple(of_check(outcome, judged)),
+        outcome=outcome,
         plan=Plan(path.name, hashlib.sha256(document.content).hexdigest(), document.sample, inputs),
         rules=judged,
     )

@@ -71,11 +71,6 @@ class Opening(NamedTuple):
     headline: Text
     tone: Tone
     details: Sequence[Text] = ()
-    backing: int = 0  # how many of the first details spell out the headline
-
-    def with_next(self, details: Sequence[Text]) -> "Opening":
-        """With more details, as near the top as they can stand without parting the headline from its backing."""
-        return self._replace(details=[*self.details[: self.backing], *details, *self.details[self.backing :]])
 
 
 class Paragraph(NamedTuple):

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 from tarazu.common.notes import Note
 from tarazu.results.audit import Audit, AuditByClass
-from tarazu.results.base import ACCURACY, Estimate, Metric, Result
+from tarazu.results.base import ACCURACY, Estimate, Finding, Metric, Result
 from tarazu.results.comparison import Comparison
 from tarazu.results.score import Score
 
@@ -29,7 +29,7 @@ class Condition:
 class Rule:
     name: str
     outcome: Outcome
-    _reason: Note = field(repr=False)
+    _reason: Finding = field(repr=False)
     conditions: tuple[Condition, ...]
     result: Score | Comparison | Audit | AuditByClass
 
@@ -39,7 +39,7 @@ class Rule:
         return self._reason.message
 
     @property
-    def cause(self) -> Note:
+    def cause(self) -> Finding:
         return self._reason
 
 
@@ -72,5 +72,5 @@ class Check(Result):
 
     def __repr__(self) -> str:
         # pytest shows only the ends of a long repr, so this one is the reasons alone.
-        reasons = " ".join(f"{rule.name!r}: {rule.reason}" for rule in self.rules if rule.outcome != "pass")
+        reasons = " ".join(rule.reason for rule in self.rules if rule.outcome != "pass")
         return f"<Check {self.outcome}. {reasons}>" if reasons else f"<Check {self.outcome}>"

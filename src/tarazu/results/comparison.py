@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
-from tarazu.results.base import ACCURACY, Estimate, Metric, PValue, Result, Verdict
+from tarazu.results.base import ACCURACY, Estimate, Metric, PValue, Result, Test, Verdict
 from tarazu.results.sampling import Clusters, Gold, Runs
 
 _UNKNOWN = Estimate(None, None, None, None)  # a field with a default may be absent from a stored result
@@ -50,6 +50,7 @@ class Slice:
     simultaneous: Estimate = _UNKNOWN  # the cautious interval, two-sided and widened to hold for all slices at once
     cautious: Estimate = _UNKNOWN
     robust: bool = False
+    out_of_reach: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,7 @@ class Part:
     metric: Metric
     cautious: Estimate = _UNKNOWN
     robust: bool = False
+    out_of_reach: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +90,14 @@ class Noise:
     step: float
 
 
+@dataclass(frozen=True, slots=True)
+class Fragility:
+    """The share of items on which the worst failure would cancel a lead, and the items that would rule that out."""
+
+    share: float
+    items_needed: int
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison(Result):
     """Model B against model A on the same items."""
@@ -104,6 +114,9 @@ class Comparison(Result):
     verdict: Verdict
     cautious: Estimate = _UNKNOWN  # the difference, with an interval that allows for failures that the sample missed
     robust: bool = False  # the verdict holds by that interval too
+    fragility: Fragility | None = None  # of a verdict that is not robust
+    out_of_reach: bool = False  # the items or clusters are too few for any verdict, whatever their scores
+    test: Test = "mcnemar"
     clusters: Clusters | None
     margin: Margin | None
     slices: tuple[Slice, ...]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
-from tarazu.results.base import ACCURACY, Estimate, Metric, PValue, Result, Verdict
+from tarazu.results.base import ACCURACY, Estimate, Metric, PValue, Result, Test, Verdict
 from tarazu.results.sampling import Gold, Runs
 
 
@@ -47,6 +47,7 @@ class Board:
     n: int
     metric: Metric
     models: tuple[RankedModel, ...]
+    out_of_reach: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -67,6 +68,8 @@ class Ranking(Result):
     runs: tuple[Runs, ...] = ()
     folds: int | None = None
     gold: Gold | None = None
+    out_of_reach: bool = False  # the items or clusters are too few for any pair to differ, whatever their scores
+    test: Test = "mcnemar"
 
     @cached_property
     def pairs(self) -> tuple[Pair, ...]:

@@ -18,3 +18,8 @@ def adjust(log_p: Floats, correction: str) -> Floats:
     adjusted = np.empty_like(log_p)
     adjusted[order] = np.minimum(ordered, 0)
     return adjusted
+
+
+def next_level(alpha: float, correction: str, tests: int, rejected: int = 0) -> float:
+    """The highest level that a further one of the tests could be judged at."""
+    return alpha / max(tests - rejected, 1) if correction == "holm" else alpha

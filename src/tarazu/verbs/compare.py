@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tarazu.analyze import comparison
 from tarazu.analyze.comparison import Paired
+from tarazu.analyze.findings.comparison import of_comparison
 from tarazu.analyze.paired import Level
 from tarazu.common.reads import Reads
 from tarazu.common.table import Inputs
@@ -12,18 +13,21 @@ from tarazu.items.clean import ITEMS
 from tarazu.measures.base import Array
 from tarazu.measures.means import Accuracy, MarkedShare
 from tarazu.options.declared import Options
-from tarazu.results.comparison import Comparison
+from tarazu.results.comparison import Comparison, Confusion, Part
 from tarazu.summarize import counts
 from tarazu.summarize.strata import Partition
 from tarazu.summarize.summary import Summary
-from tarazu.verbs.inputs import answered, finished, ledger_of, tables_in
+from tarazu.verbs.inputs import answered, ledger_of, tables_in
 from tarazu.verbs.origin import origin_of
-from tarazu.verbs.study import Study, notes_of, of_classes, studies_of
+from tarazu.verbs.remarks import notes_of
+from tarazu.verbs.study import Study, of_classes, studies_of
+
+_MIXED = {"metric": "mixed", "lower_is_better": False}
 
 
 def answer(options: Options) -> Comparison:
     if options.flips is None:
-        return answered(options, lambda inputs, options: _compare(_studies(inputs, options), inputs, options))
+        return answered(options, lambda inputs, options: comparison_of(_studies(inputs, options), inputs, options))
     from tarazu.verbs import flips
 
     path, paths = Path(options.flips), origin_of(options, tables_in(options.data)).inputs
@@ -31,7 +35,7 @@ def answer(options: Options) -> Comparison:
 
     def compare_and_write(inputs: Inputs, options: Options) -> Comparison:
         studies = _studies(inputs, options)
-        result = _compare(studies, inputs, options)
+        result = comparison_of(studies, inputs, options)
         flips.write(studies[0], inputs, path, paths)
         return result
 
@@ -42,38 +46,42 @@ def _studies(inputs: Inputs, options: Options) -> list[Study]:
     return studies_of(next(iter(options.metric), None), inputs, options)
 
 
-def _compare(studies: list[Study], inputs: Inputs, options: Options) -> Comparison:
-    first, level, rows = (
-        studies[0],
-        Level(options.alpha, options.alternative),
-        ledger_of(*(each.items for each in studies)),
+def comparison_of(studies: list[Study], inputs: Inputs | None, options: Options) -> Comparison:
+    """Counts have no `inputs`, and so no account of their rows."""
+    first, level = studies[0], Level(options.alpha, options.alternative)
+    rows, has_total = ledger_of(*(each.items for each in studies)), len(studies) == 1
+    gold = first.gold()
+    total = _total(first, level) if has_total else comparison.without_a_total(first.names, rows.used)
+    tasks = [_within(study, study.tasks) for study in studies if study.tasks]
+    classes, confusions = _classes(first, inputs, level) if inputs and options.each_class else ((), ())
+    result = Comparison(
+        settings=first.settings() if has_total else options.settings(method=first.treatment.method, **_MIXED),
+        rows=rows if inputs else None,
+        notes=(*notes_of(studies), *comparison.remarks(total)),
+        slices=comparison.slices(_within(first, first.slices), level, options.correction) if first.slices else (),
+        tasks=tuple(sorted(comparison.parts(tasks, level, options.correction), key=lambda e: e.name)) if tasks else (),
+        classes=classes,
+        confusions=confusions,
+        runs=first.runs() if has_total else (),
+        folds=first.folds if has_total else None,
+        gold=gold,
+        **total,
     )
-    if len(studies) == 1:
-        result, settings = overall(first), first.settings()
-    else:
-        result = comparison.without_a_total(first.names, rows.used)
-        settings = options.settings(metric="mixed", method=first.treatment.method, lower_is_better=False)
-    if first.slices:
-        result = replace(result, slices=comparison.slices(_within(first, first.slices), level, options.correction))
-    if tasks := [_within(study, study.tasks) for study in studies if study.tasks]:
-        by_name = sorted(comparison.parts(tasks, level, options.correction), key=lambda part: part.name)
-        result = replace(result, tasks=tuple(by_name))
-    if options.each_class:
-        study, classes = of_classes(first, inputs)
-        recalls = comparison.parts([_within(study, classes)], level, options.correction)
-        a, b = (counts.confusions(study.sample, model.copies[0]) for model in study.items.models)
-        moved = comparison.moved_confusions(a, b, study.items.classes) if options.run is None else ()
-        result = replace(result, classes=tuple(recalls), confusions=moved)
-    return finished(result, settings, rows, notes_of(studies))
+    return replace(result, findings=of_comparison(result))
 
 
-def overall(study: Study) -> Comparison:
-    options, gold = study.options, study.gold()
+def _total(study: Study, level: Level) -> comparison.Fields:
     paired = _paired(study, study.overall, study.sample.whole())
-    result = comparison.compared(
-        paired, study.names, Level(options.alpha, options.alternative), options.margin, _table(study)
-    )
-    return replace(result, clusters=study.in_items(result.clusters), runs=study.runs(), folds=study.folds, gold=gold)
+    total = comparison.compared(paired, study.names, level, study.options.margin, _table(study))
+    total["clusters"] = study.in_items(total["clusters"])
+    return total
+
+
+def _classes(first: Study, inputs: Inputs, level: Level) -> tuple[tuple[Part, ...], tuple[Confusion, ...]]:
+    study, classes = of_classes(first, inputs)
+    recalls = comparison.parts([_within(study, classes)], level, study.options.correction)
+    a, b = (counts.confusions(study.sample, model.copies[0]) for model in study.items.models)
+    return tuple(recalls), comparison.moved_confusions(a, b, study.items.classes) if study.options.run is None else ()
 
 
 def _within(study: Study, slices: Partition) -> Paired:

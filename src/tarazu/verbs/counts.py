@@ -39,7 +39,7 @@ def _count(name: str, value: Any) -> int:
 
 @np.errstate(all="ignore")
 def compare_cells(cells: Mapping[str, Any], options: Options) -> Comparison:
-    from tarazu.verbs.compare import overall
+    from tarazu.verbs.compare import comparison_of
     from tarazu.verbs.study import Study
 
     refuse(options.method == "jackknife", "options.jackknife_needs_rows")
@@ -50,7 +50,7 @@ def compare_cells(cells: Mapping[str, Any], options: Options) -> Comparison:
     items = Items(rows, (ModelOutputs("A", (0,)), ModelOutputs("B", (1,))), Ledger(sum(counts), {}), is_binary=True)
     study = Study(sample_of(items), MarkedShare(Accuracy.name), ACCURACY, options)
     origin = origin_of(options, counts=[",".join(map(str, counts))])
-    return replace(overall(study), settings=study.settings(), origin=origin)
+    return replace(comparison_of([study], None, options), origin=origin)
 
 
 @np.errstate(all="ignore")

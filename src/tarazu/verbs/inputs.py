@@ -6,7 +6,8 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from tarazu.common.notes import Note, Record
+from tarazu.analyze.findings.sampling import with_leading_notes
+from tarazu.common.notes import Record
 from tarazu.common.reads import Reads
 from tarazu.common.table import Inputs
 from tarazu.items.clean import Items
@@ -49,7 +50,8 @@ def answered(options: Options, answer: Callable[[Inputs, Options], R]) -> R:
     options = with_arrays_as_columns(options)
 
     with Reader(_source(options), _request(options)) as reader, np.errstate(all="ignore"):  # undefined values are NaN
-        return replace(reader.read(lambda inputs: answer(inputs, options)), origin=origin)
+        result = reader.read(lambda inputs: answer(inputs, options))
+    return replace(result, findings=with_leading_notes(result.findings, result.notes), origin=origin)
 
 
 def _source(options: Options) -> Source:
@@ -135,8 +137,3 @@ def ledger_of(*items: Items) -> Rows:
         for reason, count in each.ledger.left_out.items():
             left_out[reason] = left_out.get(reason, 0) + count
     return Rows(used + sum(left_out.values()), used, Record(left_out))
-
-
-def finished(result: R, settings: Record, rows: Rows | None, notes: tuple[Note, ...]) -> R:
-    """The notes on the data come before the analysis's own."""
-    return replace(result, settings=settings, rows=rows, notes=tuple(dict.fromkeys((*notes, *result.notes))))

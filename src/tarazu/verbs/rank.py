@@ -1,10 +1,12 @@
 """Of many models, which can be told apart?"""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from tarazu.analyze.estimates import undefined
+from tarazu.analyze.findings.ranking import of_ranking
 from tarazu.analyze.ranking import Standings, standings
 from tarazu.common.notes import Record, note
 from tarazu.common.table import Inputs
@@ -14,8 +16,9 @@ from tarazu.results.ranking import Board, RankedModel, Ranking
 from tarazu.stats.design import FEW_CLUSTERS
 from tarazu.summarize.strata import Partition
 from tarazu.summarize.summary import Summary
-from tarazu.verbs.inputs import answered, finished, ledger_of
-from tarazu.verbs.study import Study, notes_of, studies_of
+from tarazu.verbs.inputs import answered, ledger_of
+from tarazu.verbs.remarks import notes_of
+from tarazu.verbs.study import Study, studies_of
 
 
 def answer(options: Options) -> Ranking:
@@ -25,10 +28,38 @@ def answer(options: Options) -> Ranking:
 def _rank(inputs: Inputs, options: Options) -> Ranking:
     studies = studies_of(next(iter(options.metric), None), inputs, options)
     first, rows = studies[0], ledger_of(*(study.items for study in studies))
-    result = _overall(first) if len(studies) == 1 else _without_a_total(first.names, rows.used)
+    gold, count = first.gold(), _cluster_count(first)
+    ranked = _standings(first, first.overall, 0) if len(studies) == 1 else None
+    metric = first.metric if ranked else Metric("mixed", "number")
     tasks = sorted((board for study in studies for board in _boards(study, study.tasks)), key=lambda board: board.key)
-    result = replace(result, slices=_boards(first, first.slices), tasks=tuple(tasks))
-    return finished(result, Record({**first.settings(), "metric": result.metric.name}), rows, notes_of(studies))
+    few_clusters = [note("few_clusters", count=count)] if count and count < min(FEW_CLUSTERS, rows.used) else []
+    result = Ranking(
+        settings=Record({**first.settings(), "metric": metric.name}),
+        rows=rows,
+        notes=(*notes_of(studies), *few_clusters),
+        metric=metric,
+        n=rows.used,
+        cluster_count=count if ranked else None,
+        models=ranked.models() if ranked else _unranked(first.names),
+        beats=tuple(tuple(np.flatnonzero(row).tolist()) for row in ranked.beats)
+        if ranked
+        else ((),) * len(first.names),
+        omnibus=ranked.omnibus() if ranked else None,
+        out_of_reach=ranked.out_of_reach if ranked else False,
+        test=ranked.evidence.test if ranked else "sign-flip-and-t",
+        slices=tuple(_boards(first, first.slices)),
+        tasks=tuple(tasks),
+        runs=first.runs() if ranked else (),
+        folds=first.folds if ranked else None,
+        gold=gold,
+        _pairs=ranked.pairs if ranked else tuple,
+    )
+    return replace(result, findings=of_ranking(result))
+
+
+def _cluster_count(study: Study) -> int | None:
+    clusters = study.overall.own.clusters
+    return int(clusters.number.max()) if clusters and study.items.cluster else None
 
 
 def _standings(study: Study, summary: Summary, place: int) -> Standings:
@@ -36,45 +67,15 @@ def _standings(study: Study, summary: Summary, place: int) -> Standings:
     return standings(study.names, own, pairs, study.treatment, study.options.alpha, study.options.correction)
 
 
-def _overall(study: Study) -> Ranking:
-    gold, ranked, n = study.gold(), _standings(study, study.overall, 0), study.items.ledger.used
-    clusters = study.overall.own.clusters
-    count = int(clusters.number.max()) if clusters and study.items.cluster else None
-    return Ranking(
-        settings=Record({}),
-        notes=(note("few_clusters", count=count),) if count and count < min(FEW_CLUSTERS, n) else (),
-        metric=study.metric,
-        n=n,
-        cluster_count=count,
-        models=ranked.models(),
-        beats=tuple(tuple(np.flatnonzero(row).tolist()) for row in ranked.beats),
-        omnibus=ranked.omnibus(),
-        runs=study.runs(),
-        folds=study.folds,
-        gold=gold,
-        _pairs=ranked.pairs,
-    )
-
-
-def _without_a_total(names: list[str], n: int) -> Ranking:
+def _unranked(names: list[str]) -> tuple[RankedModel, ...]:
+    """For tasks whose measures have different units."""
     nothing = undefined(note("mixed_measures"))
-    return Ranking(
-        settings=Record({}),
-        metric=Metric("mixed", "number"),
-        n=n,
-        cluster_count=None,
-        models=tuple(RankedModel(name, nothing, 1, len(names), tied_for_first=False) for name in sorted(names)),
-        beats=((),) * len(names),
-        omnibus=None,
-        _pairs=tuple,
-    )
+    return tuple(RankedModel(name, nothing, 1, len(names), tied_for_first=False) for name in sorted(names))
 
 
-def _boards(study: Study, slices: Partition | None) -> tuple[Board, ...]:
-    if slices is None:
-        return ()
-    summary = study.summary(slices)
-    return tuple(
-        Board(key, size, study.metric, _standings(study, summary, place).models())
-        for place, (key, size) in enumerate(zip(slices.keys, slices.sizes.tolist(), strict=True))
-    )
+def _boards(study: Study, slices: Partition | None) -> Iterator[Board]:
+    if slices is not None:
+        summary = study.summary(slices)
+        for place, (key, size) in enumerate(zip(slices.keys, slices.sizes.tolist(), strict=True)):
+            ranked = _standings(study, summary, place)
+            yield Board(key, size, study.metric, ranked.models(), ranked.out_of_reach)

@@ -1,8 +1,10 @@
 """How good is this model, give or take?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tarazu.analyze.comparison import largest_mistakes
+from tarazu.analyze.findings.score import of_score
 from tarazu.analyze.one import Own
 from tarazu.analyze.spread import described
 from tarazu.common.notes import Record, note
@@ -15,7 +17,8 @@ from tarazu.summarize import counts
 from tarazu.summarize.strata import Key, Partition
 from tarazu.summarize.summary import Summary
 from tarazu.verbs.inputs import answered, ledger_of
-from tarazu.verbs.study import Study, notes_of, of_classes, studies_of
+from tarazu.verbs.remarks import notes_of
+from tarazu.verbs.study import Study, of_classes, studies_of
 
 _NO_TOTAL = NamedScore(None, None, None, None, note("mixed_measures"), "mixed", Metric("mixed", "number"))
 
@@ -35,10 +38,10 @@ def _score(inputs: Inputs, options: Options) -> Score:
     scores = tuple(_scores(each[0], each[0].overall)[0] if len(each) == 1 else _NO_TOTAL for each in by_measure)
     own = Own(first.overall.own, first.treatment)
     classes, confusions = _classes(first, inputs) if options.each_class else ((), ())
-    return Score(
+    result = Score(
         settings=Record({**first.settings(), "metric": tuple(score.name for score in scores)}),
         rows=rows,
-        notes=tuple(dict.fromkeys(notes_of(studies))),
+        notes=notes_of(studies),
         name=first.names[0],
         n=rows.used,
         scores=scores,
@@ -50,6 +53,7 @@ def _score(inputs: Inputs, options: Options) -> Score:
         runs=first.runs(),
         gold=gold,
     )
+    return replace(result, findings=of_score(result))
 
 
 def _scores(study: Study, summary: Summary) -> list[NamedScore]:

@@ -8,7 +8,7 @@ from typing import Any
 from tarazu.analyze import judges, reruns
 from tarazu.analyze.one import Treatment
 from tarazu.common import log
-from tarazu.common.notes import Note, Record
+from tarazu.common.notes import Record
 from tarazu.common.reads import Reads
 from tarazu.common.table import Inputs
 from tarazu.errors import InputError
@@ -209,7 +209,3 @@ def of_classes(study: Study, inputs: Inputs) -> tuple[Study, Partition]:
     if not classes.keys:
         raise InputError("cells.empty_reference", column=sample.items.truth)
     return Study(sample, Accuracy(), Metric("recall"), plain, "items"), classes
-
-
-def notes_of(studies: list[Study]) -> tuple[Note, ...]:
-    return tuple(each for study in studies for each in study.items.notes)

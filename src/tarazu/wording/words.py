@@ -22,6 +22,7 @@ _THRESHOLDS = {"share": (0, 100), "ratio": (0, 0.8, 1)}
 _PLACEHOLDER_OR_CODE = re.compile(r"(\{\w+\}|`[^`]+`)")
 _MOST_NAMES = 8
 _LONGEST_FRACTION = 11
+_MOST_DIGITS = 15  # on either side of the point. With more, a number is written with its power of ten
 
 
 class _Note(Protocol):
@@ -52,7 +53,8 @@ def in_english(note: _Note) -> str:
 
 
 class Words:
-    def __init__(self, lang: str) -> None:
+    def __init__(self, lang: str, is_of_a_plan: bool = False) -> None:
+        self._is_of_a_plan = is_of_a_plan
         self.lang, self._shared = lang, report_sections(lang)
         self.script: dict[str, Any] = self._shared["script"]
         self._numerals = str.maketrans("0123456789.,%;/", self.script["numerals"])
@@ -66,6 +68,10 @@ class Words:
             template = singular if values["count"] == 1 else plural
         return Text.of(*(self._filled(piece, values) for piece in _PLACEHOLDER_OR_CODE.split(template)))
 
+    def as_in_plans(self) -> "Words":
+        """With each option spelt as a plan's key."""
+        return Words(self.lang, is_of_a_plan=True)
+
     def has(self, key: str) -> bool:
         section, _, name = key.partition(".")
         return name in self._section(section)
@@ -77,6 +83,9 @@ class Words:
     def _filled(self, piece: str, values: dict[str, Any]) -> Text | str:
         if piece.startswith("{"):
             return self._value(values[piece.strip("{}")])
+        if self._is_of_a_plan and piece.startswith("`--"):
+            key, _, value = piece.strip("`-").partition(" ")
+            return self.code(key.replace("-", "_") + (f' = "{value}"' if value else ""))
         if piece.startswith("`"):
             return self.code(piece.strip("`"))
         return piece
@@ -204,7 +213,7 @@ def _decimals_without_interval(value: float, unit: Unit) -> int:
         return 1
     if unit == "ratio" or not value:
         return 2
-    return min(12, max(0, 2 - math.floor(math.log10(abs(value)))))
+    return max(0, 2 - math.floor(math.log10(abs(value))))
 
 
 def _decimals(estimate: _Estimate, unit: Unit) -> int:
@@ -220,7 +229,7 @@ def _decimals(estimate: _Estimate, unit: Unit) -> int:
         return min(12, max(1, first_figure - 2))
     if unit == "ratio":
         return min(12, max(2, first_figure))
-    return min(12, max(0, first_figure + 1))
+    return max(0, first_figure + 1)
 
 
 def _fixed_point(value: float, unit: Unit, digits: int) -> str:
@@ -231,4 +240,6 @@ def _fixed_point(value: float, unit: Unit, digits: int) -> str:
     if round(value, digits) in thresholds:
         digits = next((more for more in range(digits, digits + 4) if round(value, more) not in thresholds), digits)
     sign = "+" if value and unit in _SIGNED else ""
+    if digits > _MOST_DIGITS or abs(value) >= 10**_MOST_DIGITS:
+        return f"{value + 0.0:{sign}.4g}"
     return f"{value + 0.0:{sign},.{digits}f}"

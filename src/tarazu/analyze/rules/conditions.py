@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from tarazu.analyze.estimates import finite
 from tarazu.common.notes import Note, note
 from tarazu.results.audit import Audit, AuditByClass, Gap
-from tarazu.results.base import Estimate, Metric
+from tarazu.results.base import Estimate, Metric, finding
 from tarazu.results.check import Condition, Outcome, Rule
 from tarazu.results.comparison import Comparison
 from tarazu.results.score import Score
@@ -27,6 +28,7 @@ class Size(NamedTuple):
 
     unit: str
     amount: int
+    runs: int = 0  # of training, which must grow as well
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome:
@@ -62,28 +64,39 @@ def _advice(value: Estimate, allowed: Allowed, size: Size) -> Note:
         return note("settle_small_groups", groups=value.widened_by)
     is_inside = allowed.least < point < allowed.most
     limit = min((allowed.least, allowed.most), key=lambda end: abs(end - point))
-    if math.isclose(point, limit, abs_tol=1e-12):
+    if math.isclose(
+        point, limit, abs_tol=1e-9 * min(abs(end - point) for end in (value.low, value.high) if end is not None)
+    ):
         return note("settle_at_limit")
     # A gap's limit stops at 0, and a ratio's at 1, so the other side may be the one that shows the uncertainty.
     ends = (value.low, value.high) if isinstance(value, Gap) else (value.low if limit < point else value.high,)
     reach = max((abs(end - point) for end in ends if end is not None), default=None)
     if reach is None or (not is_inside and not isinstance(value, Gap) and ends[0] in (1, -1)):
         return note("settle_one_sided")
-    needed = size.amount * _SAFETY * max(1, (reach / (limit - point)) ** 2)
-    hoped_for = "pass" if is_inside else "fail"
-    return note(f"settle_{hoped_for}_{size.unit}", needed=int(float(f"{needed:.2g}")), count=size.amount)
+    times, hoped_for = _SAFETY * max(1, (reach / (limit - point)) ** 2), "pass" if is_inside else "fail"
+    needed = int(float(f"{size.amount * times:.2g}"))
+    if size.runs:
+        runs = {"runs_needed": math.ceil(size.runs * times), "runs": size.runs}
+        return note(f"settle_{hoped_for}_runs", needed=needed, count=size.amount, **runs)
+    return note(f"settle_{hoped_for}_{size.unit}", needed=needed, count=size.amount)
 
 
 def rule_of(name: str, conditions: list[Condition], result: Score | Comparison | Audit | AuditByClass) -> Rule:
     outcome = worst(condition.outcome for condition in conditions)
     deciding = next(condition for condition in conditions if condition.outcome == outcome)
+    about = {"name": name, "outcome": outcome}
     if outcome == "pass" and len(conditions) > 1:
-        reason = note("reason_all_pass", count=len(conditions))
+        reason = finding("check.reason_all_pass", **about, count=len(conditions))
     elif deciding.estimate.undefined:
-        reason = note("reason_undefined", subject=deciding.subject, why=deciding.estimate.undefined)
+        reason = finding("check.reason_undefined", **about, subject=deciding.subject, why=deciding.estimate.undefined)
     elif deciding.advice and deciding.advice.code == "settle_strata":
-        reason = note("reason_left_out", subject=deciding.subject, share=deciding.advice.details.share)
+        reason = finding(
+            "check.reason_left_out", **about, subject=deciding.subject, share=deciding.advice.details.share
+        )
     else:
-        allowed = deciding.at_least, deciding.at_most
-        reason = note(f"reason_{outcome}", subject=deciding.subject, estimate=deciding.estimate, allowed=allowed)
+        figures = {"estimate": deciding.estimate, "allowed": (deciding.at_least, deciding.at_most)}
+        unit = {"metric": deciding.metric, "kind": result.kind}
+        reason = finding(f"check.reason_{outcome}", **about, subject=deciding.subject, **figures, **unit)
+    if outcome == "fail":  # settling another condition would not save the rule
+        conditions = [replace(each, advice=None) for each in conditions]
     return Rule(name, outcome, reason, tuple(conditions), result)

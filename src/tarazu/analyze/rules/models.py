@@ -8,21 +8,23 @@ from tarazu.common.notes import Note, note
 from tarazu.results.base import Estimate, Metric
 from tarazu.results.check import Condition, Rule
 from tarazu.results.comparison import Comparison, Part, Slice
-from tarazu.results.sampling import Clusters
-from tarazu.results.score import Score
+from tarazu.results.score import Score, ScorePart, ScoreSlice
 
 
-def _size(n: int, clusters: Clusters | None) -> Size:
-    return Size("clusters", clusters.count) if clusters else Size("items", n)
+def _size(result: Score | Comparison, part: Slice | Part | ScoreSlice | ScorePart | None = None) -> Size:
+    runs = min((each.count for each in result.runs), default=0)
+    if result.clusters and not part and not runs:
+        return Size("clusters", result.clusters.count)
+    return Size("items", (part or result).n, runs)
 
 
 def score_rule(
     name: str, result: Score, least: Mapping[str, float], most: Mapping[str, float], every_slice: bool
 ) -> Rule:
     """The limits hold for the total, and with `every_slice` for each slice and task as well."""
-    wholes = [(None, _size(result.n, result.clusters), result.scores)]
-    parts = [(" / ".join(each.key), Size("items", each.n), each.scores) for each in result.slices]
-    parts += [(each.name, Size("items", each.n), each.scores) for each in result.tasks]
+    wholes = [(None, _size(result), result.scores)]
+    parts = [(" / ".join(each.key), _size(result, each), each.scores) for each in result.slices]
+    parts += [(each.name, _size(result, each), each.scores) for each in result.tasks]
     conditions = []
     for part, size, scores in [*wholes, *parts] if every_slice else wholes:
         for score in scores:
@@ -46,22 +48,33 @@ def comparison_rule(name: str, result: Comparison, require: str, every_slice: bo
     if has_total:
         allowed = _allowed(require, margin, result.metric)
         conditions.append(
-            condition_on(subject, result.cautious, allowed, _size(result.n, result.clusters), result.metric)
+            condition_on(_cautious(subject, result), result.cautious, allowed, _size(result), result.metric)
         )
     parts: list[tuple[str, Slice | Part, Metric]] = [
         (" / ".join(each.key), each, result.metric) for each in result.slices
     ]
     for label, part, metric in parts + [(each.name, each, each.metric) for each in result.tasks]:
-        about, size, not_worse = _within(subject, label), Size("items", part.n), _allowed("not-worse", margin, metric)
+        about, size, not_worse = _within(subject, label), _size(result, part), _allowed("not-worse", margin, metric)
         is_worse = part.verdict == "a_better" and outcome_of(part.difference, not_worse) == "fail"
         if outcome_of(part.simultaneous, not_worse) == "fail":
-            conditions.append(condition_on(about, part.simultaneous, not_worse, size, metric))
+            count = len(result.slices if isinstance(part, Slice) else result.tasks)
+            widened = (
+                note("subject_simultaneous", subject=about, count=count)
+                if part.simultaneous != part.cautious
+                else _cautious(about, part)
+            )
+            conditions.append(condition_on(widened, part.simultaneous, not_worse, size, metric))
         elif is_worse and not margin:  # by Holm's later steps, which are sharper than that interval
-            conditions.append(condition_on(about, part.cautious, not_worse, size, metric))
+            conditions.append(condition_on(_cautious(about, part), part.cautious, not_worse, size, metric))
         elif is_worse or every_slice or not has_total:
             allowed = not_worse if is_worse else _allowed(require, margin, metric)
-            conditions.append(_unless_by_chance(about, part.cautious, allowed, size, metric))
+            conditions.append(_unless_by_chance(_cautious(about, part), part.cautious, allowed, size, metric))
     return rule_of(name, conditions, result)
+
+
+def _cautious(subject: Note, found: Comparison | Slice | Part) -> Note:
+    """The rule's own report shows the usual interval, so one that is wider is named."""
+    return subject if found.cautious == found.difference else note("subject_cautious", subject=subject)
 
 
 def _unless_by_chance(subject: Note, value: Estimate, allowed: Allowed, size: Size, metric: Metric) -> Condition:

@@ -3,7 +3,6 @@
 from importlib import import_module
 
 from tarazu.render.view import Block, Command, View
-from tarazu.render.views.shared.closing import leading_notes
 from tarazu.results import Result
 from tarazu.wording.words import Words
 
@@ -17,7 +16,4 @@ def view_of(result: Result, lang: str) -> View:
 
 
 def blocks_of(result: Result, say: Words) -> list[Block]:
-    """A note whose details have `leads` is said in the opening too, since the headline would mislead without it."""
-    opening, *body = import_module(f"{__name__}.{result.kind}").blocks(result, say)
-    marked = [say.note(note) for note in result.notes if note.details.get("leads")]
-    return [opening.with_next([*marked, *leading_notes(result, say)]), *body]
+    return list(import_module(f"{__name__}.{result.kind}").blocks(result, say))

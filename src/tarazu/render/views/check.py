@@ -4,23 +4,25 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tarazu.render.view import Block, Bullets, Folded, Heading, Opening, Paragraph, Tone
+from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph
 from tarazu.render.views import blocks_of
-from tarazu.render.views.shared.closing import LEADING_NOTES, closing, ledger
-from tarazu.render.views.shared.measures import in_unit, units, with_interval
+from tarazu.render.views.findings import opening
+from tarazu.render.views.findings.check import allowed_range, unit_of
+from tarazu.render.views.shared.closing import closing, further_notes, ledger
+from tarazu.render.views.shared.measures import in_unit, with_interval
 from tarazu.render.views.shared.tables import drawn, strong_if, table, undefined_reasons, words
-from tarazu.results import Check, Comparison, Score
+from tarazu.results import Check
 from tarazu.results.check import Condition, Rule
 from tarazu.wording.text import Text
 from tarazu.wording.words import Unit, Words
 
-_TONES: dict[str, Tone] = {"fail": "bad", "inconclusive": "unsure", "pass": "good"}
+_GRAVEST_FIRST = ("fail", "inconclusive", "pass")
 
 
 def blocks(result: Check, say: Words) -> Iterator[Block]:
-    plan = result.plan
-    rules = [rule for outcome in _TONES for rule in result.rules if rule.outcome == outcome]
-    yield _opening(result, rules, say)
+    plan, say = result.plan, say.as_in_plans()
+    rules = [rule for outcome in _GRAVEST_FIRST for rule in result.rules if rule.outcome == outcome]
+    yield opening(result.findings, say)
     if plan.sample:
         yield Paragraph(say("check.sample", sample=plan.sample))
     for rule in rules:
@@ -34,48 +36,12 @@ def blocks(result: Check, say: Words) -> Iterator[Block]:
         yield Folded(say("check.report", name=rule.name), blocks_of(rule.result, say), in_text)
 
 
-def _opening(result: Check, rules: Sequence[Rule], say: Words) -> Opening:
-    deciding = sum(1 for rule in rules if rule.outcome == result.outcome)
-    details = [
-        say("check.about_rule", outcome=say(f"outcome.{rule.outcome}"), name=rule.name, what=_reason(rule, say))
-        for rule in rules
-        if rule.outcome != "pass"
-    ]
-    details += [
-        say("check.note_on_rule", name=rule.name, note=note)
-        for rule in rules
-        for note in rule.result.notes
-        if note.code in LEADING_NOTES and note not in result.notes
-    ]
-    return Opening(say(f"check.{result.outcome}", count=deciding, rules=len(rules)), _TONES[result.outcome], details)
-
-
-def _reason(rule: Rule, say: Words) -> Text:
-    """The rule's own reason gives shares as the plan does. Here they are in points, like the pictures below."""
-    deciding = next((each for each in rule.conditions if each.outcome == rule.outcome), None)
-    if deciding is None or deciding.estimate.value is None or rule.cause.code == "reason_left_out":
-        return say.note(rule.cause)
-    unit = _unit(deciding, rule)
-    return say(
-        "check.outside" if rule.outcome == "fail" else "check.across",
-        subject=say.note(deciding.subject).capitalized(),
-        estimate=say.with_unit(say.estimate(deciding.estimate, unit), unit),
-        allowed=_allowed(deciding, unit, say),
-    )
-
-
 def _unit(condition: Condition, rule: Rule) -> Unit:
-    unit = units(condition.metric)
-    if condition.metric.name == "ratio":
-        return "ratio"
-    if isinstance(rule.result, Score):
-        return unit.level
-    return unit.change if isinstance(rule.result, Comparison) else unit.gap
+    return unit_of(condition.metric, rule.result.kind)
 
 
 def _allowed(condition: Condition, unit: Unit, say: Words) -> Text:
-    least, most = (None if end is None else say.setting(end, unit) for end in (condition.at_least, condition.at_most))
-    return say.with_unit(say.between(least, most), unit)
+    return allowed_range((condition.at_least, condition.at_most), unit, say)
 
 
 def _rule(rule: Rule, say: Words) -> Iterator[Block]:
@@ -85,7 +51,7 @@ def _rule(rule: Rule, say: Words) -> Iterator[Block]:
     remarks = [
         *undefined_reasons(say, ((say.note(each.subject), each.estimate) for each in rule.conditions)).items,
         *(say("check.advice", subject=each.subject, advice=each.advice) for each in rule.conditions if each.advice),
-        *(say.note(note) for note in rule.result.notes if note.code not in LEADING_NOTES),
+        *further_notes(rule.result, say),
     ]
     if rule.result.rows and rule.result.rows.left_out:
         remarks.append(ledger(say, rule.result.rows))

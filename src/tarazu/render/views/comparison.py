@@ -3,23 +3,21 @@
 from collections.abc import Iterator
 
 from tarazu.render.view import Block, Bullets, Cell, Column, Heading, Paragraph, Row, Table
+from tarazu.render.views.findings import opening
 from tarazu.render.views.paired.arithmetic import arithmetic
-from tarazu.render.views.paired.opening import opening
 from tarazu.render.views.paired.parts import part_blocks
 from tarazu.render.views.shared import sampling
 from tarazu.render.views.shared.closing import closing, independence
 from tarazu.render.views.shared.measures import confidence, in_unit, is_mixed, meaning, out_of, units, with_interval
-from tarazu.render.views.shared.tables import drawn, figures, table, undefined_reasons
+from tarazu.render.views.shared.tables import drawn, figures, strong_if, table, undefined_reasons
 from tarazu.results import Comparison
 from tarazu.results.comparison import PairedTable
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
-_MCNEMAR = ("exact", "mid-p", "score")
-
 
 def blocks(result: Comparison, say: Words) -> Iterator[Block]:
-    yield opening(result, say)
+    yield opening(result.findings, say)
     if is_mixed(result.difference):
         yield Paragraph(say("compare.a_and_b", a=result.a.name, b=result.b.name))
     else:
@@ -39,7 +37,9 @@ def blocks(result: Comparison, say: Words) -> Iterator[Block]:
         yield Paragraph(Text.joined(" ", [evidence_line(result, say), *_further_evidence(result, say)]))
         if result.settings.get("explain"):
             yield Heading(say("common.arithmetic"))
-            yield Bullets(list(arithmetic(result, _is_plain(result), say)))
+            yield Bullets(list(arithmetic(result, say)))
+            yield Heading(say("explain.for_a_paper"))
+            yield Paragraph(sampling.for_a_paper(say, result))
     yield from closing(say, result, _assumptions(result, say))
 
 
@@ -49,10 +49,13 @@ def effect(result: Comparison, say: Words, is_main: bool) -> Iterator[Block]:
     if result.margin:
         legend, band = Text.of(legend, " ", say("compare.margin_band")), (-result.margin.value, result.margin.value)
     title = with_interval(say, in_unit(say, say("compare.difference"), unit.change), result)
+    rows = {say("common.b_minus_a"): result.difference}
+    if result.cautious != result.difference:
+        rows[say("compare.cautious")] = result.cautious
     yield table(
-        [say("common.b_minus_a")],
-        drawn(say, title, [result.difference], unit.change, line=0, band=band),
-        styles=["strong"],
+        rows,
+        drawn(say, title, list(rows.values()), unit.change, line=0, band=band),
+        styles=strong_if(not place for place in range(len(rows))),
         legend=legend,
         is_main=is_main,
     )
@@ -72,12 +75,6 @@ def _counts_items(result: Comparison) -> bool:
     """Whether each score is a count of items over their number."""
     is_averaged = result.tasks or result.runs or result.gold or result.settings.get("weight")
     return result.table is not None and not is_averaged
-
-
-def _is_plain(result: Comparison) -> bool:
-    is_clustered = result.clusters is not None and result.clusters.count < result.n
-    is_adjusted = is_clustered or result.folds or result.runs or result.gold or result.settings.get("weight")
-    return not is_adjusted and (not result.tasks or result.p.exact is not None)
 
 
 def _paired(cells: PairedTable, say: Words) -> Table:
@@ -108,7 +105,7 @@ def evidence_line(result: Comparison, say: Words) -> Text:
         p = say("compare.p_exactly", p=p, exact=exact)
     return say(
         "compare.test" if result.verdict == "inconclusive" else "compare.test_rejects",
-        test=sampling.name_of_test(say, result, _is_plain(result)).capitalized(),
+        test=sampling.name_of_test(say, result).capitalized(),
         sides=say(f"sides.{result.settings.alternative}"),
         p=p,
         alpha=result.settings.alpha,
@@ -126,7 +123,7 @@ def _further_evidence(result: Comparison, say: Words) -> Iterator[Text]:
         yield say(key, ratio=say.estimate(odds, "ratio"))
     if result.detectable is not None:
         yield say("compare.detectable", amount=say.size(result.detectable, unit))
-    elif result.verdict == "inconclusive" and result.settings.method in _MCNEMAR and _counts_items(result):
+    elif result.verdict == "inconclusive" and result.odds_ratio and _counts_items(result):
         yield say("compare.nothing_detectable")
 
 
@@ -139,8 +136,11 @@ def _assumptions(result: Comparison, say: Words) -> Iterator[Text]:
     yield say("compare.meaning_of_p")
     yield independence(say, result.n, result.clusters.count if result.clusters else None)
     if not is_mixed(result.difference):
-        interval = say(f"interval.{result.settings.method}", level=confidence(say, result))
+        kind = result.settings.method if result.test == "mcnemar" else result.test
+        interval = say(f"interval.{kind}", level=confidence(say, result))
         yield Text.of(interval, " ", say("interval.widened")) if result.runs or result.folds else interval
+        if result.test == "sign-flip-and-t":
+            yield say("interval.cautious")
     yield from sampling.assumed_range(say, result, result.metric)
     if result.settings.get("truth"):
         yield say("common.reference_is_right")

@@ -2,30 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Folded, Heading, Opening, Paragraph, Table
+from tarazu.render.view import Block, Folded, Heading, Paragraph, Table
+from tarazu.render.views.findings import opening
 from tarazu.render.views.shared import sampling
 from tarazu.render.views.shared.closing import closing, independence
 from tarazu.render.views.shared.measures import is_mixed, meaning, units, with_interval
 from tarazu.render.views.shared.tables import drawn, figures, grid, span, strong_if, table, undefined_reasons, words
 from tarazu.results import Ranking
-from tarazu.results.base import Metric
-from tarazu.results.ranking import Board, RankedModel
+from tarazu.results.ranking import Board
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
-
-_MOST_BOARDS_IN_OPENING = 5
 
 
 def blocks(result: Ranking, say: Words) -> Iterator[Block]:
     models, explain = result.models, bool(result.settings.get("explain"))
     has_total = not is_mixed(models[0].score)
-    yield _opening(result, say) if has_total else _opening_by_task(result, say)
+    yield opening(result.findings, say)
     if has_total:
         yield Heading(say("rank.board"))
-        yield _board(models, result.metric, result, say)._replace(is_main=True)
+        yield _board(result, result, say)._replace(is_main=True)
         yield undefined_reasons(say, ((say.name(model.name), model.score) for model in models))
         yield Heading(say("common.evidence"))
         yield Paragraph(Text.joined(" ", _evidence(result, say)))
+        if explain:
+            yield Paragraph(sampling.for_a_paper(say, result))
         pairs = grid(say, say("rank.legend"), say("rank.beats"), [say.name(e.name) for e in models], result.beats)
         yield Folded(say("rank.grid"), [pairs], in_text=explain, is_open=True)
     for kind, boards in (("tasks", result.tasks), ("slices", result.slices)):
@@ -36,52 +36,27 @@ def blocks(result: Ranking, say: Words) -> Iterator[Block]:
     yield from closing(say, result, _assumptions(result, has_total, say))
 
 
-def _leaders(models: Sequence[RankedModel]) -> tuple[str, ...]:
-    return tuple(model.name for model in models if model.tied_for_first)
+def _leaders(board: Board | Ranking) -> tuple[str, ...]:
+    """Where no test could have told models apart, none is said to be first."""
+    return () if board.out_of_reach else tuple(model.name for model in board.models if model.tied_for_first)
 
 
-def _opening(result: Ranking, say: Words) -> Opening:
-    models, leaders = result.models, _leaders(result.models)
-    top, metric = models[0], say.metric(result.metric.name)
-    if top.score.undefined:
-        return Opening(say("rank.undefined", metric=metric, why=top.score.undefined), "unsure")
-    score = say.estimate(top.score, units(result.metric).level)
-    key = "rank.top_score" if len(leaders) == 1 else "rank.top_score_unsure"
-    details = [say(key, name=top.name, metric=metric, estimate=score), *sampling.scope(say, result)]
-    if result.tasks:
-        details.append(sampling.averaging(say, result))
-    beaten = tuple(board.key for board in (*result.tasks, *result.slices) if top.name not in _leaders(board.models))
-    if beaten:
-        details.append(say("rank.beaten_in", name=top.name, parts=beaten))
-    if len(leaders) == len(models):
-        return Opening(say("rank.all_tied", count=len(models)), "unsure", details, backing=1)
-    headline = say("rank.first", count=len(leaders), models=len(models), names=leaders)
-    return Opening(headline, "plain", details, backing=1)
-
-
-def _opening_by_task(result: Ranking, say: Words) -> Opening:
-    details = []
-    for board in result.tasks[:_MOST_BOARDS_IN_OPENING]:
-        leaders = _leaders(board.models)
-        details.append(say("rank.leads_task", task=say.name(*board.key), names=leaders, count=len(leaders)))
-    return Opening(say("rank.no_total", models=len(result.models), count=len(result.tasks)), "plain", details)
-
-
-def _board(models: Sequence[RankedModel], metric: Metric, result: Ranking, say: Words) -> Table:
+def _board(board: Board | Ranking, result: Ranking, say: Words) -> Table:
+    models, metric, leaders = board.models, board.metric, _leaders(board)
     title = with_interval(say, say.metric(metric.name), result)
     return table(
         (say.name(model.name) for model in models),
         figures(say("rank.rank"), (span(say, model.rank_low, model.rank_high) for model in models)),
         drawn(say, title, [model.score for model in models], units(metric).level),
-        words(say("rank.tied"), (say("common.yes") if model.tied_for_first else Text() for model in models)),
-        styles=strong_if(model.tied_for_first for model in models),
+        words(say("rank.tied"), (say("common.yes") if model.name in leaders else Text() for model in models)),
+        styles=strong_if(model.name in leaders for model in models),
     )
 
 
 def _boards(boards: Sequence[Board], result: Ranking, has_total: bool, say: Words) -> Iterator[Block]:
     names = [say.name(*board.key) for board in boards]
     each_board = [
-        _board(board.models, board.metric, result, say)._replace(corner=name, is_main=not has_total)
+        _board(board, result, say)._replace(corner=name, is_main=not has_total)
         for name, board in zip(names, boards, strict=True)
     ]
     if not has_total:
@@ -90,7 +65,10 @@ def _boards(boards: Sequence[Board], result: Ranking, has_total: bool, say: Word
     yield table(
         names,
         figures(say("common.items"), (say.number(board.n) for board in boards)),
-        words(say("rank.tied"), (say.listed(map(say.name, _leaders(board.models))) for board in boards)),
+        words(
+            say("rank.tied"),
+            (say("rank.untested") if e.out_of_reach else say.listed(map(say.name, _leaders(e))) for e in boards),
+        ),
     )
     yield Folded(say("rank.each_board"), each_board, in_text=bool(result.settings.get("explain")))
 
@@ -101,12 +79,11 @@ def _evidence(result: Ranking, say: Words) -> Iterator[Text]:
         yield say("rank.clusters", n=result.n, count=result.cluster_count)
     else:
         yield say("rank.items", count=result.n)
-    is_plain = result.cluster_count in (None, result.n) and not settings.get("weight") and not result.tasks
     yield say(
         "rank.pairs",
         apart=sum(map(len, result.beats)),
         count=count * (count - 1) // 2,
-        test=sampling.name_of_test(say, result, is_plain),
+        test=sampling.name_of_test(say, result),
         alpha=settings.alpha,
         correction=say(f"correction.{settings.correction}"),
     )
@@ -118,7 +95,8 @@ def _assumptions(result: Ranking, has_total: bool, say: Words) -> Iterator[Text]
     metrics = [board.metric for board in result.tasks]
     for metric in dict.fromkeys([result.metric, *metrics] if has_total else metrics):
         yield from meaning(say, metric)
-    yield say("rank.meaning")
+    if not result.out_of_reach:
+        yield say("rank.meaning")
     yield say("rank.unadjusted")
     yield independence(say, result.n, result.cluster_count)
     yield from sampling.assumed_range(say, result, result.metric)

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Heading, Opening, Paragraph
+from tarazu.render.view import Block, Heading, Paragraph
+from tarazu.render.views.findings import opening
 from tarazu.render.views.shared import sampling
 from tarazu.render.views.shared.closing import closing, independence
 from tarazu.render.views.shared.measures import (
     answer_name,
     confidence,
-    has_interval,
     is_mixed,
-    limits,
     meaning,
     out_of,
     units,
@@ -24,11 +23,10 @@ from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
 Parts = Sequence[ScoreSlice | ScorePart]
-_MOST_TASKS_IN_OPENING = 5
 
 
 def blocks(result: Score, say: Words) -> Iterator[Block]:
-    yield _opening(result, say)
+    yield opening(result.findings, say)
     totals = [score for score in result.scores if not is_mixed(score)]
     for score in totals:
         yield _total(score, result, say)
@@ -68,52 +66,6 @@ def _scores_by(metric: Metric, parts: Parts) -> list[tuple[ScoreSlice | ScorePar
 
 def _name(part: ScoreSlice | ScorePart, say: Words) -> Text:
     return say.name(*part.key) if isinstance(part, ScoreSlice) else say.name(part.name)
-
-
-def _opening(result: Score, say: Words) -> Opening:
-    first, *others = result.scores
-    if is_mixed(first):
-        details = [
-            _sentence(say("score.on_task", name=result.name, task=task.name), task.scores[0], result, say)
-            for task in result.tasks
-        ]
-        headline = say("score.no_total", name=result.name, count=len(result.tasks))
-        return Opening(headline, "plain", [*details[:_MOST_TASKS_IN_OPENING], *sampling.scope(say, result)])
-    name = say.name(result.name)
-    details = [*(_sentence(name, score, result, say) for score in others), *sampling.scope(say, result)]
-    if result.tasks:
-        details.append(sampling.averaging(say, result))
-    for kind, parts in _breakdowns(result):
-        details += _weakest(kind, parts, result, say)
-    return Opening(_sentence(name, first, result, say), "unsure" if first.undefined else "plain", details, len(others))
-
-
-def _sentence(name: Text, score: NamedScore, result: Score, say: Words) -> Text:
-    unit, metric = units(score.metric).level, say.metric(score.metric.name)
-    if score.undefined:
-        return say("score.undefined", name=name, metric=metric, why=score.undefined)
-    value = say.amount(score.value, unit, score)
-    if not has_interval(score):
-        return say("score.without_interval", name=name, metric=metric, value=value)
-    within = limits(say, score, unit)
-    return say("score.is", name=name, metric=metric, value=value, limits=within, level=confidence(say, result))
-
-
-def _weakest(kind: str, parts: Parts, result: Score, say: Words) -> Iterator[Text]:
-    """Only as seen: nothing here tests one part against another."""
-    metric = _metrics(parts)[0]
-    defined = [(part, score) for part, score in _scores_by(metric, parts) if score.value is not None]
-    if len({score.value for _, score in defined}) < 2:
-        return
-    pick = max if metric.lower_is_better else min
-    part, score = pick(defined, key=lambda each: each[1].value or 0)
-    yield say(
-        "score.weakest",
-        part=say(f"score.of_{kind}", name=_name(part, say), by=say.crossed(result.settings.get("by") or ())),
-        metric=say.metric(metric.name),
-        estimate=say.estimate(score, units(metric).level),
-        count=part.n,
-    )
 
 
 def _total(score: NamedScore, result: Score, say: Words) -> Block:

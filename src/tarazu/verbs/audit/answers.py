@@ -32,9 +32,10 @@ from tarazu.summarize.strata import Partition
 from tarazu.verbs.audit.control import Control, Controls
 from tarazu.verbs.audit.scores import Scores
 from tarazu.verbs.audit.tables import Auditor, labelled
-from tarazu.verbs.compare import _compare as comparison_of
+from tarazu.verbs.compare import comparison_of
 from tarazu.verbs.inputs import answered, ledger_of
 from tarazu.verbs.measuring import MeasureRequest
+from tarazu.verbs.remarks import notes_of
 from tarazu.verbs.study import Study, studies_of, study_of
 
 AnyAudit = Audit | AuditComparison | AuditByClass
@@ -146,7 +147,7 @@ class _Audits:
             settings=self._settings,
             rows=ledger_of(items),
             findings=of_audit(Audited(name, metric, scope, tables), reversal),
-            notes=(*items.notes, *self._remarks()),
+            notes=self._notes,
             name=name,
             metric=metric,
             scope=scope,
@@ -196,6 +197,10 @@ class _Audits:
             if options.calibration
             else None,
         )
+
+    @cached_property
+    def _notes(self) -> tuple[Note, ...]:
+        return (*notes_of([self.auditor.scoring or self.auditor.study]), *self._remarks())
 
     def _remarks(self) -> Iterator[Note]:
         unlabelled = int(self.overall.counts[0][0, UNLABELLED].sum()) if self.overall.counts else 0

@@ -11,10 +11,12 @@ from tarazu.wording.words import Words
 
 
 def opening(findings: Sequence[Finding], say: Words) -> Opening:
-    """The first finding's first sentence is the headline. Each of its others, and each other finding, is a detail."""
+    """The first finding's first sentence is the headline, with any finding that `qualifies` it. Details follow."""
     first, *others = findings
     headline, *backing = _sentences(first, say)
-    return Opening(headline, first.tone, [*backing, *(worded(each, say) for each in others)], len(backing))
+    headline = Text.joined(" ", [headline, *(worded(each, say) for each in others if each.details.get("qualifies"))])
+    details = (worded(each, say) for each in others if not each.details.get("qualifies"))
+    return Opening(headline, first.tone, [*backing, *details])
 
 
 def worded(finding: Finding, say: Words) -> Text:

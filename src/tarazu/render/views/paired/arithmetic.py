@@ -11,11 +11,10 @@ _MOST_TERMS = 12
 _MOST_DIGITS = 24
 
 
-def arithmetic(result: Comparison, is_plain: bool, say: Words) -> Iterator[Text]:
-    """`is_plain` is whether the test is of the counts as they stand."""
+def arithmetic(result: Comparison, say: Words) -> Iterator[Text]:
     method, cells = result.settings.method, result.table
-    if cells is None or method not in ("exact", "mid-p", "score"):
-        yield say(f"explain.{method}" if say.has(f"explain.{method}") else "explain.adjusted")
+    if cells is None or result.test != "mcnemar":
+        yield from _of_a_standard_error(result, say)
         return
     only_b, only_a = cells.only_b_right, cells.only_a_right
     disagreements = only_b + only_a
@@ -23,9 +22,7 @@ def arithmetic(result: Comparison, is_plain: bool, say: Words) -> Iterator[Text]
         gained, lost = (only_a, only_b) if result.metric.lower_is_better else (only_b, only_a)
         yield say("explain.difference", sum=say.figures(f"({gained} - {lost})/{result.n} = {result.difference.exact}"))
     yield say("explain.disagreements", count=disagreements, b=only_b, a=only_a)
-    if not is_plain:
-        yield say("explain.adjusted")
-    elif method == "score" and disagreements:
+    if method == "score" and disagreements:
         statistic = (only_b - only_a) ** 2 / disagreements
         yield say("explain.chi_squared", sum=say.figures(f"({only_b} - {only_a})²/{disagreements} = {statistic:.4g}"))
     elif result.p.exact is not None:
@@ -33,6 +30,19 @@ def arithmetic(result: Comparison, is_plain: bool, say: Words) -> Iterator[Text]
         yield from _tail(disagreements, last, result, say)
     elif method != "score":
         yield say("explain.beta")
+
+
+def _of_a_standard_error(result: Comparison, say: Words) -> Iterator[Text]:
+    if result.test == "delong":
+        yield say("explain.delong")
+    elif result.noise and result.noise.standard_error:
+        working = f"{result.difference.value:.4g}/{result.noise.standard_error:.4g}"
+        yield say(
+            "explain.t",
+            sum=say.figures(f"{working} = {(result.difference.value or 0) / result.noise.standard_error:.3g}"),
+        )
+    if result.test == "sign-flip-and-t":
+        yield say("explain.flip")
 
 
 def _short(number: int) -> str:

@@ -8,19 +8,18 @@ from tarazu.results.base import Rows
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
-LEADING_NOTES = ("cluster_found", "partial_log", "trained_copies", "unfinished_log")
-"""These change what the answer is about, so they stand in the opening."""
 
-
-def leading_notes(result: Result, say: Words) -> list[Text]:
-    return [say.note(note) for note in result.notes if note.code in LEADING_NOTES]
+def further_notes(result: Result, say: Words) -> list[Text]:
+    """Those that are not findings too."""
+    said = {each.code for each in result.findings if each.subject == "note"}
+    return [say.note(note) for note in result.notes if note.code not in said]
 
 
 def closing(say: Words, result: Result, assumptions: Iterable[Text]) -> Iterator[Block]:
     yield Heading(say("common.method"))
     yield Bullets(list(assumptions))
     remarks = [ledger(say, result.rows)] if result.rows else []
-    remarks += [say.note(note) for note in result.notes if note.code not in LEADING_NOTES]
+    remarks += further_notes(result, say)
     if remarks:
         yield Heading(say("common.data"))
         yield Bullets(remarks)

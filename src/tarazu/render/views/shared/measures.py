@@ -24,7 +24,11 @@ def units(metric: Metric) -> Units:
 
 
 def confidence(say: Words, result: Result) -> Text:
-    return say.figures(f"{100 * (1 - result.settings.alpha):.12g}%")
+    return confidence_at(say, result.settings.alpha)
+
+
+def confidence_at(say: Words, alpha: float) -> Text:
+    return say.figures(f"{100 * (1 - alpha):.12g}%")
 
 
 def with_interval(say: Words, title: Text, result: Result) -> Text:

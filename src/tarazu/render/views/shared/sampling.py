@@ -19,24 +19,6 @@ def clusters_line(say: Words, n: int, clusters: Clusters) -> Text:
     return say("sampling.clusters", n=n, count=clusters.count, effect=round(clusters.design_effect, 2), size=size)
 
 
-def scope(say: Words, result: Sampled) -> Iterator[Text]:
-    """For an opening: what the answer is about, where that is more than a plain mean of these items."""
-    if result.runs:
-        yield say("sampling.about_recipe", count=min(each.count for each in result.runs))
-    if not isinstance(result, Score) and result.folds:
-        yield say("sampling.about_method", count=result.folds)
-    if result.gold:
-        metric = result.scores[0].metric if isinstance(result, Score) else result.metric
-        yield Text.of(say("sampling.about_people", count=result.gold.n), " ", _likeness(say, result.gold, metric))
-
-
-def _likeness(say: Words, gold: Gold, metric: Metric) -> Text:
-    """Ratings can follow each other closely and yet never be equal, so only right/wrong marks are said to match."""
-    if metric.unit == "share" or gold.correlation is None:
-        return say("sampling.agreement", agreement=say.amount(gold.agreement, "share"))
-    return say("sampling.correlation", correlation=round(gold.correlation, 2))
-
-
 def assumed_range(say: Words, result: Result, metric: Metric) -> Iterator[Text]:
     settings = result.settings
     is_bounded = settings.get("method") in ("bounded", None)  # an audit names no method
@@ -48,11 +30,6 @@ def assumed_range(say: Words, result: Result, metric: Metric) -> Iterator[Text]:
         line = say(key, score=say("sampling.given_score" if is_given else term), low=low, high=high)
         is_open = is_given and settings.get("range_is_observed")
         yield Text.of(line, " ", say("sampling.give_range")) if is_open else line
-
-
-def averaging(say: Words, result: Sampled) -> Text:
-    by_items = result.settings.get("average") == "items"
-    return say("sampling.items_count_equally" if by_items else "sampling.tasks_count_equally", count=len(result.tasks))
 
 
 def runs_and_judge(say: Words, result: Sampled, metric: Metric) -> Iterator[Block]:
@@ -90,17 +67,31 @@ def _judge(say: Words, gold: Gold, metric: Metric) -> Iterator[Block]:
     yield Paragraph(Text.joined(" ", lines))
 
 
-def name_of_test(say: Words, result: Comparison | Ranking, is_plain: bool) -> Text:
-    """Only a test of independent, unweighted counts is called exact."""
-    method = result.settings.method
-    if result.folds:
-        return say("test.folds")
-    if result.runs:
-        return say("test.runs")
-    if result.gold:
-        return say("test.gold")
-    if method not in ("exact", "mid-p", "score"):
-        return say(f"test.{method}")
-    if result.metric.name == "win-rate":
-        return say("test.sign" if is_plain else "test.adjusted_sign")
-    return say(f"test.{method}" if is_plain else "test.adjusted")
+def _cluster_count(result: Comparison | Ranking) -> int | None:
+    """None unless some cluster has several rows."""
+    if isinstance(result, Ranking):
+        return result.cluster_count if result.cluster_count != result.n else None
+    return result.clusters.count if result.clusters and result.clusters.count != result.n else None
+
+
+def name_of_test(say: Words, result: Comparison | Ranking) -> Text:
+    if result.test == "mcnemar":
+        return say("test.sign" if result.metric.name == "win-rate" else f"test.{result.settings.method}")
+    kinds = {"folds": result.folds, "runs": result.runs, "gold": result.gold, "cr2": _cluster_count(result)}
+    student = say(f"test.{next((kind for kind, applies in kinds.items() if applies), 't')}")
+    return {"t": student, "delong": say("test.delong")}.get(result.test) or say("test.both", t=student)
+
+
+def for_a_paper(say: Words, result: Comparison | Ranking) -> Text:
+    """The method, with its sources, as a methods section would give it."""
+    settings = result.settings
+    blanks = {"count": result.n, "metric": say.metric(result.metric.name), "alpha": settings.alpha}
+    sentences = [say("explain.paper", test=name_of_test(say, result), **blanks)]
+    sentences.append(say(f"explain.paper_{settings.method if result.test == 'mcnemar' else result.test}"))
+    if result.test in ("t", "sign-flip-and-t"):
+        if clusters := _cluster_count(result):
+            sentences.append(say("explain.paper_clusters", count=clusters))
+        sentences += [say(f"explain.paper_{kind}") for kind in ("runs", "folds", "gold") if getattr(result, kind)]
+    if isinstance(result, Ranking) or result.slices or result.tasks:
+        sentences.append(say("explain.paper_correction", correction=say(f"correction.{settings.correction}")))
+    return Text.joined(" ", sentences)

@@ -1,0 +1,53 @@
+"""Notes on what a measure met in the data, beside those on how the data was read."""
+
+from collections.abc import Hashable, Iterator, Sequence
+
+from tarazu.common.notes import Note, note
+from tarazu.items.clean import TRUTH
+from tarazu.measures.base import Column
+from tarazu.measures.classes import BalancedAccuracy, MacroF1
+from tarazu.measures.means import SCORE
+from tarazu.measures.transcripts import ErrorRate
+from tarazu.summarize.rows import Block, Request, Requests, Slots, Total
+from tarazu.verbs.study import Study
+
+_RARE = 5  # items of a class
+
+
+def notes_of(studies: Sequence[Study]) -> tuple[Note, ...]:
+    found = (each for study in studies for each in (*study.items.notes, *_runaways(study), *_rare_classes(study)))
+    return tuple(dict.fromkeys(found))
+
+
+def _runaways(study: Study) -> Iterator[Note]:
+    """Such outputs are rare and can hold most of a model's errors, so another sample could tell another story."""
+    measure, sample = study.measure, study.sample
+    if not isinstance(measure, ErrorRate):
+        return
+
+    def ask(block: Block) -> Requests:
+        requests: dict[Hashable, Request] = {}
+        for copy in sample.copies:
+            terms = sample.terms(block, measure, copy)
+            edits: Column = terms[SCORE]
+            runs_away = measure.runs_away(edits, terms["length"])
+            for name, values in {"outputs": runs_away, "their_edits": edits * runs_away, "edits": edits}.items():
+                requests[name, copy] = Total(values, Slots(0, 1))
+        return requests
+
+    found = sample.rows.sums(ask)
+    for model in study.items.models:
+        count, theirs, edits = (
+            sum(found[name, copy][0] for copy in model.copies) for name in ("outputs", "their_edits", "edits")
+        )
+        if count:
+            yield note(
+                "runaway_outputs", model=model.name, count=int(count), share=round(float(theirs / edits), 2), leads=True
+            )
+
+
+def _rare_classes(study: Study) -> Iterator[Note]:
+    """Where each class counts equally, one that the sample lacks would count as much as any that it has."""
+    if isinstance(study.measure, MacroF1 | BalancedAccuracy):
+        sizes = study.sample.where(lambda block: block[TRUTH] >= 0).split_by_class().sizes
+        yield note("classes_in_sample", metric=study.metric.name, classes=len(sizes), rare=int((sizes < _RARE).sum()))
