@@ -30,7 +30,7 @@ def _answer(result: Ranking) -> Finding:
     if result.out_of_reach:
         return _out_of_reach(result, about)
     if len(first) == len(result.models):
-        return finding("rank.all_tied", "unsure", **about)
+        return finding("rank.all_tied", "unsure", count=len(first), **about)
     return finding("rank.best" if len(first) == 1 else "rank.tied_for_first", names=first, count=len(first), **about)
 
 
