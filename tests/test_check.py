@@ -101,7 +101,7 @@ def test_a_one_sided_rule_is_not_told_that_more_data_would_fail_it(plan):
 
 
 def test_a_failed_assertion_says_why(plan):
-    with pytest.raises(AssertionError, match=r"inconclusive. 'rule': The interval spans the limit: 0.30 \[-0.02, "):
+    with pytest.raises(AssertionError, match=r"“rule”. The difference \(b minus a\) is \+30.0 \[-2.1, "):
         assert tarazu.check(plan(COMPARE + 'require = "better"'))
 
 

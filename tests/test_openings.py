@@ -207,9 +207,9 @@ def test_the_opening_says_what_the_claim_is_about(name, says):
     assert "xact" not in str(result)
 
 
-def test_a_clustered_test_is_not_called_exact():
+def test_a_clustered_test_is_not_called_mcnemars():
     assert "Exact McNemar" in str(gallery.result("inconclusive"))
-    assert "xact" not in str(gallery.result("comparison")) + str(gallery.result("ranking"))
+    assert "McNemar" not in str(gallery.result("comparison")) + str(gallery.result("ranking"))
 
 
 def test_a_found_cluster_is_named_once():

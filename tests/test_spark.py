@@ -172,11 +172,26 @@ def flattened(node, number, path=""):
     [*(("connect", name) for name in CALLS), *(("classic", name) for name in ALSO_CLASSIC)],
     indirect=["spark"],
 )
-def test_spark_gives_the_same_answer_and_returns_only_sums(spark, files, fetched, name):
+def test_spark_gives_the_same_answer_and_returns_only_sums(spark, files, fetched, name, monkeypatch):
+    from tarazu.summarize.spark import SparkRows
+
+    def parts_of_a_small_sample(*arguments, collected=SparkRows.collected):
+        parts = collected(*arguments)
+        fetched.pop()
+        return parts
+
+    monkeypatch.setattr(SparkRows, "collected", parts_of_a_small_sample)
     want = CALLS[name](lambda table: pl.read_parquet(files[table])).to_dict()
     got = CALLS[name](lambda table: spark.read.parquet(str(files[table]))).to_dict()
     assert flattened(got, float) == flattened(want, partial(pytest.approx, rel=1e-7))
     assert 0 < max(fetched) < MOST_FETCHED
+
+
+def test_only_the_few_units_that_differ_are_fetched_for_the_sign_flip(spark, fetched):
+    table = spark.range(300_000).selectExpr("id % 7 as a", "id % 7 + if(id % 30000 = 0, id / 30000 - 2, 0) as b")
+    result = tarazu.compare(table, a="a", b="b", scored=True)
+    assert result.p == tarazu.compare(pl.from_arrow(table.toArrow()), a="a", b="b", scored=True).p
+    assert max(fetched[:-1]) == 9
 
 
 def test_flips_fetch_only_the_rows_that_differ(spark, files, fetched, tmp_path):

@@ -10,6 +10,7 @@ from tarazu.results.comparison import Comparison
 from tarazu.results.score import Score
 
 Outcome = Literal["pass", "fail", "inconclusive"]
+Interval = Literal["usual", "cautious", "simultaneous"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,7 @@ class Condition:
     outcome: Outcome
     advice: Note | None  # what would settle it
     metric: Metric = ACCURACY  # for its unit
+    interval: Interval = "usual"  # unless "usual", it is wider than the one in the rule's own report
 
 
 @dataclass(frozen=True, slots=True)

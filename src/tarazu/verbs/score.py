@@ -39,7 +39,12 @@ def _score(inputs: Inputs, options: Options) -> Score:
     own = Own(first.overall.own, first.treatment)
     classes, confusions = _classes(first, inputs) if options.each_class else ((), ())
     result = Score(
-        settings=Record({**first.settings(), "metric": tuple(each[0].metric_option if len(each) == 1 else "mixed" for each in by_measure)}),
+        settings=Record(
+            {
+                **first.settings(),
+                "metric": tuple(each[0].metric_option if len(each) == 1 else "mixed" for each in by_measure),
+            }
+        ),
         rows=rows,
         notes=notes_of(studies),
         name=first.names[0],

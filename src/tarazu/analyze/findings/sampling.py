@@ -1,6 +1,7 @@
 """What an answer is about, where that is more than a plain mean of these items."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from tarazu.common.notes import Note
 from tarazu.results.base import Finding, Metric, finding
@@ -32,7 +33,10 @@ def leads(note: Note) -> bool:
 
 
 def with_leading_notes(findings: Sequence[Finding], notes: Sequence[Note]) -> tuple[Finding, ...]:
-    """They follow the answer and what qualifies it."""
-    answer = 1 + sum(1 for each in findings[1:2] if each.details.get("qualifies"))
+    """They follow the answer, with what qualifies it, its margin and its further measures."""
+    rest = takewhile(
+        lambda e: e.details.get("qualifies") or "margin" in e.details or e.code == "measured", findings[1:]
+    )
+    answer = 1 + len(list(rest))
     leading = (Finding("note", note.code, note.details) for note in notes if leads(note))
     return (*findings[:answer], *leading, *findings[answer:])

@@ -95,7 +95,7 @@ def rule_of(name: str, conditions: list[Condition], result: Score | Comparison |
         )
     else:
         figures = {"estimate": deciding.estimate, "allowed": (deciding.at_least, deciding.at_most)}
-        unit = {"metric": deciding.metric, "kind": result.kind}
+        unit = {"metric": deciding.metric, "kind": result.kind, "interval": deciding.interval}
         reason = finding(f"check.reason_{outcome}", **about, subject=deciding.subject, **figures, **unit)
     if outcome == "fail":  # settling another condition would not save the rule
         conditions = [replace(each, advice=None) for each in conditions]

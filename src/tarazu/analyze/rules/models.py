@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from tarazu.analyze.rules.conditions import Allowed, Size, condition_on, outcome_of, rule_of
 from tarazu.common.notes import Note, note
@@ -47,34 +48,29 @@ def comparison_rule(name: str, result: Comparison, require: str, every_slice: bo
     conditions = []
     if has_total:
         allowed = _allowed(require, margin, result.metric)
-        conditions.append(
-            condition_on(_cautious(subject, result), result.cautious, allowed, _size(result), result.metric)
-        )
-    parts: list[tuple[str, Slice | Part, Metric]] = [
-        (" / ".join(each.key), each, result.metric) for each in result.slices
-    ]
+        conditions.append(_named(condition_on(subject, result.cautious, allowed, _size(result), result.metric), result))
+    parts: list[tuple[str, Slice | Part, Metric]] = [(" / ".join(e.key), e, result.metric) for e in result.slices]
     for label, part, metric in parts + [(each.name, each, each.metric) for each in result.tasks]:
         about, size, not_worse = _within(subject, label), _size(result, part), _allowed("not-worse", margin, metric)
         is_worse = part.verdict == "a_better" and outcome_of(part.difference, not_worse) == "fail"
         if outcome_of(part.simultaneous, not_worse) == "fail":
-            count = len(result.slices if isinstance(part, Slice) else result.tasks)
-            widened = (
-                note("subject_simultaneous", subject=about, count=count)
-                if part.simultaneous != part.cautious
-                else _cautious(about, part)
-            )
-            conditions.append(condition_on(widened, part.simultaneous, not_worse, size, metric))
+            condition = condition_on(about, part.simultaneous, not_worse, size, metric)
         elif is_worse and not margin:  # by Holm's later steps, which are sharper than that interval
-            conditions.append(condition_on(_cautious(about, part), part.cautious, not_worse, size, metric))
+            condition = condition_on(about, part.cautious, not_worse, size, metric)
         elif is_worse or every_slice or not has_total:
             allowed = not_worse if is_worse else _allowed(require, margin, metric)
-            conditions.append(_unless_by_chance(_cautious(about, part), part.cautious, allowed, size, metric))
+            condition = _unless_by_chance(about, part.cautious, allowed, size, metric)
+        else:
+            continue
+        conditions.append(_named(condition, part))
     return rule_of(name, conditions, result)
 
 
-def _cautious(subject: Note, found: Comparison | Slice | Part) -> Note:
-    """The rule's own report shows the usual interval, so one that is wider is named."""
-    return subject if found.cautious == found.difference else note("subject_cautious", subject=subject)
+def _named(condition: Condition, found: Comparison | Slice | Part) -> Condition:
+    """With the kind of interval that it holds."""
+    if condition.estimate == found.difference:
+        return condition
+    return replace(condition, interval="cautious" if condition.estimate == found.cautious else "simultaneous")
 
 
 def _unless_by_chance(subject: Note, value: Estimate, allowed: Allowed, size: Size, metric: Metric) -> Condition:

@@ -7,7 +7,7 @@ from itertools import groupby
 from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph
 from tarazu.render.views import blocks_of
 from tarazu.render.views.findings import opening
-from tarazu.render.views.findings.check import allowed_range, unit_of
+from tarazu.render.views.findings.check import allowed_range, subject_of, unit_of
 from tarazu.render.views.shared.closing import closing, further_notes, ledger
 from tarazu.render.views.shared.measures import in_unit, with_interval
 from tarazu.render.views.shared.tables import drawn, strong_if, table, undefined_reasons, words
@@ -66,7 +66,7 @@ def _against_band(conditions: Sequence[Condition], rule: Rule, say: Words) -> Bl
     title = with_interval(say, in_unit(say, say("check.found"), unit), rule.result)
     values = [each.estimate for each in conditions]
     return table(
-        (say.note(each.subject).capitalized() for each in conditions),
+        (subject_of(each.subject, each.interval, say) for each in conditions),
         drawn(say, title, values, unit, _room_around(band, unit, conditions), band=band, band_name=allowed),
         words(say("check.outcome"), (say(f"outcome.{each.outcome}") for each in conditions)),
         styles=strong_if(each.outcome != "pass" for each in conditions),

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from tarazu.common.notes import Note
 from tarazu.render.views.findings import entry, worded
 from tarazu.render.views.shared.measures import units
 from tarazu.results import Finding
 from tarazu.results.base import Metric
+from tarazu.results.check import Interval
 from tarazu.wording.text import Text
 from tarazu.wording.words import Unit, Words
 
@@ -29,10 +31,15 @@ def _reason(finding: Finding, say: Words) -> Text:
     return entry(
         finding,
         say,
-        subject=say.note(found.subject).capitalized(),
+        subject=subject_of(found.subject, found.interval, say),
         estimate=say.with_unit(say.estimate(found.estimate, unit), unit),
         allowed=allowed_range(found.allowed, unit, say),
     )
+
+
+def subject_of(subject: Note, interval: Interval, say: Words) -> Text:
+    said = say.note(subject).capitalized()
+    return said if interval == "usual" else say(f"check.by_{interval}", subject=said)
 
 
 def unit_of(metric: Metric, kind: str) -> Unit:

@@ -48,7 +48,7 @@ def _verdict(finding: Finding, say: Words) -> Text:
         return say(key, a=a, b=b, count=found["count"])
     unit = units(found.metric).level
     score_a, score_b = (say.amount(score.value, unit, found.difference) for score in (found.score_a, found.score_b))
-    how = f"{'advantage' if finding.code == 'b_better' else 'drawback'}.{found.metric.name}"
+    how = f"advantage.{found.metric.name}" if finding.code == "b_better" else f"drawback.{found.metric.name}"
     manner = say("compare.with", how=say(how)) if say.has(how) else Text()
     return entry(
         finding, say, manner=manner, scores=say("compare.scores", metric=metric, score_a=score_a, score_b=score_b)
