@@ -12,7 +12,7 @@ from synthetic import audit_rows, predictions
 
 import tarazu
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 CHATS, LOANS = EXAMPLES / "chats.csv", EXAMPLES / "loans.csv"
 HOSTILE = [
     "<script>alert(1)</script>",

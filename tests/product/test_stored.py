@@ -7,6 +7,7 @@ import tomllib
 import jsonschema
 import pytest
 from conftest import ROOT
+from synthetic import leaves
 
 import tarazu
 from tarazu.schemas import plan_schema, result_schema
@@ -14,14 +15,6 @@ from tarazu.schemas import plan_schema, result_schema
 STORED = ROOT / "tests/stored"
 COMMANDS = tomllib.loads((STORED / "commands.toml").read_text())
 EVERY_KIND = pytest.mark.parametrize("kind", COMMANDS)
-
-
-def leaves(node, path=()):
-    if isinstance(node, dict | list):
-        for name, part in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from leaves(part, (*path, name))
-    else:
-        yield path, node
 
 
 @EVERY_KIND

@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
-from test_stored import leaves
+from synthetic import leaves
 
 import tarazu
 from tarazu.results.audit import OWN_GAPS

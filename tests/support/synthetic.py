@@ -11,7 +11,7 @@ CELLS = ("both_right", "only_a_right", "only_b_right", "both_wrong")
 
 def reference(name):
     """Each file says which R call produced its values."""
-    return json.loads((Path(__file__).parent / "reference" / f"{name}.json").read_text())["cases"]
+    return json.loads((Path(__file__).parent.parent / "reference" / f"{name}.json").read_text())["cases"]
 
 
 def paired_rows(*tables):
@@ -53,3 +53,11 @@ def applicants(seed, n=900, digits=6):
 
 def limits(estimate):
     return estimate.low, estimate.high
+
+
+def leaves(node, path=()):
+    if isinstance(node, dict | list):
+        for name, part in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from leaves(part, (*path, name))
+    else:
+        yield path, node

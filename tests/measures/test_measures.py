@@ -7,6 +7,7 @@ import jiwer
 import numpy as np
 import polars as pl
 import pytest
+from peers import OF_CLASSES, OF_NUMBERS, OF_SCORES, SKLEARN
 from pytest import approx
 from scipy import stats
 from sklearn import metrics
@@ -15,24 +16,6 @@ from synthetic import limits, predictions
 import tarazu
 from tarazu import measures
 
-OF_TWO_CLASSES = {"precision": metrics.precision_score, "recall": metrics.recall_score, "f1": metrics.f1_score}
-OF_CLASSES = {
-    "accuracy": metrics.accuracy_score,
-    "balanced-accuracy": metrics.balanced_accuracy_score,
-    "macro-f1": partial(metrics.f1_score, average="macro"),
-    "weighted-f1": partial(metrics.f1_score, average="weighted"),
-    "micro-f1": partial(metrics.f1_score, average="micro"),
-    "mcc": metrics.matthews_corrcoef,
-    "kappa": metrics.cohen_kappa_score,
-}
-OF_SCORES = {
-    "auc": metrics.roc_auc_score,
-    "average-precision": metrics.average_precision_score,
-    "brier": metrics.brier_score_loss,
-    "log-loss": metrics.log_loss,
-}
-OF_NUMBERS = {"mae": metrics.mean_absolute_error, "rmse": metrics.root_mean_squared_error}
-SKLEARN = OF_TWO_CLASSES | OF_CLASSES | OF_SCORES | OF_NUMBERS
 WORDS = ["سلام", "دنیا", "کتاب", "yes", "no", "maybe", "سفارش"]
 
 

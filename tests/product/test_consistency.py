@@ -11,9 +11,9 @@ import jiwer
 import numpy as np
 import polars as pl
 import pytest
+from peers import OF_CLASSES, OF_NUMBERS, OF_SCORES, SKLEARN
 from pytest import approx
 from scipy import stats
-from test_measures import OF_CLASSES, OF_NUMBERS, OF_SCORES, SKLEARN
 
 import tarazu
 
