@@ -121,3 +121,11 @@ def test_segments_are_joined_and_alternatives_stop():
         rate(["open"], [[["open", 0.5]]])
     with pytest.raises(OptionError, match="does not go with transcripts"):
         rate([["open", "shut"]], ["open"], lists="any")
+
+
+def test_found_speakers_are_the_clusters_of_every_measure():
+    """The report says once that the rows are clustered."""
+    said = [f"open the {'door' if row < 10 else 'gate'}" for row in range(60)]
+    data = {"y": ["open the door"] * 60, "p": said, "speaker": [row // 10 for row in range(60)]}
+    found = tarazu.score(data, truth="y", pred="p", metric=["wer", "accuracy"])
+    assert found.scores[1] == tarazu.score(data, truth="y", pred="p", cluster="speaker").scores[0]

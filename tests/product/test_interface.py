@@ -105,6 +105,43 @@ def test_a_csv_is_parsed_at_most_twice(words, rows, run, scans):
     assert (rows > 300) <= sum(scans) <= 2  # a look at the first rows is all that a short file needs
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "score --truth y --pred a --metric accuracy --metric macro-f1 --metric f1 --metric mae --metric wer",
+        "score --truth y --pred s --threshold 0.5 --metric f1 --metric accuracy --by g",
+        "score --truth y --pred a --id id --metric accuracy --metric mcc",
+        "compare --truth y -a a -b b --metric f1 --each-class --flips flips.csv",
+    ],
+)
+def test_a_csv_is_parsed_once_for_all_its_measures(words, run, scans):
+    data = pl.DataFrame(predictions(0, 30_000)).with_row_index("id")
+    data.with_columns(s=pl.col("y") / 2 + pl.col("w").reverse() / 100).write_csv("rows.csv")
+    verb, *options = words.split()
+    assert run(verb, "rows.csv", *options).status == 0
+    assert sum(scans) == 1
+
+
+@pytest.mark.parametrize("rows", [300, 30_000])
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [
+        (["mae", "accuracy", "macro-f1", "f1", "wer"], {"pred": "a"}),
+        (["f1", "accuracy"], {"pred": "s", "threshold": 0.5}),
+        (["auc", "rmse"], {"pred": "s"}),
+    ],
+)
+def test_measures_that_share_a_reading_score_as_they_do_alone(names, options, rows, tmp_path):
+    data = pl.DataFrame(predictions(0, rows))
+    data.with_columns(s=pl.col("y") / 2 + pl.col("w").reverse() / 100).write_csv(path := tmp_path / "rows.csv")
+
+    def scores(*metric):
+        found = tarazu.score(path, truth="y", metric=metric, **options).scores
+        return [figure for each in found for figure in (each.value, each.low, each.high)]
+
+    assert scores(*names) == pytest.approx([figure for name in names for figure in scores(name)])
+
+
 def _with_mixed_marks(data):
     """Only in the middle, where a look at the ends misses it."""
     is_middle = pl.int_range(pl.len()) == len(data) // 2

@@ -92,3 +92,10 @@ def test_sclite_transcripts(write, name):
 @pytest.mark.parametrize("content", ["text,time (s)\nhello,3 (slow)\n", "Results (March)\ntext,n\nhello,3\n"])
 def test_a_header_or_title_that_ends_in_parentheses_is_no_transcript(write, content):
     assert read(write("data.csv", content), "text").rows == [("hello",)]
+
+
+def test_the_report_opens_with_joined_files_and_dropped_footers(tmp_path):
+    (tmp_path / "part1.csv").write_text("id,ok\na,1\nb,0\nc,1\n")
+    (tmp_path / "part2.csv").write_text("id,ok\nd,1\ne,1\nf,1\nTotal,3\n")
+    found = tarazu.score(tmp_path / "part*.csv", pred="ok", scored=True)
+    assert [note.code for note in found.notes if note.details.get("leads")] == ["files_joined", "footers_dropped"]

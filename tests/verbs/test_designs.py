@@ -179,3 +179,10 @@ def test_the_odds_ratio_of_a_suite_weights_its_tasks_and_is_no_fraction_of_count
     odds = tarazu.compare(a=a, b=b, task=task, scored=True).odds_ratio
     only_b, only_a = (sum(alone[task == each].mean() for each in range(3)) for alone in (b & ~a, a & ~b))
     assert (odds.value, odds.exact) == (approx(only_b / only_a, rel=1e-9), None)
+
+
+def test_means_of_right_and_wrong_runs_lie_from_0_to_1_whatever_was_seen():
+    runs = {"id": [1, 1, 1, 2, 2, 2] * 2, "ok": [1, 1, 0, 1, 0, 0, 1, 1, 0, 0, 0, 1]}
+    found = tarazu.score(runs, pred="ok", scored=True, id="id", repeats="mean")
+    assert (found.settings.range, found.settings.range_is_observed) == ((0, 1), False)
+    assert 0 <= found.scores[0].low < found.scores[0].high <= 1

@@ -53,10 +53,6 @@ class PairedRows:
     notes: Sequence[Note]
 
 
-def prepare(inputs: Inputs, roles: Roles, reading: Reading) -> Items:
-    return read_items(pair(inputs, roles, reading), reading)
-
-
 def pair(inputs: Inputs, roles: Roles, reading: Reading) -> PairedRows:
     """The one pass over the input. Its rows serve each of `reading.all_reads`."""
     frame, layout, filtered, on_pairing = assemble(inputs, roles, reading)

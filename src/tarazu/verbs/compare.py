@@ -8,7 +8,6 @@ from tarazu.analyze.comparison import Paired
 from tarazu.analyze.findings.comparison import of_comparison
 from tarazu.analyze.paired import Level
 from tarazu.common.reads import Reads
-from tarazu.common.table import Inputs
 from tarazu.items.clean import ITEMS
 from tarazu.measures.base import Array
 from tarazu.measures.means import Accuracy, MarkedShare
@@ -17,7 +16,7 @@ from tarazu.results.comparison import Comparison, Confusion, Part
 from tarazu.summarize import counts
 from tarazu.summarize.strata import Partition
 from tarazu.summarize.summary import Summary
-from tarazu.verbs.inputs import answered, ledger_of, tables_in
+from tarazu.verbs.inputs import Dataset, answered, ledger_of, tables_in
 from tarazu.verbs.origin import origin_of
 from tarazu.verbs.remarks import notes_of
 from tarazu.verbs.study import Study, of_classes, studies_of
@@ -27,36 +26,36 @@ _MIXED = {"metric": "mixed", "lower_is_better": False}
 
 def answer(options: Options) -> Comparison:
     if options.flips is None:
-        return answered(options, lambda inputs, options: comparison_of(_studies(inputs, options), inputs, options))
+        return answered(options, lambda dataset, options: comparison_of(_studies(dataset, options), dataset, options))
     from tarazu.verbs import flips
 
     path, paths = Path(options.flips), origin_of(options, tables_in(options.data)).inputs
     flips.require_destination(path, paths)
 
-    def compare_and_write(inputs: Inputs, options: Options) -> Comparison:
-        studies = _studies(inputs, options)
-        result = comparison_of(studies, inputs, options)
-        flips.write(studies[0], inputs, path, paths)
+    def compare_and_write(dataset: Dataset, options: Options) -> Comparison:
+        studies = _studies(dataset, options)
+        result = comparison_of(studies, dataset, options)
+        flips.write(studies[0], dataset, path, paths)
         return result
 
     return answered(options, compare_and_write)
 
 
-def _studies(inputs: Inputs, options: Options) -> list[Study]:
-    return studies_of(next(iter(options.metric), None), inputs, options)
+def _studies(dataset: Dataset, options: Options) -> list[Study]:
+    return studies_of(next(iter(options.metric), None), dataset, options)
 
 
-def comparison_of(studies: list[Study], inputs: Inputs | None, options: Options) -> Comparison:
-    """Counts have no `inputs`, and so no account of their rows."""
+def comparison_of(studies: list[Study], dataset: Dataset | None, options: Options) -> Comparison:
+    """Counts have no `dataset`, and so no account of their rows."""
     first, level = studies[0], Level(options.alpha, options.alternative)
     rows, has_total = ledger_of(*(each.items for each in studies)), len(studies) == 1
     gold = first.gold()
     total = _total(first, level) if has_total else comparison.without_a_total(first.names, rows.used)
     tasks = [_within(study, study.tasks) for study in studies if study.tasks]
-    classes, confusions = _classes(first, inputs, level) if inputs and options.each_class else ((), ())
+    classes, confusions = _classes(first, dataset, level) if dataset and options.each_class else ((), ())
     result = Comparison(
         settings=first.settings() if has_total else options.settings(method=first.treatment.method, **_MIXED),
-        rows=rows if inputs else None,
+        rows=rows if dataset else None,
         notes=(*notes_of(studies), *comparison.remarks(total)),
         slices=comparison.slices(_within(first, first.slices), level, options.correction) if first.slices else (),
         tasks=tuple(sorted(comparison.parts(tasks, level, options.correction), key=lambda e: e.name)) if tasks else (),
@@ -77,8 +76,8 @@ def _total(study: Study, level: Level) -> comparison.Fields:
     return total
 
 
-def _classes(first: Study, inputs: Inputs, level: Level) -> tuple[tuple[Part, ...], tuple[Confusion, ...]]:
-    study, classes = of_classes(first, inputs)
+def _classes(first: Study, dataset: Dataset, level: Level) -> tuple[tuple[Part, ...], tuple[Confusion, ...]]:
+    study, classes = of_classes(first, dataset)
     recalls = comparison.parts([_within(study, classes)], level, study.options.correction)
     a, b = (counts.confusions(study.sample, model.copies[0]) for model in study.items.models)
     return tuple(recalls), comparison.moved_confusions(a, b, study.items.classes) if study.options.run is None else ()

@@ -8,7 +8,7 @@ import polars as pl
 
 from tarazu.common.files import replacing, require_writable, without_formulas
 from tarazu.common.reads import Reads
-from tarazu.common.table import Frame, Inputs
+from tarazu.common.table import Frame
 from tarazu.errors import LimitError, OptionError
 from tarazu.items import engine
 from tarazu.items.clean import ITEMS, Items, output
@@ -17,8 +17,8 @@ from tarazu.measures.base import Array, Measure
 from tarazu.measures.means import SCORE, Accuracy, Mean, MeanScore
 from tarazu.summarize.local.blocks import HeldRows
 from tarazu.summarize.sample import Sample
-from tarazu.verbs.measuring import MeasureRequest, items_for
-from tarazu.verbs.study import Study, roles_for
+from tarazu.verbs.inputs import Dataset
+from tarazu.verbs.study import Study
 from tarazu.wording.messages import examples
 
 FORMATS = (".csv", ".tsv", ".parquet", ".jsonl")
@@ -31,14 +31,12 @@ def require_destination(path: Path, inputs: tuple[str, ...]) -> None:
     require_writable(path, inputs)
 
 
-def write(study: Study, inputs: Inputs, path: Path, paths: tuple[str, ...]) -> None:
+def write(study: Study, dataset: Dataset, path: Path, paths: tuple[str, ...]) -> None:
     items, measure, metric = study.items, study.measure, study.metric
     if measure.reads in (Reads.CLASSES, Reads.DECISIONS):
         measure = Accuracy()
     if study.sample.rows.has(ITEMS):  # its rows are the labels of sets, and flips are of whole items
-        inputs.keep()
-        roles = roles_for(inputs, study.options)
-        items = items_for(MeasureRequest(measure, False, None), inputs, roles, study.options, for_flips=True)
+        items = dataset.items(measure.reads)
     assert isinstance(items.rows, nw.LazyFrame)
     differing = _differing(items.rows)
     a, b = _scores(differing, items, MeanScore() if study.options.gold else measure)

@@ -1,17 +1,20 @@
 """From the options to what the readers and the items stage take."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
+from tarazu import measures
 from tarazu.analyze.findings.sampling import with_leading_notes
+from tarazu.common import log
 from tarazu.common.notes import Record
 from tarazu.common.reads import Reads
 from tarazu.common.table import Inputs
 from tarazu.items.clean import Items
 from tarazu.items.forks import require_live_threads
+from tarazu.items.prepare import PairedRows, pair, read_items
 from tarazu.items.roles import Models, Reading, Roles
 from tarazu.options.conflicts import require_compatible
 from tarazu.options.declared import DECLARED, Options
@@ -34,6 +37,58 @@ _MODELS: dict[str, Literal["one", "one or two", "two", "many"]] = {
 _NAMING = [name for name, each in DECLARED.items() if each.kind.metavar == "COL"] + ["model", "ignore"]
 
 
+class Dataset:
+    """A call's data. Its rows are paired once, and their cells are then read for each measure."""
+
+    def __init__(self, reader: Reader, options: Options) -> None:
+        self._reader, self._options = reader, options
+        self._paired: dict[Hashable, PairedRows] = {}
+        self.logs = reader.read(lambda inputs: [table.log for table in inputs.tables if table.log])
+        self.roles = _roles(options, is_suite=any(len(each.tasks) > 1 for each in self.logs))
+
+    def items(self, reads: Reads, lower_is_better: bool = False, tasks: tuple[str, ...] = ()) -> Items:
+        """Of all the rows, or of some of the logs' `tasks`."""
+        options = self._options
+        reading = Reading(
+            reads,
+            labels=options.labels,
+            lists=options.lists,
+            na=options.na,
+            tie=options.tie,
+            positive=options.positive,
+            threshold=options.threshold,
+            lower_is_better=lower_is_better,
+            missing=options.missing,
+            repeats=options.repeats,
+            range=options.range,
+            is_audit=options.verb == "audit",
+            for_flips=options.flips is not None,
+            tasks=tasks,
+            also_reads=_all_reads(options, are_scores=bool(options.scored or options.winner or self.logs)),
+        )
+
+        def read(inputs: Inputs) -> Items:
+            key = id(inputs), tasks, reading.all_reads  # the inputs are new if they had to be opened the slow way
+            paired = self._paired.get(key) or pair(inputs, self.roles, reading)
+            if reading.also_reads:  # otherwise the unread rows are freed before the analysis
+                self._paired[key] = paired
+            return read_items(paired, reading)
+
+        return self._reader.read(read)
+
+
+def _all_reads(options: Options, are_scores: bool) -> frozenset[Reads]:
+    """What the call will ask of its rows, if it will read their cells more than once."""
+    kinds = {measures.named(name).reads for name in options.metric} or {Reads.LABELS}
+    if are_scores:
+        kinds = {Reads.SCORES if each is Reads.LABELS else each for each in kinds}
+    if options.each_class:
+        kinds.add(Reads.CLASSES)
+    if options.flips and options.lists == "set":
+        kinds.add(Reads.LABELS)
+    return frozenset(kinds if len(kinds) > 1 or len(options.metric) > 1 else ())
+
+
 def tables_in(data: Any) -> list[Any]:
     """The paths and tables in `data`."""
     listed = (
@@ -42,7 +97,7 @@ def tables_in(data: Any) -> list[Any]:
     return listed if listed and is_source(listed[0]) else [data]
 
 
-def answered(options: Options, answer: Callable[[Inputs, Options], R]) -> R:
+def answered(options: Options, answer: Callable[[Dataset, Options], R]) -> R:
     """Read the data and answer from it, while its temporary files last."""
     require_compatible(options)
     require_live_threads()
@@ -50,7 +105,7 @@ def answered(options: Options, answer: Callable[[Inputs, Options], R]) -> R:
     options = with_arrays_as_columns(options)
 
     with Reader(_source(options), _request(options)) as reader, np.errstate(all="ignore"):  # undefined values are NaN
-        result = reader.read(lambda inputs: answer(inputs, options))
+        result = answer(Dataset(reader, options), options)
     return replace(result, findings=with_leading_notes(result.findings, result.notes), origin=origin)
 
 
@@ -87,7 +142,7 @@ def _conditions(options: Options) -> dict[str, tuple[str, ...]]:
     return wanted
 
 
-def roles_of(options: Options) -> Roles:
+def _roles(options: Options, is_suite: bool) -> Roles:
     bins = (text.rpartition("=") for text in options.bins)
     return Roles(
         Models(_MODELS[options.verb], options.a, options.b, options.model, options.ignore),
@@ -103,30 +158,13 @@ def roles_of(options: Options) -> Roles:
         frequency=options.frequency,
         by=options.by,
         control=options.control,
-        task=options.task,
+        task=log.TASK if is_suite and options.task is None else options.task,
         run=options.run,
         fold=options.fold,
         gold=options.gold,
         winner=options.winner,
         where=_conditions(options),
         bins={column: tuple(map(float, cuts.split(","))) for column, _, cuts in bins},
-    )
-
-
-def reading_of(options: Options, reads: Reads) -> Reading:
-    return Reading(
-        reads,
-        labels=options.labels,
-        lists=options.lists,
-        na=options.na,
-        tie=options.tie,
-        positive=options.positive,
-        threshold=options.threshold,
-        lower_is_better=options.lower_is_better,
-        missing=options.missing,
-        repeats=options.repeats,
-        range=options.range,
-        is_audit=options.verb == "audit",
     )
 
 

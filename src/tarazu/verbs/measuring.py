@@ -1,18 +1,14 @@
 """Which measure a call asks for, and how it is treated once the items show what kind of scores they have."""
 
 import math
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tarazu import measures
 from tarazu.analyze.one import Treatment
 from tarazu.common.log import Scoring
 from tarazu.common.reads import Reads
-from tarazu.common.table import Inputs
 from tarazu.errors import InputError, OptionError
 from tarazu.items.clean import Items
-from tarazu.items.prepare import prepare
-from tarazu.items.roles import Reading, Roles
 from tarazu.measures.base import UNBOUNDED, Measure
 from tarazu.measures.judged import CorrectedMean
 from tarazu.measures.means import Accuracy, MarkedShare, Mean, MeanScore, Share
@@ -21,7 +17,7 @@ from tarazu.options.conflicts import refuse, require_fitting_method
 from tarazu.options.declared import Options
 from tarazu.results.base import Metric
 from tarazu.summarize.sample import Sample, sample_of
-from tarazu.verbs.inputs import reading_of
+from tarazu.verbs.inputs import Dataset
 from tarazu.wording.messages import Option
 
 _MARKS = (0, 1)  # the range of right/wrong marks, and so of their mean over an item's runs
@@ -36,10 +32,10 @@ class MeasureRequest(NamedTuple):
 
 
 def requested_measures(
-    name: str | None, options: Options, inputs: Inputs, split_by_field: bool = False
+    name: str | None, options: Options, dataset: Dataset, split_by_field: bool = False
 ) -> list[MeasureRequest]:
     """One measure, unless the tasks of some logs have different ones."""
-    scorings = {task: scoring for table in inputs.tables if table.log for task, scoring in table.log.tasks.items()}
+    scorings = {task: scoring for log in dataset.logs for task, scoring in log.tasks.items()}
     if scorings:
         return _of_logs(name, options, scorings, split_by_field)
     has_scores = options.scored or options.winner is not None
@@ -87,23 +83,18 @@ def sample_for(items: Items, measure: Measure) -> Sample:
     return sample
 
 
-def items_for(request: MeasureRequest, inputs: Inputs, roles: Roles, options: Options, **changes: Any) -> Items:
-    reading: Reading = reading_of(options, request.measure.reads)
-    return prepare(
-        inputs, roles, replace(reading, lower_is_better=request.lower_is_better, tasks=request.tasks, **changes)
-    )
-
-
 def resolve_measure(request: MeasureRequest, items: Items, options: Options) -> tuple[Measure, Metric]:
     """Scores that are all 0 or 1 are a share, and the means of repeated runs are scores."""
     measure, name = request.measure, request.name
     if options.gold:
-        measure = CorrectedMean(_MARKS if items.is_binary else UNBOUNDED)
+        measure = CorrectedMean(_MARKS if items.is_binary or items.are_shares else UNBOUNDED)
     elif request.mean_is:
         measure = MarkedShare(request.mean_is) if items.is_binary else MeanScore(_MARKS)
         return measure, Metric(request.mean_is, "share", request.lower_is_better)
     elif isinstance(measure, Accuracy) and items.has_repeats:
         return MeanScore(_MARKS), Metric(Accuracy.name)
+    elif isinstance(measure, MeanScore) and items.are_shares:
+        measure = MeanScore(_MARKS)
     elif isinstance(measure, MeanScore) and items.is_binary:
         measure = MarkedShare(name or _name_for_marks(request, options))
     elif isinstance(measure, MeanScore) and name == Accuracy.name and options.verb == "score" and not items.has_repeats:

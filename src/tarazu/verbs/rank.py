@@ -9,14 +9,13 @@ from tarazu.analyze.estimates import undefined
 from tarazu.analyze.findings.ranking import of_ranking
 from tarazu.analyze.ranking import Standings, standings
 from tarazu.common.notes import Record, note
-from tarazu.common.table import Inputs
 from tarazu.options.declared import Options
 from tarazu.results.base import Metric
 from tarazu.results.ranking import Board, RankedModel, Ranking
 from tarazu.stats.design import FEW_CLUSTERS
 from tarazu.summarize.strata import Partition
 from tarazu.summarize.summary import Summary
-from tarazu.verbs.inputs import answered, ledger_of
+from tarazu.verbs.inputs import Dataset, answered, ledger_of
 from tarazu.verbs.remarks import notes_of
 from tarazu.verbs.study import Study, studies_of
 
@@ -25,8 +24,8 @@ def answer(options: Options) -> Ranking:
     return answered(options, _rank)
 
 
-def _rank(inputs: Inputs, options: Options) -> Ranking:
-    studies = studies_of(next(iter(options.metric), None), inputs, options)
+def _rank(dataset: Dataset, options: Options) -> Ranking:
+    studies = studies_of(next(iter(options.metric), None), dataset, options)
     first, rows = studies[0], ledger_of(*(study.items for study in studies))
     gold, count = first.gold(), _cluster_count(first)
     ranked = _standings(first, first.overall, 0) if len(studies) == 1 else None

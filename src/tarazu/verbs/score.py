@@ -8,7 +8,6 @@ from tarazu.analyze.findings.score import of_score
 from tarazu.analyze.one import Own
 from tarazu.analyze.spread import described
 from tarazu.common.notes import Record, note
-from tarazu.common.table import Inputs
 from tarazu.errors import InputError
 from tarazu.options.declared import Options
 from tarazu.results.base import Metric
@@ -16,7 +15,7 @@ from tarazu.results.score import Mistake, NamedScore, Score, ScorePart, ScoreSli
 from tarazu.summarize import counts
 from tarazu.summarize.strata import Key, Partition
 from tarazu.summarize.summary import Summary
-from tarazu.verbs.inputs import answered, ledger_of
+from tarazu.verbs.inputs import Dataset, answered, ledger_of
 from tarazu.verbs.remarks import notes_of
 from tarazu.verbs.study import Study, of_classes, studies_of
 
@@ -27,8 +26,8 @@ def answer(options: Options) -> Score:
     return answered(options, _score)
 
 
-def _score(inputs: Inputs, options: Options) -> Score:
-    by_measure = [studies_of(name, inputs, options) for name in options.metric or [None]]
+def _score(dataset: Dataset, options: Options) -> Score:
+    by_measure = [studies_of(name, dataset, options) for name in options.metric or [None]]
     studies, first = [study for each in by_measure for study in each], by_measure[0][0]
     rows = ledger_of(*(study.items for study in by_measure[0]))
     for others in by_measure[1:]:
@@ -37,7 +36,7 @@ def _score(inputs: Inputs, options: Options) -> Score:
     gold = first.gold()
     scores = tuple(_scores(each[0], each[0].overall)[0] if len(each) == 1 else _NO_TOTAL for each in by_measure)
     own = Own(first.overall.own, first.treatment)
-    classes, confusions = _classes(first, inputs) if options.each_class else ((), ())
+    classes, confusions = _classes(first, dataset) if options.each_class else ((), ())
     result = Score(
         settings=Record(
             {
@@ -87,8 +86,8 @@ def _named(parts: Sequence[_Part]) -> tuple[ScorePart, ...]:
     return tuple(ScorePart(name, size, scores) for (name,), size, scores in parts)
 
 
-def _classes(first: Study, inputs: Inputs) -> tuple[tuple[ScorePart, ...], tuple[Mistake, ...]]:
-    study, classes = of_classes(first, inputs)
+def _classes(first: Study, dataset: Dataset) -> tuple[tuple[ScorePart, ...], tuple[Mistake, ...]]:
+    study, classes = of_classes(first, dataset)
     table = counts.confusions(study.sample, 0)
     mistakes = (
         Mistake(truth, said, int(table[cell])) for truth, said, cell in largest_mistakes(table, study.items.classes)

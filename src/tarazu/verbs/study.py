@@ -7,13 +7,10 @@ from typing import Any
 
 from tarazu.analyze import judges, reruns
 from tarazu.analyze.one import Treatment
-from tarazu.common import log
 from tarazu.common.notes import Record
 from tarazu.common.reads import Reads
-from tarazu.common.table import Inputs
 from tarazu.errors import InputError
 from tarazu.items.clean import FOLD, ITEMS, TASK, TRUTH, Items, group
-from tarazu.items.roles import Roles
 from tarazu.measures.base import Measure
 from tarazu.measures.judged import SubsetShift
 from tarazu.measures.means import Accuracy, Mean, MeanScore, Share
@@ -27,11 +24,10 @@ from tarazu.summarize.sample import Sample, Series, sample_of
 from tarazu.summarize.scan import summarize
 from tarazu.summarize.strata import Partition, Strata, by_size, equally
 from tarazu.summarize.summary import Moments, Summary
-from tarazu.verbs.inputs import roles_of
+from tarazu.verbs.inputs import Dataset
 from tarazu.verbs.measuring import (
     MeasureRequest,
     is_observed,
-    items_for,
     requested_measures,
     resolve_measure,
     sample_for,
@@ -152,14 +148,14 @@ class Study:
         return options.settings(**resolved)
 
 
-def studies_of(name: str | None, inputs: Inputs, options: Options) -> list[Study]:
+def studies_of(name: str | None, dataset: Dataset, options: Options) -> list[Study]:
     """One study or, where the tasks of some logs have measures with different units, one for each unit."""
-    studies = [_study(request, inputs, options) for request in requested_measures(name, options, inputs)]
-    fields = {scoring.field for table in inputs.tables if table.log for scoring in table.log.tasks.values()}
+    studies = [_study(request, dataset, options) for request in requested_measures(name, options, dataset)]
+    fields = {scoring.field for each in dataset.logs for scoring in each.tasks.values()}
     if len(fields) > 1 and any(_has_a_unit(each) for each in studies):
         studies = [
-            _study(request, inputs, options)
-            for request in requested_measures(name, options, inputs, split_by_field=True)
+            _study(request, dataset, options)
+            for request in requested_measures(name, options, dataset, split_by_field=True)
         ]
     refuse(len(studies) > 1 and (options.by or options.flips or options.gold), "options.mixed_measures")
     return studies
@@ -171,38 +167,30 @@ def _has_a_unit(study: Study) -> bool:
     return isinstance(study.measure, MeanScore) and not 0 <= lowest <= highest <= 1
 
 
-def roles_for(inputs: Inputs, options: Options) -> Roles:
-    roles = roles_of(options)
-    is_suite = any(table.log and len(table.log.tasks) > 1 for table in inputs.tables)
-    return replace(roles, task=log.TASK) if is_suite and roles.task is None else roles
-
-
-def _study(request: MeasureRequest, inputs: Inputs, options: Options) -> Study:
+def _study(request: MeasureRequest, dataset: Dataset, options: Options) -> Study:
     reads = request.measure.reads
     if options.each_class and reads is Reads.LABELS and options.lists is None:
         reads = Reads.CLASSES  # which serve as labels too
     if (options.sweep or options.calibration) and reads is Reads.DECISIONS:
         reads = Reads.RANKS  # which have their decisions beside them
-    return study_of(request, reads, inputs, options)
+    return study_of(request, reads, dataset, options)
 
 
-def study_of(request: MeasureRequest, reads: Reads, inputs: Inputs, options: Options) -> Study:
-    roles, first = roles_for(inputs, options), inputs.tables[0].log
+def study_of(request: MeasureRequest, reads: Reads, dataset: Dataset, options: Options) -> Study:
+    roles, first = dataset.roles, next(iter(dataset.logs), None)
     refuse(options.average and roles.task is None, "options.average_needs_tasks")
-    items = items_for(request, inputs, roles, options, reads=reads, for_flips=options.flips is not None)
+    items = dataset.items(reads, request.lower_is_better, request.tasks)
     measure, metric = resolve_measure(request, items, options)
     average = options.average or (first and first.average) or "tasks"
     sample = sample_for(items, measure).with_text_terms(measure)
     return Study(sample, measure, metric, options, average if roles.task else None, is_of_logs=first is not None)
 
 
-def of_classes(study: Study, inputs: Inputs) -> tuple[Study, Partition]:
+def of_classes(study: Study, dataset: Dataset) -> tuple[Study, Partition]:
     """A study whose slices are the reference's classes, in which accuracy is recall."""
     options, sample = study.options, study.sample
     if not sample.items.classes:
-        request = MeasureRequest(Accuracy(), options.lower_is_better, None)
-        inputs.keep()
-        sample = sample_of(items_for(request, inputs, roles_for(inputs, options), options, reads=Reads.CLASSES))
+        sample = sample_of(dataset.items(Reads.CLASSES, options.lower_is_better))
     sample = sample.where(lambda block: block[TRUTH] >= 0)
     plain = replace(options, method=None)
     classes = sample.split_by_class()

@@ -18,7 +18,6 @@ from tarazu.analyze.scope import gaps_measured, reversing_options, scope_of, sco
 from tarazu.common.limits import MOST_CELLS
 from tarazu.common.notes import Note, Record, note
 from tarazu.common.reads import Reads
-from tarazu.common.table import Inputs
 from tarazu.errors import LimitError
 from tarazu.items.clean import Items, group
 from tarazu.measures.means import Accuracy
@@ -33,7 +32,7 @@ from tarazu.verbs.audit.control import Control, Controls
 from tarazu.verbs.audit.scores import Scores
 from tarazu.verbs.audit.tables import Auditor, labelled
 from tarazu.verbs.compare import comparison_of
-from tarazu.verbs.inputs import answered, ledger_of
+from tarazu.verbs.inputs import Dataset, answered, ledger_of
 from tarazu.verbs.measuring import MeasureRequest
 from tarazu.verbs.remarks import notes_of
 from tarazu.verbs.study import Study, studies_of, study_of
@@ -46,11 +45,11 @@ def answer(options: Options) -> AnyAudit:
     return answered(options, _audit)
 
 
-def _audit(inputs: Inputs, options: Options) -> AnyAudit:
-    auditor = _auditor(inputs, options)
+def _audit(dataset: Dataset, options: Options) -> AnyAudit:
+    auditor = _auditor(dataset, options)
     if options.each_class:
         return _by_class(auditor)
-    return _Audits(auditor).of(0) if len(auditor.models) == 1 else _Audits(auditor).compared(inputs)
+    return _Audits(auditor).of(0) if len(auditor.models) == 1 else _Audits(auditor).compared(dataset)
 
 
 def _by_class(auditor: Auditor) -> AuditByClass:
@@ -71,16 +70,16 @@ def audit_of_decisions(items: Items, options: Options) -> Audit:
     return _Audits(Auditor(study, has_score=False, has_decisions=True)).of(0)
 
 
-def _auditor(inputs: Inputs, options: Options) -> Auditor:
-    name, are_logs = next(iter(options.metric), None), any(table.log for table in inputs.tables)
+def _auditor(dataset: Dataset, options: Options) -> Auditor:
+    name, are_logs = next(iter(options.metric), None), bool(dataset.logs)
     reads_scores, has_threshold = options.sweep or options.calibration, options.threshold is not None
     if reads_scores and not has_threshold and options.truth is not None:
         name = name or "auc"
     if name or options.scored or are_logs:
-        (study,) = studies_of(name, inputs, options)
+        (study,) = studies_of(name, dataset, options)
         return Auditor(study, has_score=True, has_decisions=has_threshold or study.measure.reads is Reads.DECISIONS)
     reads = Reads.CLASSES if options.each_class else Reads.RANKS if reads_scores else Reads.DECISIONS
-    study = study_of(MeasureRequest(Accuracy(), options.lower_is_better, None), reads, inputs, options)
+    study = study_of(MeasureRequest(Accuracy(), options.lower_is_better, None), reads, dataset, options)
     return Auditor(study, has_score=False, has_decisions=has_threshold or not reads_scores)
 
 
@@ -223,15 +222,15 @@ class _Audits:
         if in_few_clusters:
             yield note("groups_in_few_clusters", groups=in_few_clusters)
 
-    def compared(self, inputs: Inputs) -> AuditComparison:
+    def compared(self, dataset: Dataset) -> AuditComparison:
         a, b = self.of(0), self.of(1)
         tables = zip(self.tables, a.tables, b.tables, strict=True)
         changes = tuple(change_table(table, one.gaps, other.gaps, self._shares) for table, one, other in tables)
         accuracy = score = None
         if a.overall.rates.accuracy.value is not None and b.overall.rates.accuracy.value is not None:
-            accuracy = _compared(labelled(replace(self.auditor.study, measure=Accuracy(), metric=ACCURACY)), inputs)
+            accuracy = _compared(labelled(replace(self.auditor.study, measure=Accuracy(), metric=ACCURACY)), dataset)
         if self.auditor.scoring:
-            score = _compared(self.auditor.scoring, inputs)
+            score = _compared(self.auditor.scoring, dataset)
         return AuditComparison(
             settings=a.settings,
             rows=a.rows,
@@ -245,9 +244,9 @@ class _Audits:
         )
 
 
-def _compared(study: Study, inputs: Inputs) -> Comparison:
+def _compared(study: Study, dataset: Dataset) -> Comparison:
     options = replace(study.options, by=(), keywords=(*study.options.keywords, *_OF_COMPARE))
-    return comparison_of([replace(study, options=options)], inputs, options)
+    return comparison_of([replace(study, options=options)], dataset, options)
 
 
 def _cluster_counts(table: MeasuredTable) -> list[int]:
