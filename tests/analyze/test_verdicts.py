@@ -1,6 +1,5 @@
 """The sign-flip and t tests, and the cautious interval beside them. All data is synthetic unless it is named."""
 
-
 import numpy as np
 import polars as pl
 import pytest

@@ -10,7 +10,7 @@ import tarazu
 from tarazu import InputError, OptionError
 from tarazu.items import codes, loading, rows
 from tarazu.stats.rates import clopper_pearson
-from tarazu.summarize.local import blocks, clusters, makeups, patterns
+from tarazu.summarize.local import blocks, cluster_patterns, clusters, patterns
 
 TWO = {"truth": "y", "a": "a", "b": "b"}
 CALLS = {
@@ -45,13 +45,13 @@ def test_clusters_summed_by_their_makeups(call, count, monkeypatch):
     (verb, given), data, found = CALLS[call], clustered_rows(count), []
 
     def watched(*arguments):
-        found.append(makeups.makeups(*arguments))
+        found.append(cluster_patterns.cluster_patterns(*arguments))
         return found[-1]
 
     want = figures(verb(data, cluster="c", **given))
     monkeypatch.setattr(patterns, "_WORTH_IT", 1)
-    monkeypatch.setattr(makeups, "_WORTH_IT", 1)
-    monkeypatch.setattr(makeups, "_SMALL_PRODUCT", 1)
+    monkeypatch.setattr(cluster_patterns, "_WORTH_IT", 1)
+    monkeypatch.setattr(cluster_patterns, "_SMALL_PRODUCT", 1)
     monkeypatch.setattr(clusters, "_SPARE", 1000)
     monkeypatch.setattr(clusters, "makeups", watched)
     assert leaves(verb(data, cluster="c", **given).to_dict()) == want

@@ -8,9 +8,9 @@ import numpy as np
 
 from tarazu.analyze.estimates import Number, estimate, is_defined, undefined
 from tarazu.analyze.gaps import TINY, gaps_and_ratios
-from tarazu.analyze.groups import ByGroup, Key, Places
-from tarazu.analyze.rates import NO, UNLABELLED, YES, series_of
-from tarazu.common.notes import note
+from tarazu.analyze.groups import ByGroup, Places
+from tarazu.analyze.rates import NEGATIVE_ROW, POSITIVE_ROW, UNLABELLED_ROW, series_of
+from tarazu.common.notes import Key, note
 from tarazu.measures.base import Array
 from tarazu.results.audit import (
     GAP_RATES,
@@ -105,7 +105,11 @@ def group_rates(table: MeasuredTable, figures: GroupEstimates, model: int) -> tu
 
 
 def _counts(cells: list[list[int]], left_out: int) -> Counts:
-    (tn, fp), (fn, tp), (rejected_unlabelled, selected_unlabelled) = cells[NO], cells[YES], cells[UNLABELLED]
+    (tn, fp), (fn, tp), (rejected_unlabelled, selected_unlabelled) = (
+        cells[NEGATIVE_ROW],
+        cells[POSITIVE_ROW],
+        cells[UNLABELLED_ROW],
+    )
     return Counts(tp, fp, fn, tn, rejected_unlabelled + selected_unlabelled, tp + fp + selected_unlabelled, left_out)
 
 
@@ -158,6 +162,6 @@ def too_small(table: MeasuredTable, gaps: ByGap[Gap], model: int) -> list[bool]:
     is_aside = ~np.isin(np.arange(len(table.keys)), table.included)
     is_small = (table.sizes == 0) | (is_aside & (table.sizes < TINY))
     shown, series = (rates, series_of("selection_rate", model)) if rates else (scores, model)
-    if shown and shown.own.treatment.metric.unit == "share":
+    if shown and shown.marginal.inference.metric.unit == "share":
         is_small |= shown.limits.high[:, series] - shown.limits.low[:, series] > _WIDE
     return [small or key in tiny for key, small in zip(table.keys, is_small.tolist(), strict=True)]

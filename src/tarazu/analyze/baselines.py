@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tarazu.analyze.groups import Key, Places, in_any_order
+from tarazu.analyze.groups import Places, in_any_order
+from tarazu.common.notes import Key
 from tarazu.common.spelling import column_key, fold, tidy
 from tarazu.errors import InputError, OptionError
 from tarazu.measures.base import Array

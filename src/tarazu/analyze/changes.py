@@ -37,7 +37,7 @@ def change_table(table: MeasuredTable, a: ByGap[Gap], b: ByGap[Gap], shares: Map
         own, relative = _rate_changes(rates, table.rate_changes, table.baseline)
     of_scores: Sequence[Estimate | None] = [None] * len(table.keys)
     if scores and table.score_changes:
-        of_scores = Evidence(table.score_changes.flat(), scores.own.treatment, Level(scores.alpha)).cautious()
+        of_scores = Evidence(table.score_changes.flat(), scores.marginal.inference, Level(scores.alpha)).cautious()
     groups = map(GroupChange, table.keys, table.sizes.tolist(), own, relative, of_scores)
     return ChangeTable(table.by, ByGap(*gaps), tuple(groups))
 
@@ -57,7 +57,7 @@ def _gap_change(
         return Tested(None, None, None, None, a.undefined or b.undefined)
     *models, difference = np.array(series).T
     family, group = np.repeat(np.arange(len(series)), len(groups.included)), np.tile(groups.included, len(series))
-    own = [groups.own.moments.at((group, each[family])) for each in models]
+    own = [groups.marginal.moments.at((group, each[family])) for each in models]
     (of_a, df_a), (of_b, df_b) = map(_floored_variance, own)
     of_change, _ = _floored_variance(changes.at((group, difference[family])))
     within = {(0, 0): of_a, (0, 1): (of_a + of_b - of_change) / 2, (1, 1): of_b}
@@ -75,7 +75,7 @@ def _gap_change(
     values = np.array([each.value for each in own])
     df = float(min(df_a.min(), df_b.min()))
     (low, high), strict = gap_change_limits(values, family, covariance, df, [groups.alpha, share * groups.alpha])
-    widest = groups.own.treatment.widest_difference
+    widest = groups.marginal.inference.widest_difference
     change: Number = b.value - a.value if a.exact is None or b.exact is None else b.exact - a.exact
     return tested(estimate(change, max(low, -widest), min(high, widest)), strict[0] > 0 or strict[1] < 0)
 
@@ -84,15 +84,15 @@ def _floored_variance(moments: Moments) -> tuple[Floats, Floats]:
     """No less than a few unseen items would bring; and its degrees of freedom, if it is from clusters."""
     spread = spread_of(moments, "bounded")
     df = np.where(moments.clusters is None or moments.clusters.number == moments.rows, np.inf, spread.df)
-    return np.maximum(spread.variance, UNSEEN * np.maximum(spread.step_down, spread.step_up) ** 2), df
+    return np.maximum(spread.variance, UNSEEN * np.maximum(spread.unseen_down, spread.unseen_up) ** 2), df
 
 
 def _rate_changes(rates: ByGroup, changes: Moments, baseline: int) -> tuple[list[RateChanges], list[RateChanges]]:
     """Each group's own change in each rate, and that change less the baseline's."""
     in_a, in_b = ([series_of(name, model) for name in PAIRED_RATES[:_SAME_ROWS]] for model in (0, 1))
-    levels, moments = rates.own.moments.value, changes.at(np.s_[:, :_SAME_ROWS])
+    levels, moments = rates.marginal.moments.value, changes.at(np.s_[:, :_SAME_ROWS])
     moments = replace(moments, value=np.where(np.isnan(levels[:, in_a] + levels[:, in_b]), np.nan, moments.value))
-    flat = Evidence(moments.flat(), rates.own.treatment, Level(rates.alpha)).limits(rates.alpha / 2).cautious
+    flat = Evidence(moments.flat(), rates.marginal.inference, Level(rates.alpha)).limits(rates.alpha / 2).cautious
     own = Limits(*(each.reshape(-1, _SAME_ROWS) for each in flat))
     relative = difference_limits(own, own.at(baseline), _correlation(rates, in_a, in_b, baseline), bound=2)
     relative.low[baseline] = relative.high[baseline] = 0

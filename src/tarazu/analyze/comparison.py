@@ -10,7 +10,7 @@ import numpy as np
 
 from tarazu.analyze.discordant import is_whole
 from tarazu.analyze.estimates import estimate, finite, p_value, undefined
-from tarazu.analyze.one import Own, Treatment
+from tarazu.analyze.marginal import Inference, Marginal
 from tarazu.analyze.paired import Evidence, Level
 from tarazu.analyze.spread import described
 from tarazu.common.notes import Note, note
@@ -29,7 +29,7 @@ _MOST_CONFUSIONS = 10
 _LEAST_GROWTH = 1.1  # of a sample that is to settle what this one does not
 
 
-class Fields(TypedDict):
+class Overall(TypedDict):
     """Those of a `Comparison` that rest on all the items together."""
 
     metric: Metric
@@ -55,29 +55,29 @@ class Fields(TypedDict):
 class Paired(NamedTuple):
     """Two models in some slices."""
 
-    own: Moments  # [slice, model]
+    marginal: Moments  # [slice, model]
     difference: Moments  # [slice]
-    treatment: Treatment
+    inference: Inference
     keys: Sequence[tuple[str, ...]]
     sizes: Sequence[int]
 
 
-def compared(paired: Paired, names: Sequence[str], level: Level, margin: float | None, table: Array | None) -> Fields:
+def compared(paired: Paired, names: Sequence[str], level: Level, margin: float | None, table: Array | None) -> Overall:
     """For all items. `table` counts them by [A's score, B's score]."""
-    treatment, n = paired.treatment, paired.sizes[0]
-    if margin and treatment.metric.unit == "share" and margin >= treatment.widest_difference:
+    inference, n = paired.inference, paired.sizes[0]
+    if margin and inference.metric.unit == "share" and margin >= inference.widest_difference:
         raise OptionError("analysis.margin_is_a_share", margin=margin)
-    evidence = Evidence(paired.difference, treatment, level)
-    a, b = Own(paired.own, treatment).estimates(level.alpha)
+    evidence = Evidence(paired.difference, inference, level)
+    a, b = Marginal(paired.marginal, inference).estimates(level.alpha)
     (difference,), (cautious,) = evidence.differences(), evidence.cautious()
     (p,), (verdict,) = evidence.p_values(), evidence.verdicts(evidence.log_p)
     robust = _is_robust(verdict, cautious)
-    return Fields(
-        metric=treatment.metric,
+    return Overall(
+        metric=inference.metric,
         n=n,
         a=Model(names[0], a),
         b=Model(names[1], b),
-        table=None if table is None else _table(table, treatment.metric),
+        table=None if table is None else _table(table, inference.metric),
         difference=difference,
         odds_ratio=_odds_ratio(evidence),
         p=p,
@@ -88,16 +88,16 @@ def compared(paired: Paired, names: Sequence[str], level: Level, margin: float |
         out_of_reach=bool(evidence.out_of_reach(level.alpha)[0]),
         test=evidence.test,
         clusters=described(paired.difference, evidence.design),
-        margin=_margin(cautious, margin, treatment.metric) if margin else None,
+        margin=_margin(cautious, margin, inference.metric) if margin else None,
         noise=_noise(evidence),
         _detectable=evidence.detectable if verdict == "inconclusive" and not difference.undefined else None,
     )
 
 
-def without_a_total(names: Sequence[str], n: int) -> Fields:
+def without_a_total(names: Sequence[str], n: int) -> Overall:
     """For tasks whose measures have different units."""
     nothing = undefined(note("mixed_measures"))
-    return Fields(
+    return Overall(
         metric=Metric("mixed", "number"),
         n=n,
         a=Model(names[0], nothing),
@@ -120,16 +120,16 @@ def without_a_total(names: Sequence[str], n: int) -> Fields:
 
 
 def _fragility(evidence: Evidence, cautious: Estimate, n: int) -> Fragility:
-    """A step shrinks with the number of items, and a standard error with its root."""
+    """The allowance for unseen items shrinks with the number of items, and a standard error with its root."""
     spread, value, tail = evidence.cautious_spread, float(evidence.moments.value[0]), evidence.level.tail
-    growth, step = (float(each[0]) / abs(value) for each in spread.toward(upward=value < 0))
-    times_by_step = float(deviate(tail)) ** 2 * step
-    times_by_variance = float(deviate(tail, spread.df)[0] ** 2 * (spread.variance[0] / value / value + growth))
+    skew, unseen_allowance = (float(each[0]) / abs(value) for each in spread.toward(upward=value < 0))
+    times_by_allowance = float(deviate(tail)) ** 2 * unseen_allowance
+    times_by_variance = float(deviate(tail, spread.df)[0] ** 2 * (spread.variance[0] / value / value + skew))
     if evidence.discordant:
         times_by_variance = (1 - ((cautious.low if value > 0 else cautious.high) or 0) / value) ** 2
-    needed = (n + UNSEEN) * max(times_by_step, times_by_variance, _LEAST_GROWTH)
+    needed = (n + UNSEEN) * max(times_by_allowance, times_by_variance, _LEAST_GROWTH)
     digit = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
-    share = 1 / max(step * (float(evidence.moments.kish[0]) + UNSEEN), 1)
+    share = 1 / max(unseen_allowance * (float(evidence.moments.kish[0]) + UNSEEN), 1)
     return Fragility(share, math.ceil(needed / digit) * digit)
 
 
@@ -147,7 +147,7 @@ def _table(counts: Array, metric: Metric) -> PairedTable:
 def _odds_ratio(evidence: Evidence) -> Estimate | None:
     if (tests := evidence.discordant) is None:
         return None
-    only_b, only_a = (tests.down, tests.up) if evidence.treatment.metric.lower_is_better else (tests.up, tests.down)
+    only_b, only_a = (tests.down, tests.up) if evidence.inference.metric.lower_is_better else (tests.up, tests.down)
     if not only_a[0] + only_b[0]:
         return undefined(note("no_disagreements"))
     ratio, low, high = (
@@ -172,11 +172,11 @@ def _margin(difference: Estimate, margin: float, metric: Metric) -> Margin:
 
 def _noise(evidence: Evidence) -> Noise | None:
     error = float(np.sqrt(evidence.swap_test.spread.variance[0]))
-    step = float(evidence.cautious_spread.step_down[0] + evidence.cautious_spread.step_up[0]) / 2
-    return Noise(error, step) if np.isfinite(evidence.moments.value[0] + error + step) else None
+    unseen_allowance = float(evidence.cautious_spread.unseen_down[0] + evidence.cautious_spread.unseen_up[0]) / 2
+    return Noise(error, unseen_allowance) if np.isfinite(evidence.moments.value[0] + error + unseen_allowance) else None
 
 
-def remarks(total: Fields) -> Iterator[Note]:
+def remarks(total: Overall) -> Iterator[Note]:
     difference, n, clusters, margin = total["difference"], total["n"], total["clusters"], total["margin"]
     if difference.value is not None and difference.low is None and difference.high is None:
         yield note("no_interval")
@@ -190,7 +190,7 @@ def remarks(total: Fields) -> Iterator[Note]:
 
 def parts(families: Sequence[Paired], level: Level, correction: str) -> list[Part]:
     """Each slice of each family, corrected as one set of tests. A family is the slices that share a measure."""
-    evidences = [Evidence(family.difference, family.treatment, level) for family in families]
+    evidences = [Evidence(family.difference, family.inference, level) for family in families]
     log_p = np.concatenate([evidence.log_p for evidence in evidences])
     corrected = adjust(log_p, correction)
     adjusted = np.split(corrected, np.cumsum([len(family.keys) for family in families])[:-1])
@@ -198,7 +198,7 @@ def parts(families: Sequence[Paired], level: Level, correction: str) -> list[Par
     shared_tail = level.alpha / 2 / (1 if correction == "none" else len(log_p))
     found: list[Part] = []
     for family, evidence, log_adjusted in zip(families, evidences, adjusted, strict=True):
-        own, cautious = Own(family.own, family.treatment).estimates(level.alpha), evidence.cautious()
+        own, cautious = Marginal(family.marginal, family.inference).estimates(level.alpha), evidence.cautious()
         verdicts = evidence.verdicts(log_adjusted)
         is_same_interval = level.sides == 2 and shared_tail == level.tail
         columns = (
@@ -211,7 +211,7 @@ def parts(families: Sequence[Paired], level: Level, correction: str) -> list[Par
             map(p_value, log_adjusted.tolist()),
             verdicts,
             cautious if is_same_interval else evidence.estimates(evidence.limits(shared_tail).cautious),
-            [family.treatment.metric] * len(family.keys),
+            [family.inference.metric] * len(family.keys),
             cautious,
             map(_is_robust, verdicts, cautious),
             evidence.out_of_reach(open_level).tolist(),

@@ -10,10 +10,10 @@ import numpy as np
 from tarazu.analyze.allocation import SECOND_LOOK, TABLE
 from tarazu.analyze.audit import MeasuredTable
 from tarazu.analyze.estimates import finite
-from tarazu.analyze.groups import ByGroup, Key
-from tarazu.analyze.one import Own
+from tarazu.analyze.groups import ByGroup
+from tarazu.analyze.marginal import Marginal
 from tarazu.analyze.rates import series_of
-from tarazu.common.notes import note
+from tarazu.common.notes import Key, note
 from tarazu.measures.base import Array, ratio
 from tarazu.results.audit import GAP_RATES, SCORE, ByGap, CommonOdds, PairGap, Stratum
 from tarazu.stats.common_odds import Tables, mantel_haenszel
@@ -26,7 +26,7 @@ _NO_PAIR = PairGap(None, None, None, None, note("no_common_strata"))
 class StratumEstimates(NamedTuple):
     """One rate or score of one model, over [group, stratum]."""
 
-    own: Own
+    marginal: Marginal
     can_count: Array  # toward a controlled figure
 
 
@@ -47,7 +47,7 @@ class Stratified:
 
     def strata(self) -> tuple[Stratum, ...]:
         rate = SCORE if SCORE in self.cells else "selection_rate"
-        estimates, is_left_out = self.cells[rate].own.estimates(self.alpha), self._are_left_out([rate])
+        estimates, is_left_out = self.cells[rate].marginal.estimates(self.alpha), self._are_left_out([rate])
         return tuple(
             Stratum(key, int(self.sizes[place]), bool(is_left_out[place]), tuple(estimates[place :: len(self.keys)]))
             for place, key in enumerate(self.keys)
@@ -77,7 +77,7 @@ class Stratified:
         """The limits hold for every pair of groups in every stratum at once."""
         if rate not in self.cells:
             return _NO_PAIR, _NO_PAIR
-        included, own = self.table.included, self.cells[rate].own
+        included, own = self.table.included, self.cells[rate].marginal
         counts = (~np.isnan(own.moments.value[np.ix_(included, self._named)])).sum(axis=0)
         strata, pairs = self._named[counts > 1], int((counts * (counts - 1)).sum())
         if not pairs:
@@ -96,7 +96,7 @@ class Stratified:
         least, most = difference_lower(higher, lower), -difference_lower(lower, higher)
         place, least = int(np.nan_to_num(least, nan=-np.inf).round(_DIGITS).argmax()), np.fmax(least, 0)
         strict = own.at((ends[:, place], place)).limits(SECOND_LOOK * self.shares[rate] * tail)
-        gap = pair(place, higher.value - lower.value, least, np.minimum(most, own.treatment.widest_difference))
+        gap = pair(place, higher.value - lower.value, least, np.minimum(most, own.inference.widest_difference))
         gap = replace(gap, established=bool(difference_lower(strict.at(0), strict.at(1)) > 0))
         has_ratio = (lower.value >= 0) & (higher.value > 0)
         if not has_ratio.any():
@@ -111,10 +111,10 @@ class Stratified:
         table, baseline = self.table, self.table.baseline
         if baseline is None:
             return ()
-        cells = self.cells["selection_rate"].own.at(np.s_[:, self._named])
+        cells = self.cells["selection_rate"].marginal.at(np.s_[:, self._named])
         size = np.nan_to_num(cells.moments.kish)
         selected = np.nan_to_num(cells.moments.value) * size
-        overall = standardised.own.at(np.s_[:, series_of("selection_rate", model)])
+        overall = standardised.marginal.at(np.s_[:, series_of("selection_rate", model)])
         effect, df = _design_effect(overall, is_weighted), overall.design.df
         alpha = self.alpha * self.shares[TABLE] / max(len(set(table.included.tolist()) - {baseline}), 1)
 
@@ -144,14 +144,14 @@ def _furthest_apart(value: Array, low: Array, high: Array) -> Array:
     return np.where(value[ends[0], strata] >= value[ends[1], strata], ends, ends[::-1])
 
 
-def _changes_sign(pair: Own, alpha: float) -> bool:
+def _changes_sign(pair: Marginal, alpha: float) -> bool:
     """Whether a difference is shown in each direction, in some stratum: Piantadosi and Gail's (1993) range test."""
     limits = pair.limits(alpha / pair.moments.value.shape[1])
     one, other = limits.at(0), limits.at(1)
     return bool((difference_lower(one, other) > 0).any() and (difference_lower(other, one) > 0).any())
 
 
-def _design_effect(standardised: Own, is_weighted: bool) -> Array:
+def _design_effect(standardised: Marginal, is_weighted: bool) -> Array:
     """How many times weights and clusters multiply the variance within strata."""
     moments = standardised.moments
     if moments.unexplained is None:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tarazu.analyze.estimates import Number, finite, is_defined
-from tarazu.analyze.groups import ByGroup, Key
-from tarazu.common.notes import Note, note
+from tarazu.analyze.groups import ByGroup
+from tarazu.common.notes import Key, Note, note
 from tarazu.results.audit import Apart, Gap
 from tarazu.stats import Bools, Floats
 from tarazu.stats.gaps import Pairwise, lower_limits, pairwise, ratio_range, simultaneous_tail
@@ -38,7 +38,7 @@ class GapLimits(NamedTuple):
 
 
 def _values(groups: ByGroup, questions: Sequence[GapRequest]) -> Floats:
-    values: Floats = groups.own.moments.value[groups.included, np.array(questions)[:, :1]]
+    values: Floats = groups.marginal.moments.value[groups.included, np.array(questions)[:, :1]]
     return values
 
 
@@ -70,7 +70,7 @@ def gaps_and_ratios(
 ) -> list[tuple[Gap, Gap]]:
     """For each list of series, the worst gap and ratio among them."""
     questions = [GapRequest(series, len(some)) for some in asked for series in some]
-    defined = (~np.isnan(groups.own.moments.value[groups.included])).sum(axis=0)
+    defined = (~np.isnan(groups.marginal.moments.value[groups.included])).sum(axis=0)
     answerable = [question for question in questions if defined[question.series] > 1]
     found: dict[GapRequest, tuple[Gap, Gap]] = {}
     for some, bounds in gap_limits(groups, answerable, shares) if answerable else ():
@@ -80,7 +80,7 @@ def gaps_and_ratios(
 
 def _answers(groups: ByGroup, questions: Sequence[GapRequest], bounds: GapLimits) -> Iterator[tuple[Gap, Gap]]:
     low, high = bounds.pairwise.gap()
-    high = np.minimum(high, groups.own.treatment.widest_difference)
+    high = np.minimum(high, groups.marginal.inference.widest_difference)
     least_ratio, most_ratio = ratio_range(bounds.single, bounds.simultaneous)
     keys = [groups.keys[group] for group in groups.included.tolist()]
     for place, (series, _) in enumerate(questions):
@@ -111,7 +111,7 @@ def _undefined(reason: Note, among_defined: Gap | None = None) -> Gap:
 
 
 def _sizes(groups: ByGroup, series: int) -> Floats:
-    return groups.own.design.size[:, series].take(groups.included)
+    return groups.marginal.design.size[:, series].take(groups.included)
 
 
 def _apart(low: Floats, established: Bools, keys: Sequence[Key]) -> tuple[int, tuple[Apart, ...]]:

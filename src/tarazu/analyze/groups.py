@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tarazu.analyze.estimates import Number, estimate, is_defined, numbers, undefined
-from tarazu.analyze.one import Own
-from tarazu.common.notes import Note
+from tarazu.analyze.marginal import Marginal
+from tarazu.common.notes import Key, Note
 from tarazu.measures.base import UNSEEN
-from tarazu.results.audit import Key as Key
 from tarazu.results.audit import Tested
 from tarazu.results.base import Estimate
 from tarazu.stats import Floats, two_groups
@@ -48,7 +47,7 @@ class ByGroup:
     """Estimates over [group, series]."""
 
     keys: Sequence[Key]
-    own: Own
+    marginal: Marginal
     names: Sequence[str]  # of each series: a rate's, or "score"
     reason: Callable[[int, int], Note]  # why a group's series is undefined
     across: Mapping[tuple[int, int], Floats]  # for two series: their covariance over [group, group]
@@ -57,12 +56,12 @@ class ByGroup:
 
     @cached_property
     def values(self) -> list[list[Number]]:
-        flat, count = numbers(self.own.moments), len(self.names)
+        flat, count = numbers(self.marginal.moments), len(self.names)
         return [flat[start : start + count] for start in range(0, len(flat), count)]
 
     @cached_property
     def limits(self) -> Limits:
-        return self.own.limits(self.alpha / 2)
+        return self.marginal.limits(self.alpha / 2)
 
     @cached_property
     def estimates(self) -> list[list[Estimate]]:
@@ -84,7 +83,7 @@ class ByGroup:
     def against(self, series: Sequence[int], baseline: int, tail: Floats | None = None) -> Against:
         groups, each, one = np.arange(len(self.keys)), np.s_[..., :], np.s_[..., [baseline]]
         above, below = (self._ways(series, groups, sides, tail) for sides in (Sides(each, one), Sides(one, each)))
-        widest = self.own.treatment.widest_difference
+        widest = self.marginal.inference.widest_difference
         return Against(
             low=np.maximum(least(difference_lower, above), -widest),
             high=np.minimum(-least(difference_lower, below), widest),
@@ -95,14 +94,14 @@ class ByGroup:
     def _ways(self, series: Sequence[int], groups: Places, sides: Sides, tail: Floats | None) -> list[PairLimits]:
         at, tails = (groups, np.array(series)[:, None]), self.alpha / 2 if tail is None else tail
         correlation = self._correlation(series, groups[sides.first], groups[sides.second])
-        if not self.own.has_exact_limits:
-            own = self.own.at(at)
+        if not self.marginal.has_exact_limits:
+            own = self.marginal.at(at)
             ways = [_as_seen(own, tails, sides, correlation), *_unseen(own, tails, sides)]
-            return [two_groups.within(way, *own.treatment.range) for way in ways]
-        limits = self.limits.at(at) if tail is None else self.own.at(at).limits(tail)
+            return [two_groups.within(way, *own.inference.range) for way in ways]
+        limits = self.limits.at(at) if tail is None else self.marginal.at(at).limits(tail)
         exact = two_groups.by_own_limits(limits, sides, correlation)
         # Exact limits allow for unseen items, unless a positive correlation cancels that.
-        return [exact, *_unseen(self.own.at(at), tails, sides)] if np.greater(correlation, 0).any() else [exact]
+        return [exact, *_unseen(self.marginal.at(at), tails, sides)] if np.greater(correlation, 0).any() else [exact]
 
     def _correlation(self, series: Sequence[int], first: Places, second: Places) -> Floats | float:
         """From the clusters that span groups.
@@ -112,11 +111,11 @@ class ByGroup:
         """
         if not self.across:
             return 0.0
-        steps = (self.own.moments.down + self.own.moments.up) / UNSEEN  # one row, from one end to the other
+        steps = (self.marginal.moments.down + self.marginal.moments.up) / UNSEEN  # one row, from one end to the other
 
         def of(one: int) -> Floats:
             shared, shown = self.across[one, one][first, second], self.across[one, one].diagonal()
-            used, step = np.maximum(self.own.variance[:, one], shown), steps[:, one]
+            used, step = np.maximum(self.marginal.variance[:, one], shown), steps[:, one]
             negative = shared / np.sqrt(shown[first] * shown[second])
             if_some_parted = shared - _UNSEEN_PARTINGS / 2 * step[first] * step[second]
             positive = if_some_parted / np.sqrt(used[first] * used[second])
@@ -125,10 +124,10 @@ class ByGroup:
         return np.array([of(one) for one in series])
 
 
-def _as_seen(own: Own, tail: Floats | float, sides: Sides, correlation: Floats | float) -> PairLimits:
+def _as_seen(own: Marginal, tail: Floats | float, sides: Sides, correlation: Floats | float) -> PairLimits:
     """A mean's skew shows in its scores. Any other measure is skewed by its range, as a share is."""
-    treatment = own.treatment
-    if treatment.method == "bounded" or np.isinf(treatment.widest_difference):
+    inference = own.inference
+    if inference.method == "bounded" or np.isinf(inference.widest_difference):
         return two_groups.by_variance(own.moments.value, own.spread, tail, sides, correlation)
     limits = own.like_a_share(smooth_limits, tail, _least_effect(own.moments))
     return two_groups.by_own_limits(limits, sides, correlation)
@@ -140,7 +139,7 @@ def _least_effect(moments: Moments) -> Floats:
     return unevenness if moments.unexplained is None else moments.unexplained
 
 
-def _unseen(own: Own, tail: Floats | float, sides: Sides) -> tuple[PairLimits, PairLimits]:
+def _unseen(own: Marginal, tail: Floats | float, sides: Sides) -> tuple[PairLimits, PairLimits]:
     """A cluster's rows go unseen together, so the effective size says how large a share of them could."""
     moments = own.moments
     share = two_groups.unseen_share(np.minimum(own.design.size, moments.kish), tail)

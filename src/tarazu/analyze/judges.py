@@ -20,7 +20,7 @@ def judge_against_people(shift: Summary, names: list[str]) -> Gold:
     _require_a_random_subset(shift, names)
     sums = {name: each[0].sum(axis=0) for name, each in shift.sums.items()}
     judge_alone, bias = sums["judge"] / sums[ITEMS], (sums["judge_on_gold"] - sums[SCORE]) / sums[COUNTED]
-    rows = shift.own.rows[0].astype(int).tolist()
+    rows = shift.marginal.rows[0].astype(int).tolist()
     mean = {name: each.sum() / sums[COUNTED].sum() for name, each in sums.items()}
     covariance = mean["product"] - mean[SCORE] * mean["judge_on_gold"]
     spreads = (mean["people_squared"] - mean[SCORE] ** 2) * (mean["judge_on_gold_squared"] - mean["judge_on_gold"] ** 2)
@@ -33,7 +33,7 @@ def judge_against_people(shift: Summary, names: list[str]) -> Gold:
 
 
 def _require_a_random_subset(shift: Summary, names: list[str]) -> None:
-    moments = shift.own.flat()
+    moments = shift.marginal.flat()
     # The judge's scores on all items show how much a subset's mean varies, even if the subset's own are all alike.
     sums = {name: each[0].sum(axis=0) for name, each in shift.sums.items()}
     of_a_score = sums["judge_squared"] / sums[ITEMS] - (sums["judge"] / sums[ITEMS]) ** 2

@@ -15,7 +15,7 @@ from scipy import special
 
 from tarazu.analyze.discordant import Discordant
 from tarazu.analyze.estimates import estimates, numbers, p_value, with_parts_named
-from tarazu.analyze.one import Treatment
+from tarazu.analyze.marginal import Inference
 from tarazu.analyze.spread import PLAIN_METHODS, design_of, spread_of
 from tarazu.analyze.swap_test import SwapTest
 from tarazu.common.notes import note
@@ -55,16 +55,16 @@ class Evidence:
     """Tests of flat `moments`, read in the direction that the user asked about."""
 
     moments: Moments
-    treatment: Treatment
+    inference: Inference
     level: Level
 
     @cached_property
     def discordant(self) -> Discordant | None:
-        return Discordant(self.moments, self.treatment.method) if self.treatment.is_exact else None
+        return Discordant(self.moments, self.inference.method) if self.inference.is_exact else None
 
     @cached_property
     def swap_test(self) -> SwapTest:
-        return SwapTest(self.moments, self.treatment.method)
+        return SwapTest(self.moments, self.inference.method)
 
     @cached_property
     def is_mcnemar(self) -> Bools:
@@ -73,20 +73,20 @@ class Evidence:
 
     @property
     def test(self) -> Test:
-        if self.treatment.method in PLAIN_METHODS:
-            return "t" if self.treatment.method == "t" else "delong"
+        if self.inference.method in PLAIN_METHODS:
+            return "t" if self.inference.method == "t" else "delong"
         return "mcnemar" if self.is_mcnemar.all() else "sign-flip-and-t"
 
     def out_of_reach(self, alpha: float) -> Bools:
         """Whether the units are too few for an exact test to reject at this level, whatever their scores."""
-        if self.treatment.method in PLAIN_METHODS:
+        if self.inference.method in PLAIN_METHODS:
             return np.zeros(len(self.moments.value), bool)
-        is_exact = ~self.is_mcnemar | (self.treatment.method == "exact")
+        is_exact = ~self.is_mcnemar | (self.inference.method == "exact")
         return is_exact & ~np.isnan(self.moments.value) & (self.moments.units < fewest_units(alpha / self.level.sides))
 
     @cached_property
     def cautious_spread(self) -> Spread:
-        return spread_of(self.moments, self.treatment.method)
+        return spread_of(self.moments, self.inference.method)
 
     @cached_property
     def design(self) -> Design:
@@ -97,7 +97,7 @@ class Evidence:
         """Whether the tail that counts is that for a positive difference."""
         if self.level.sides == 2:
             return self.moments.value >= 0
-        upward = (self.level.alternative == "b-better") != self.treatment.metric.lower_is_better
+        upward = (self.level.alternative == "b-better") != self.inference.metric.lower_is_better
         return np.full(len(self.moments.value), upward)
 
     def _log_p(self, flipped: Bools, bounded: Bools | None = None) -> Floats:
@@ -134,7 +134,7 @@ class Evidence:
 
     def winners(self, is_rejected: Bools) -> Floats:
         """1 where B is better, −1 where A is, and 0 where the test cannot tell."""
-        favours_b = self._is_upward != self.treatment.metric.lower_is_better
+        favours_b = self._is_upward != self.inference.metric.lower_is_better
         return np.where(is_rejected, np.where(favours_b, 1.0, -1.0), 0)
 
     def verdicts(self, log_p: Floats) -> list[Verdict]:
@@ -148,19 +148,21 @@ class Evidence:
             found = self.discordant.detectable(self.level.tail, self.level.sides == 2, USUAL_POWER)
         else:
             spread = self.cautious_spread
-            needed = np.maximum(*(score_interval.reach(spread, self.level.tail, upward) for upward in (False, True)))
+            needed = np.maximum(
+                *(score_interval.half_width(spread, self.level.tail, upward) for upward in (False, True))
+            )
             found = float((needed + special.ndtri(USUAL_POWER) * np.sqrt(spread.variance))[0])
-        return found if found and found <= self.treatment.widest_difference else None
+        return found if found and found <= self.inference.widest_difference else None
 
     def limits(self, tail: float) -> Intervals:
         """A usual limit is past zero exactly where the test on its side rejects at this tail."""
-        value, widest = self.moments.value, self.treatment.widest_difference
+        value, widest = self.moments.value, self.inference.widest_difference
         wide = (
             self.discordant.limits(tail)
             if self.discordant
             else score_interval.limits(value, self.cautious_spread, tail)
         )
-        if self.is_mcnemar.all() or self.treatment.method in PLAIN_METHODS:
+        if self.is_mcnemar.all() or self.inference.method in PLAIN_METHODS:
             low, high = wide.low, wide.high
         else:
             _, low, high = self.swap_test.limits(tail, wide, ~self.is_mcnemar)
@@ -173,7 +175,7 @@ class Evidence:
         intervals = self.limits(self.level.tail)
         if self.level.sides == 2:
             return intervals
-        open_end = np.where(np.isnan(intervals.usual.low), np.nan, self.treatment.widest_difference)
+        open_end = np.where(np.isnan(intervals.usual.low), np.nan, self.inference.widest_difference)
         opened = {"high": open_end} if self._is_upward[0] else {"low": -open_end}
         return Intervals(*(each._replace(**opened) for each in intervals))
 
@@ -185,4 +187,4 @@ class Evidence:
 
     def estimates(self, limits: Limits) -> list[Estimate]:
         found = estimates(numbers(self.moments), limits, note("metric_undefined"))
-        return with_parts_named(found, self.moments, self.treatment.why_undefined)
+        return with_parts_named(found, self.moments, self.inference.why_undefined)

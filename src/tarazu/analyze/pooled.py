@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from tarazu.analyze.allocation import SECOND_LOOK
-from tarazu.analyze.groups import Key
-from tarazu.analyze.one import Own
-from tarazu.common.notes import note
+from tarazu.analyze.marginal import Marginal
+from tarazu.common.notes import Key, note
 from tarazu.results.audit import CalibrationGap, PairGap
 from tarazu.stats.design import inflation
 from tarazu.stats.gaps import simultaneous_tail
@@ -16,7 +15,7 @@ from tarazu.stats.stratified import PooledPairs, StratifiedRates
 _MOST_TRIED = 100  # pairs
 
 
-def with_design(cells: StratifiedRates, residuals: Own) -> StratifiedRates:
+def with_design(cells: StratifiedRates, residuals: Marginal) -> StratifiedRates:
     """With what weights and clusters cost. `residuals` has each group's mean of the outcome less its stratum's rate."""
     moments, size = residuals.moments, cells.size.sum(axis=1)
     if_plain = ((cells.size * cells.mean_square).sum(axis=1) / size - moments.value**2) / size

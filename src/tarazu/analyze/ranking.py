@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tarazu.analyze.estimates import p_value
-from tarazu.analyze.one import Own, Treatment
+from tarazu.analyze.marginal import Inference, Marginal
 from tarazu.analyze.paired import Evidence, Level
 from tarazu.measures.base import Array
 from tarazu.results.ranking import Omnibus, Pair, RankedModel
@@ -24,7 +24,7 @@ class Standings:
     """The models of one slice, best first. In each pair, A is the one that stands higher."""
 
     names: tuple[str, ...]
-    own: Own
+    marginal: Marginal
     evidence: Evidence
     correction: str
 
@@ -41,7 +41,7 @@ class Standings:
         return bool(self.evidence.out_of_reach(level).all())
 
     def models(self) -> tuple[RankedModel, ...]:
-        scores, count = self.own.estimates(self.evidence.level.alpha), len(self.names)
+        scores, count = self.marginal.estimates(self.evidence.level.alpha), len(self.names)
         beaten_by, beaten = self.beats.sum(axis=0).tolist(), self.beats.sum(axis=1).tolist()
         return tuple(
             RankedModel(name, score, 1 + above, count - below, tied_for_first=not above and score.value is not None)
@@ -51,7 +51,7 @@ class Standings:
     @np.errstate(all="ignore")
     def pairs(self) -> tuple[Pair, ...]:
         higher, lower = Pairs.among(len(self.names))
-        evidence, exact = self.evidence, self.own.moments.exact
+        evidence, exact = self.evidence, self.marginal.moments.exact
         if exact is not None:
             evidence = replace(evidence, moments=replace(evidence.moments, exact=exact[lower] - exact[higher]))
         a, b = ([self.names[place] for place in side.tolist()] for side in (higher, lower))
@@ -61,10 +61,10 @@ class Standings:
 
     def omnibus(self) -> Omnibus | None:
         """Cochran's Q is for independent rows that are right or wrong."""
-        own, pairs = self.own.moments, self.evidence.moments
-        if pairs.disagreement is None or not self.own.treatment.is_exact:
+        own, pairs = self.marginal.moments, self.evidence.moments
+        if pairs.disagreement is None or not self.marginal.inference.is_exact:
             return None
-        if not ((self.own.design.size == own.rows) & np.isinf(self.own.design.df)).all():
+        if not ((self.marginal.design.size == own.rows) & np.isinf(self.marginal.design.df)).all():
             return None
         rows = own.rows[0]
         statistic, df = cochran_q(np.round(own.value * rows), np.round(pairs.disagreement * rows)), len(self.names) - 1
@@ -72,13 +72,13 @@ class Standings:
 
 
 def standings(
-    names: Sequence[str], own: Moments, pairs: Moments, treatment: Treatment, alpha: float, correction: str
+    names: Sequence[str], own: Moments, pairs: Moments, inference: Inference, alpha: float, correction: str
 ) -> Standings:
     """`own` and `pairs` are flat, and in the order of `names`."""
-    order = np.lexsort((np.array(names), own.value if treatment.metric.lower_is_better else -own.value))
+    order = np.lexsort((np.array(names), own.value if inference.metric.lower_is_better else -own.value))
     ranked = tuple(names[place] for place in order)
-    evidence = Evidence(_reordered(pairs, order), treatment, Level(alpha))
-    return Standings(ranked, Own(own.at(order), treatment), evidence, correction)
+    evidence = Evidence(_reordered(pairs, order), inference, Level(alpha))
+    return Standings(ranked, Marginal(own.at(order), inference), evidence, correction)
 
 
 def _reordered(pairs: Moments, order: Array) -> Moments:
@@ -91,8 +91,8 @@ def _reordered(pairs: Moments, order: Array) -> Moments:
     return replace(
         moved,
         value=sign * moved.value,
-        skew=sign * moved.skew,
+        third_moment=sign * moved.third_moment,
         down=np.where(is_swapped, moved.up, moved.down),
         up=np.where(is_swapped, moved.down, moved.up),
-        clusters=moved.clusters and moved.clusters._replace(skew=sign * moved.clusters.skew),
+        clusters=moved.clusters and moved.clusters._replace(third_moment=sign * moved.clusters.third_moment),
     )

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from tarazu.analyze.estimates import parts_note
-from tarazu.analyze.groups import ByGroup, Key, Places
-from tarazu.analyze.one import Own, Treatment
-from tarazu.common.notes import Note, note
+from tarazu.analyze.groups import ByGroup, Places
+from tarazu.analyze.marginal import Inference, Marginal
+from tarazu.common.notes import Key, Note, note
 from tarazu.measures.base import ITEMS, Array
 from tarazu.measures.decisions import RATES
 from tarazu.results.base import ACCURACY
 from tarazu.summarize.summary import Summary
 
-NO, YES, UNLABELLED = 0, 1, 2
-OF_RATES = Treatment(ACCURACY, "exact", is_share=True, range=(0, 1), why_undefined="metric_undefined")
+NEGATIVE_ROW, POSITIVE_ROW, UNLABELLED_ROW = 0, 1, 2
+OF_RATES = Inference(ACCURACY, "exact", is_share=True, range=(0, 1), why_undefined="metric_undefined")
 
 _NAMES = tuple(RATES)
 # [side of the decision (rejected, selected), rate]: whether the rate needs that side's outcomes.
@@ -37,7 +37,7 @@ def rates_by_group(
 ) -> ByGroup:
     """The series are each model's RATES. `counts` has each model's rows by [group, truth, decision]."""
     is_one_sided = np.concatenate([_unseen_sides(each) @ _NEEDS for each in counts], axis=1)
-    moments = replace(summary.own, value=np.where(is_one_sided, np.nan, summary.own.value))
+    moments = replace(summary.marginal, value=np.where(is_one_sided, np.nan, summary.marginal.value))
 
     def reason(group: int, series: int) -> Note:
         name, rows = _NAMES[series % len(_NAMES)], counts[0][group]
@@ -45,7 +45,7 @@ def rates_by_group(
             return note("no_reference")
         if not rows.any():
             return note("no_rows")
-        if name != "selection_rate" and not rows[:UNLABELLED].any():
+        if name != "selection_rate" and not rows[:UNLABELLED_ROW].any():
             return note("no_labels")
         if is_one_sided[group, series]:
             return note("one_side_unlabelled")
@@ -56,16 +56,16 @@ def rates_by_group(
             "no_weight" if moments.rows[group, series] else cause
         )
 
-    return ByGroup(keys, Own(moments, OF_RATES), _NAMES * len(counts), reason, summary.across, included, alpha)
+    return ByGroup(keys, Marginal(moments, OF_RATES), _NAMES * len(counts), reason, summary.across, included, alpha)
 
 
 def _unseen_sides(counts: Array) -> Array:
     """[group, side of the decision]: whether it has rows, and none with an outcome, as with rejected applicants."""
-    return np.asarray((counts[:, UNLABELLED] > 0) & (counts[:, :UNLABELLED].sum(axis=1) == 0))
+    return np.asarray((counts[:, UNLABELLED_ROW] > 0) & (counts[:, :UNLABELLED_ROW].sum(axis=1) == 0))
 
 
 def scores_by_group(
-    summary: Summary, keys: Sequence[Key], treatment: Treatment, included: Places, alpha: float, is_controlled: bool
+    summary: Summary, keys: Sequence[Key], inference: Inference, included: Places, alpha: float, is_controlled: bool
 ) -> ByGroup:
     """The series are each model's score."""
 
@@ -73,7 +73,7 @@ def scores_by_group(
         has_rows = summary.sums[ITEMS][group].any()
         if is_controlled and (summary.by_part.shape[1] > 1 or not has_rows):
             return note("no_common_strata")
-        return parts_note(summary.own, (group, series), treatment.why_undefined) or note(treatment.why_undefined)
+        return parts_note(summary.marginal, (group, series), inference.why_undefined) or note(inference.why_undefined)
 
-    names = ["score"] * summary.own.value.shape[1]
-    return ByGroup(keys, Own(summary.own, treatment), names, reason, summary.across, included, alpha)
+    names = ["score"] * summary.marginal.value.shape[1]
+    return ByGroup(keys, Marginal(summary.marginal, inference), names, reason, summary.across, included, alpha)

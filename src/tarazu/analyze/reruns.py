@@ -16,15 +16,15 @@ from tarazu.summarize.summary import Moments, Summary
 def with_runs(summary: Summary, each_run: Moments, models: tuple[ModelOutputs, ...], pairs: Pairs) -> Summary:
     """Add the variance between runs, less the part of it that the items' variance already holds.
 
-    `each_run` has an estimate for each copy. The runs have Welch's (1947) degrees of freedom. Those are divided by the
+    `each_run` has an estimate for each run. The runs have Welch's (1947) degrees of freedom. Those are divided by the
     runs' share of the variance, and not by its square as Welch would, since a few runs often understate that share.
     """
-    of_means, from_items = np.zeros((2, *summary.own.value.shape))
-    counts = np.array([len(model.copies) for model in models])
+    of_means, from_items = np.zeros((2, *summary.marginal.value.shape))
+    counts = np.array([len(model.run_indexes) for model in models])
     for place, model in enumerate(models):
-        runs = each_run.at(np.s_[:, list(model.copies)])
+        runs = each_run.at(np.s_[:, list(model.run_indexes)])
         of_means[:, place] = runs.value.var(axis=1, ddof=1) / counts[place]
-        from_items[:, place] = (runs.variance.mean(axis=1) - summary.own.variance[:, place]) / (counts[place] - 1)
+        from_items[:, place] = (runs.variance.mean(axis=1) - summary.marginal.variance[:, place]) / (counts[place] - 1)
     of_runs = np.maximum(of_means, from_items)
     parts = of_runs - from_items, of_runs, of_runs**2 / (counts - 1)
 
@@ -33,12 +33,12 @@ def with_runs(summary: Summary, each_run: Moments, models: tuple[ModelOutputs, .
         return replace(moments, between_runs=between, runs_df=df)
 
     of_pairs = (each[:, pairs.first] + each[:, pairs.second] for each in parts)
-    return replace(summary, own=widened(summary.own, *parts), pairs=widened(summary.pairs, *of_pairs))
+    return replace(summary, marginal=widened(summary.marginal, *parts), pairs=widened(summary.pairs, *of_pairs))
 
 
 def described_runs(each_run: Moments, models: tuple[ModelOutputs, ...]) -> tuple[Runs, ...]:
     def runs(model: ModelOutputs) -> Runs:
-        scores = each_run.value[0, list(model.copies)]
+        scores = each_run.value[0, list(model.run_indexes)]
         return Runs(model.name, len(scores), tuple(map(finite, scores.tolist())), finite(float(scores.std(ddof=1))))
 
     return tuple(map(runs, models))
@@ -59,4 +59,6 @@ def with_folds(summary: Summary, folds: int, pairs: Pairs) -> Summary:
         return replace(moments, between_runs=between, runs_df=np.maximum(tests - 1.0, 1))
 
     differences = summary.by_part[..., pairs.second] - summary.by_part[..., pairs.first]
-    return replace(summary, own=widened(summary.own, summary.by_part), pairs=widened(summary.pairs, differences))
+    return replace(
+        summary, marginal=widened(summary.marginal, summary.by_part), pairs=widened(summary.pairs, differences)
+    )

@@ -32,8 +32,8 @@ def spread_of(moments: Moments, method: str) -> Spread:
     if moments.between_runs is None or moments.runs_df is None:
         return spread
     variance = spread.variance + moments.between_runs
-    growth = np.where(variance > 0, spread.growth * spread.variance / variance, 0)
-    return spread._replace(variance=variance, growth=growth, df=np.minimum(spread.df, moments.runs_df))
+    skew = np.where(variance > 0, spread.skew * spread.variance / variance, 0)
+    return spread._replace(variance=variance, skew=skew, df=np.minimum(spread.df, moments.runs_df))
 
 
 def _bare(variance: Floats, df: Floats) -> Spread:
@@ -60,18 +60,18 @@ def _student(moments: Moments) -> Spread:
 def _guarded(moments: Moments) -> Spread:
     """Where a cluster's rows count as copies, they also go unseen together."""
     variance, df = _independent(moments)
-    growth, effect = _growth(moments.skew, moments.variance), design_effect(moments)
+    skew, effect = _skew(moments.third_moment, moments.variance), design_effect(moments)
     clustering = sampling_of(moments).clusters
     if moments.clusters is not None and clustering is not None:
         are_alone = clustering.number == moments.rows
-        growth = np.where(are_alone, growth, _growth(moments.clusters.skew, moments.clusters.cr3))
+        skew = np.where(are_alone, skew, _skew(moments.clusters.third_moment, moments.clusters.cr3))
         df = np.where(are_alone, df, clustering.df)
     together = np.where(_are_copies(moments), effect, 1) / UNSEEN
-    return Spread(variance * effect, growth, together * moments.down, together * moments.up, df, np.zeros_like(df))
+    return Spread(variance * effect, skew, together * moments.down, together * moments.up, df, np.zeros_like(df))
 
 
-def _growth(skew: Floats, variance: Floats) -> Floats:
-    return np.where(variance > 0, skew / variance, 0)
+def _skew(third_moment: Floats, variance: Floats) -> Floats:
+    return np.where(variance > 0, third_moment / variance, 0)
 
 
 def _are_copies(moments: Moments) -> Bools | bool:

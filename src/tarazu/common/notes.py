@@ -6,6 +6,9 @@ from typing import Any
 
 from tarazu.wording.words import in_english
 
+Key = tuple[str, ...]
+"""What names a slice or a group: its value in each of the columns that split the rows."""
+
 
 class Record(Mapping[str, Any]):
     """A read-only mapping whose keys are also attributes."""

@@ -35,22 +35,22 @@ UNLABELLED = -2
 NO_GROUP = -1
 
 
-def output(copy: int) -> str:
-    return f"output{copy}"
+def output(run_index: int) -> str:
+    return f"output{run_index}"
 
 
-def decision(copy: int) -> str:
+def decision(run_index: int) -> str:
     """Beside RANKS or PROBABILITIES, given a threshold: 1 where the score is selected."""
-    return f"decision{copy}"
+    return f"decision{run_index}"
 
 
-def runs(copy: int) -> str:
-    return f"runs{copy}"
+def runs(run_index: int) -> str:
+    return f"runs{run_index}"
 
 
-def gold(copy: int) -> str:
+def gold(run_index: int) -> str:
     """People's score, and NaN where they gave none."""
-    return f"gold{copy}"
+    return f"gold{run_index}"
 
 
 def group(attribute: int) -> str:
@@ -67,10 +67,10 @@ def amount(attribute: int) -> str:
 
 
 class ModelOutputs(NamedTuple):
-    """`copies` number the model's columns: one, or with --run one for each run. All models' copies count up from 0."""
+    """A model has one run, or with --run several. All models' runs are numbered from 0, each with its columns."""
 
     name: str
-    copies: tuple[int, ...]
+    run_indexes: tuple[int, ...]
 
 
 class Grouping(NamedTuple):
@@ -113,5 +113,5 @@ class Items:
     @property
     def only_shown(self) -> list[str]:
         """The columns that are there for flips alone."""
-        outputs = {output(copy) for model in self.models for copy in model.copies}
+        outputs = {output(run_index) for model in self.models for run_index in model.run_indexes}
         return [column for column in self.shown if column not in outputs]

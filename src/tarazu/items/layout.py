@@ -11,9 +11,9 @@ IS_SWAPPED = "is_swapped"
 """Among votes whose sides are named: 1 where model B stood first, and 0 where A did."""
 
 
-def present(copy: int) -> str:
+def present(run_index: int) -> str:
     """Where rows were paired: 1 if the model has this row, with or without an output."""
-    return f"present{copy}"
+    return f"present{run_index}"
 
 
 def condition(place: int) -> str:
@@ -30,9 +30,9 @@ def model_suspect(place: int) -> str:
     return f"model_suspect{place}"
 
 
-def rerun_suspect(copy: int) -> str:
+def rerun_suspect(run_index: int) -> str:
     """A column without a role that may name folds or seeds."""
-    return f"rerun_suspect{copy}"
+    return f"rerun_suspect{run_index}"
 
 
 class VoteSides(NamedTuple):
@@ -58,14 +58,14 @@ class Layout:
     sides: VoteSides
 
     @property
-    def copies(self) -> range:
-        return range(sum(len(model.copies) for model in self.models))
+    def run_indexes(self) -> range:
+        return range(sum(len(model.run_indexes) for model in self.models))
 
     @property
     def outputs(self) -> list[str]:
-        return [output(copy) for copy in self.copies]
+        return [output(run_index) for run_index in self.run_indexes]
 
-    def model_of(self, copy: int) -> str:
+    def model_of(self, run_index: int) -> str:
         """The model's name, and its run's if it has several."""
-        model = next(model for model in self.models if copy in model.copies)
-        return model.name if len(model.copies) == 1 else self.names[output(copy)]
+        model = next(model for model in self.models if run_index in model.run_indexes)
+        return model.name if len(model.run_indexes) == 1 else self.names[output(run_index)]

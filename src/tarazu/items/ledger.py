@@ -40,9 +40,11 @@ def handle_missing(
     if lacking:
         _require_a_choice(rows, lacking, answers, layout, reading)
         code = "missing_drop" if reading.missing == "drop" else "missing_wrong"
-        notes = [note(code, model=layout.model_of(copy), count=count) for copy, count in lacking.items()]
+        notes = [note(code, model=layout.model_of(run_index), count=count) for run_index, count in lacking.items()]
     if lacking and reading.missing == "drop":
-        lacks = nw.any_horizontal(*(nw.col(layout.outputs[copy]).is_null() for copy in lacking), ignore_nulls=True)
+        lacks = nw.any_horizontal(
+            *(nw.col(layout.outputs[run_index]).is_null() for run_index in lacking), ignore_nulls=True
+        )
         left_out["missing_prediction"] = rows.count([lacks])[0]
         dropped = _by_group(rows.filter(lacks), groups) if reading.is_audit else None
         rows = rows.filter(~lacks)
@@ -77,7 +79,7 @@ def _without_reference(rows: RowSet, reading: Reading) -> tuple[RowSet, int]:
 
 
 def _lacking(rows: RowSet, columns: Sequence[str], layout: Layout) -> dict[int, int]:
-    """How many items each copy has no output for."""
+    """How many items each run has no output for."""
     counts = rows.count([nw.col(column).is_null() for column in columns])
     return {layout.outputs.index(column): count for column, count in zip(columns, counts, strict=True) if count}
 
@@ -89,12 +91,12 @@ def _require_a_choice(
     if reading.missing == "drop" or (reading.missing == "wrong" and may_be_wrong):
         return
     lines = []
-    for copy, count in list(lacking.items())[:_MOST_MODELS_LISTED]:
+    for run_index, count in list(lacking.items())[:_MOST_MODELS_LISTED]:
         where = None
         if layout.keys:
-            ids = first_keys(rows.filter(nw.col(layout.outputs[copy]).is_null()), layout.keys, 4)
+            ids = first_keys(rows.filter(nw.col(layout.outputs[run_index]).is_null()), layout.keys, 4)
             where = Message("cells.at_ids", column=layout.names[ID], ids=examples(ids, 3))
-        lines.append(Message("cells.no_output", model=layout.model_of(copy), count=count, where=where))
+        lines.append(Message("cells.no_output", model=layout.model_of(run_index), count=count, where=where))
     if len(lacking) > _MOST_MODELS_LISTED:
         lines.append(Message("cells.more_lack_outputs", count=len(lacking) - _MOST_MODELS_LISTED))
     if may_be_wrong:

@@ -123,7 +123,7 @@ def _load(
     frame: Frame, parsed: Sequence[str], inputs: Inputs, layout: Layout, roles: Roles, numbers: NumberReader
 ) -> RowSet:
     reading = numbers.reading
-    others = [column for column in (WEIGHT, FREQUENCY, *map(gold, layout.copies)) if column in layout.names]
+    others = [column for column in (WEIGHT, FREQUENCY, *map(gold, layout.run_indexes)) if column in layout.names]
     frame = numbers.split(frame, [*parsed, *others, *groups.banded(roles)])
     frame = read.binarized(frame, layout, reading)
     needs_each_row = layout.keys or layout.candidates or CLUSTER in layout.names or reading.for_flips
@@ -152,12 +152,12 @@ def _handed_on(
     rows: RowSet, groupings: list[str], answers: Answers, layout: Layout, reading: Reading
 ) -> Frame | Arrays:
     """Only the columns that are promised, without a null."""
-    optional = [COUNT, WEIGHT, CLUSTER, ITEMS, *map(decision, layout.copies)]
+    optional = [COUNT, WEIGHT, CLUSTER, ITEMS, *map(decision, layout.run_indexes)]
     if not layout.has_repeats:  # the means of repeats are scores
         optional.append(TRUTH)
     if reading.reads is Reads.RUNS:
-        optional += map(runs, layout.copies)
-    fills = {gold(copy): float("nan") for copy in layout.copies if gold(copy) in layout.names}
+        optional += map(runs, layout.run_indexes)
+    fills = {gold(run_index): float("nan") for run_index in layout.run_indexes if gold(run_index) in layout.names}
     if SIZE in rows and rows.count([~nw.col(SIZE).is_null()])[0]:
         fills[SIZE] = 1.0
     rows = rows.with_columns(

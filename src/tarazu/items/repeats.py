@@ -15,8 +15,8 @@ from tarazu.items.roles import Reading
 from tarazu.items.rows import RowSet, hold
 
 
-def _failed(copy: int) -> str:
-    return f"failed{copy}"
+def _failed(run_index: int) -> str:
+    return f"failed{run_index}"
 
 
 def combine(answers: Answers, layout: Layout, reading: Reading) -> Answers:
@@ -33,21 +33,21 @@ def combine(answers: Answers, layout: Layout, reading: Reading) -> Answers:
     items = _sums(rows, layout, [pending_note.column for pending_note in answers.pending])
 
     combined: dict[str, nw.Expr] = {}
-    for copy in layout.copies:
-        total, failed, made = nw.col(output(copy)), nw.col(_failed(copy)), nw.col(runs(copy))
+    for run_index in layout.run_indexes:
+        total, failed, made = nw.col(output(run_index)), nw.col(_failed(run_index)), nw.col(runs(run_index))
         if reading.missing == "drop":
             made -= failed
         elif reading.missing == "wrong" and worst is not None:
-            total += failed * worst[output(copy)]
+            total += failed * worst[output(run_index)]
         else:
             total = nw.when(failed == 0).then(total)
         value = total.cast(nw.Int64) if reading.reads is Reads.RUNS else total / made.clip(1)
-        combined |= {output(copy): nw.when(made > 0).then(value), runs(copy): made.clip(1)}
+        combined |= {output(run_index): nw.when(made > 0).then(value), runs(run_index): made.clip(1)}
 
     labelled = items.filter(~nw.col(TRUTH).is_null()) if TRUTH in items else items
     found = labelled.aggregate(
-        runs=nw.max_horizontal(nw.lit(0), *map(runs, layout.copies)).max(),  # Spark needs two or more
-        failed=nw.sum_horizontal(*map(_failed, layout.copies)).sum(),
+        runs=nw.max_horizontal(nw.lit(0), *map(runs, layout.run_indexes)).max(),  # Spark needs two or more
+        failed=nw.sum_horizontal(*map(_failed, layout.run_indexes)).sum(),
     )
     notes = [] if reading.reads is Reads.RUNS else [note("repeats_averaged", runs=found["runs"])]
     if found["failed"]:
@@ -68,14 +68,14 @@ def combine(answers: Answers, layout: Layout, reading: Reading) -> Answers:
 def _sums(rows: RowSet, layout: Layout, unwanted: list[str]) -> RowSet:
     """For each item and model: the sum of the scores, the number of runs, and how many of those have no score."""
     sums: dict[str, nw.Expr] = {}
-    for copy in layout.copies:
-        score, made = nw.col(output(copy)), nw.col(present(copy)).count().cast(nw.Int64)
-        sums |= {output(copy): score.cast(nw.Float64).sum(), runs(copy): made}
-        sums[_failed(copy)] = made - score.count().cast(nw.Int64)
-        if gold(copy) in rows:
-            sums[gold(copy)] = nw.col(gold(copy)).mean()
+    for run_index in layout.run_indexes:
+        score, made = nw.col(output(run_index)), nw.col(present(run_index)).count().cast(nw.Int64)
+        sums |= {output(run_index): score.cast(nw.Float64).sum(), runs(run_index): made}
+        sums[_failed(run_index)] = made - score.count().cast(nw.Int64)
+        if gold(run_index) in rows:
+            sums[gold(run_index)] = nw.col(gold(run_index)).mean()
     sums |= {column: nw.col(column).min() for column in layout.shown if column not in sums}
-    of_one_run = {REPEAT, *unwanted, *map(present, layout.copies), *map(rerun_suspect, layout.copies)}
+    of_one_run = {REPEAT, *unwanted, *map(present, layout.run_indexes), *map(rerun_suspect, layout.run_indexes)}
     carried = ("other", "beside")
     described = [each for each in rows.schema if each not in {*sums, *of_one_run} and not each.startswith(carried)]
     items = hold(rows.frame.group_by(*described).agg(**sums))

@@ -80,7 +80,7 @@ class F1(OfDecisions):
         return ratio(2 * sums["tp"], 2 * sums["tp"] + sums["fp"] + sums["fn"])
 
 
-Condition = Callable[[Item], Column]
+_Predicate = Callable[[Item], Column]
 
 
 class Rate(Share):
@@ -88,7 +88,9 @@ class Rate(Share):
 
     reads = Reads.DECISIONS
 
-    def __init__(self, meets: Condition, among: Condition, why_undefined: str, counts_same_items: bool = True) -> None:
+    def __init__(
+        self, meets: _Predicate, among: _Predicate, why_undefined: str, counts_same_items: bool = True
+    ) -> None:
         self._meets, self._among = meets, among
         self.why_undefined, self.counts_same_items = why_undefined, counts_same_items
         self.method = "exact" if counts_same_items else "jackknife"

@@ -9,20 +9,20 @@ from typing import NamedTuple
 
 from tarazu.render import marks
 from tarazu.render.view import (
-    Block,
     Bullets,
     Cell,
     Chart,
-    Column,
     Command,
     Folded,
     Grid,
     Heading,
     Opening,
     Paragraph,
+    ReportBlock,
     Row,
     Scale,
     Table,
+    TableColumn,
     View,
 )
 from tarazu.wording.messages import inert
@@ -91,11 +91,11 @@ def _plain(text: Text) -> str:
     return escape(inert(text.plain()))
 
 
-def _blocks(blocks: Iterable[Block], level: int) -> str:
+def _blocks(blocks: Iterable[ReportBlock], level: int) -> str:
     return "\n".join(part for block in blocks for part in _block(block, level) if part)
 
 
-def _block(block: Block, level: int) -> Iterator[str]:
+def _block(block: ReportBlock, level: int) -> Iterator[str]:
     match block:
         case Opening():
             yield _opening(block)
@@ -144,7 +144,7 @@ def _table(table: Table) -> str:
     return f'<table class="{_layout(columns)}">{body}</table>'
 
 
-def _layout(columns: Sequence[Column]) -> str:
+def _layout(columns: Sequence[TableColumn]) -> str:
     """On a phone, each row of a stacked table becomes a card."""
     pictures = sum(1 for column in columns if column.scale)
     if pictures == 1:
@@ -154,7 +154,7 @@ def _layout(columns: Sequence[Column]) -> str:
     return "stacked" if len(columns) > _COLUMNS_ON_A_PHONE else "narrow"
 
 
-def _kind(column: Column) -> str:
+def _kind(column: TableColumn) -> str:
     if column.scale:
         return "drawn"
     return "text" if column.is_text else "figure"
@@ -168,7 +168,7 @@ class _Frame(NamedTuple):
     backdrop: str
 
 
-def _frame(column: Column) -> _Frame:
+def _frame(column: TableColumn) -> _Frame:
     attributes = f'class="{_kind(column)}" data-title="{_plain(column.title)}"'
     return _Frame(attributes, column.scale, marks.backdrop(column.scale) if column.scale else "")
 
@@ -189,7 +189,7 @@ def _cell(cell: Cell, frame: _Frame) -> str:
     return f"<td {frame.attributes}{shade}>{content}</td>"
 
 
-def _foot(column: Column) -> str:
+def _foot(column: TableColumn) -> str:
     return f'<td class="drawn"><div><span></span>{_axis(column.scale)}</div></td>' if column.scale else "<td></td>"
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Bullets, Folded, Grid, Heading, Opening, Paragraph, Table, View
+from tarazu.render.view import Bullets, Folded, Grid, Heading, Opening, Paragraph, ReportBlock, Table, View
 from tarazu.wording.messages import inert
 from tarazu.wording.text import Span, Text
 
@@ -75,10 +75,10 @@ class _Writer:
             return f"\\lr{{{content}}}"
         return content
 
-    def blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
+    def blocks(self, blocks: Sequence[ReportBlock]) -> Iterator[str]:
         return (part for block in blocks for part in self.block(block) if part)
 
-    def block(self, block: Block) -> Iterator[str]:
+    def block(self, block: ReportBlock) -> Iterator[str]:
         match block:
             case Opening():
                 yield f"\\noindent\\textbf{{{self.inline(block.headline)}}}"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from tarazu.render.lines import isolated
-from tarazu.render.view import Block, Bullets, Command, Folded, Grid, Heading, Opening, Paragraph, Table, View
+from tarazu.render.view import Bullets, Command, Folded, Grid, Heading, Opening, Paragraph, ReportBlock, Table, View
 from tarazu.wording.messages import inert
 from tarazu.wording.text import Span, Text
 
@@ -44,10 +44,10 @@ class _Writer:
     def inline(self, text: Text) -> str:
         return "".join(isolated(span, _marked_up(span), self.is_rtl) for span in text)
 
-    def blocks(self, blocks: Iterable[Block]) -> Iterator[str]:
+    def blocks(self, blocks: Iterable[ReportBlock]) -> Iterator[str]:
         return (part for block in blocks for part in self.block(block) if part)
 
-    def block(self, block: Block) -> Iterator[str]:
+    def block(self, block: ReportBlock) -> Iterator[str]:
         match block:
             case Opening():
                 yield f"**{self.inline(block.headline)}**"

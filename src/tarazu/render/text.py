@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from tarazu.render.lines import inline, isolated, width_of, wrapped
-from tarazu.render.view import Block, Bullets, Cell, Folded, Grid, Heading, Opening, Paragraph, Scale, Table, View
+from tarazu.render.view import Bullets, Cell, Folded, Grid, Heading, Opening, Paragraph, ReportBlock, Scale, Table, View
 from tarazu.results import Estimate
 from tarazu.wording.text import Span, Text
 
@@ -22,7 +22,7 @@ class _Layout:
     def __init__(self, is_rtl: bool, width: int) -> None:
         self.is_rtl, self.width = is_rtl, width
 
-    def blocks(self, blocks: Sequence[Block]) -> list[str]:
+    def blocks(self, blocks: Sequence[ReportBlock]) -> list[str]:
         """Each block follows a blank line, unless it follows its heading."""
         lines: list[str] = []
         previous = None
@@ -34,7 +34,7 @@ class _Layout:
                 previous = block
         return lines
 
-    def block(self, block: Block) -> Iterator[str]:
+    def block(self, block: ReportBlock) -> Iterator[str]:
         match block:
             case Opening():
                 yield from self.paragraph(block.headline)

@@ -19,7 +19,7 @@ _COLUMNS = {
 _NOT_MEASURES = {"schema", "kind", "settings", "name", "key", "by", "beats", "subject", "advice", "baseline", "result"}
 _NOT_MEASURES |= {"truth", "answer", "threshold", "values", "scope", "higher", "lower"}
 
-Record = dict[str, Any]
+_TidyRow = dict[str, Any]
 
 
 class _Place(NamedTuple):
@@ -85,7 +85,7 @@ def _other_place(node: object, path: str) -> _Place | None:
     return None
 
 
-def _records(node: Any, path: str, about: Mapping[str, str]) -> Iterator[Record]:
+def _records(node: Any, path: str, about: Mapping[str, str]) -> Iterator[_TidyRow]:
     row = {**about, "measure": path}
     match node:
         case Estimate():
@@ -109,7 +109,7 @@ def _records(node: Any, path: str, about: Mapping[str, str]) -> Iterator[Record]
             yield from _fields(node, path, about)
 
 
-def _sequence(nodes: tuple[Any, ...], path: str, about: Mapping[str, str]) -> Iterator[Record]:
+def _sequence(nodes: tuple[Any, ...], path: str, about: Mapping[str, str]) -> Iterator[_TidyRow]:
     for number, node in enumerate(nodes, 1):
         if path.endswith(("notes", "findings")):
             yield {**about, "measure": f"{path}.{node.code}", "text": node.message}
@@ -121,7 +121,7 @@ def _sequence(nodes: tuple[Any, ...], path: str, about: Mapping[str, str]) -> It
             yield from _records(node, path, about)
 
 
-def _fields(node: Any, path: str, about: Mapping[str, str]) -> Iterator[Record]:
+def _fields(node: Any, path: str, about: Mapping[str, str]) -> Iterator[_TidyRow]:
     if place := _place_among_models(node, path) or _place_among_groups(node, path) or _other_place(node, path):
         about, path = {**about, **place.about}, place.path
     for name in json_fields(node.__class__):
@@ -136,7 +136,7 @@ def _fields(node: Any, path: str, about: Mapping[str, str]) -> Iterator[Record]:
                 yield from _estimate(value, "controlled.strata.values", where)
 
 
-def _estimate(node: Estimate, path: str, about: Mapping[str, str]) -> Iterator[Record]:
+def _estimate(node: Estimate, path: str, about: Mapping[str, str]) -> Iterator[_TidyRow]:
     if isinstance(node, score.NamedScore):
         path = f"{path}.{node.name}"
     if isinstance(node, audit.CommonOdds):
@@ -154,7 +154,7 @@ def _estimate(node: Estimate, path: str, about: Mapping[str, str]) -> Iterator[R
         yield from _test(node, path, about)
 
 
-def _test(node: audit.Tested, path: str, about: Mapping[str, str]) -> Iterator[Record]:
+def _test(node: audit.Tested, path: str, about: Mapping[str, str]) -> Iterator[_TidyRow]:
     yield from _records(node.established, f"{path}.established", about)
     match node:
         case audit.Gap():

@@ -37,7 +37,7 @@ class Row(NamedTuple):
     style: Style = "plain"
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     title: Text
     scale: Scale | None = None
     is_text: bool = False
@@ -45,7 +45,7 @@ class Column(NamedTuple):
 
 class Table(NamedTuple):
     corner: Text  # the title above the rows' names
-    columns: Sequence[Column]
+    columns: Sequence[TableColumn]
     rows: Sequence[Row]
     legend: Text | None = None  # of its pictures
     is_main: bool = False  # part of the report's main picture
@@ -118,16 +118,16 @@ class Folded(NamedTuple):
     """Detail that a page or a comment shows on request. As a generator, it costs nothing where it is left out."""
 
     title: Text
-    blocks: Iterable["Block"]
+    blocks: Iterable["ReportBlock"]
     in_text: bool
     is_open: bool = False  # on a page
 
 
-Block = Table | Heading | Opening | Paragraph | Bullets | Command | Grid | Chart | Folded
+ReportBlock = Table | Heading | Opening | Paragraph | Bullets | Command | Grid | Chart | Folded
 
 
 class View(NamedTuple):
     lang: str
     is_rtl: bool
     title: Text
-    blocks: Sequence[Block]
+    blocks: Sequence[ReportBlock]

@@ -22,7 +22,7 @@ from tarazu.results import (
 from tarazu.results.audit import RATES, Group, GroupRates
 from tarazu.results.ranking import Board
 
-Record = dict[str, Any]
+_WideRow = dict[str, Any]
 
 
 def wide_frame(result: Result) -> pl.DataFrame:
@@ -31,7 +31,7 @@ def wide_frame(result: Result) -> pl.DataFrame:
     return frame.cast({name: pl.String if name in ("name", "by", "group") else pl.Float64 for name in unknown})
 
 
-def _columns(**estimates: Estimate | None) -> Record:
+def _columns(**estimates: Estimate | None) -> _WideRow:
     record = {}
     for name, estimate in estimates.items():
         if estimate is not None:
@@ -44,7 +44,7 @@ def _columns(**estimates: Estimate | None) -> Record:
     return record
 
 
-def _score(result: Score) -> Iterator[Record]:
+def _score(result: Score) -> Iterator[_WideRow]:
     parts: list[tuple[str, str | None, Any]] = [("all", None, result)]
     parts += [("task", each.name, each) for each in result.tasks]
     parts += [("slice", joined(each.key), each) for each in result.slices]
@@ -53,7 +53,7 @@ def _score(result: Score) -> Iterator[Record]:
         yield {"part": kind, "name": name, "n": part.n, **_columns(**{each.name: each for each in part.scores})}
 
 
-def _comparison(result: Comparison) -> Iterator[Record]:
+def _comparison(result: Comparison) -> Iterator[_WideRow]:
     yield {
         "part": "all",
         "name": None,
@@ -73,7 +73,7 @@ def _comparison(result: Comparison) -> Iterator[Record]:
         yield {"part": kind, "name": name, "metric": metric, "n": part.n, **figures, **tests}
 
 
-def _ranking(result: Ranking) -> Iterator[Record]:
+def _ranking(result: Ranking) -> Iterator[_WideRow]:
     total = Board((), result.n, result.metric, result.models)
     for kind, boards in (("all", [total]), ("task", result.tasks), ("slice", result.slices)):
         for board in boards:
@@ -87,12 +87,12 @@ def _ranking(result: Ranking) -> Iterator[Record]:
                 yield {**about, "model": model.name, "n": board.n, **_columns(score=model.score), **ranks}
 
 
-def _figures(group: Group | GroupRates, prefix: str = "") -> Record:
+def _figures(group: Group | GroupRates, prefix: str = "") -> _WideRow:
     estimates = {"score": group.score} | {rate: getattr(group.rates, rate) for rate in RATES}
     return _columns(**{prefix + name: estimate for name, estimate in estimates.items()})
 
 
-def _audit(result: Audit) -> Iterator[Record]:
+def _audit(result: Audit) -> Iterator[_WideRow]:
     for table in result.tables:
         controlled = {group.key: group for group in table.controlled.groups} if table.controlled else {}
         for group in table.groups:
@@ -105,19 +105,19 @@ def _audit(result: Audit) -> Iterator[Record]:
             yield record
 
 
-def _audit_by_class(result: AuditByClass) -> Iterator[Record]:
+def _audit_by_class(result: AuditByClass) -> Iterator[_WideRow]:
     return ({"class": audit.name, **record} for audit in result.classes for record in _audit(audit))
 
 
-def _audit_comparison(result: AuditComparison) -> Iterator[Record]:
+def _audit_comparison(result: AuditComparison) -> Iterator[_WideRow]:
     return ({"model": audit.name, **record} for audit in (result.a, result.b) for record in _audit(audit))
 
 
-def _power(result: Power) -> Iterator[Record]:
+def _power(result: Power) -> Iterator[_WideRow]:
     return map(asdict, result.curve)
 
 
-def _check(result: Check) -> Iterator[Record]:
+def _check(result: Check) -> Iterator[_WideRow]:
     for rule in result.rules:
         for condition in rule.conditions:
             allowed = {"at_least": condition.at_least, "at_most": condition.at_most, "outcome": condition.outcome}
@@ -129,7 +129,7 @@ def _check(result: Check) -> Iterator[Record]:
             }
 
 
-_ROWS: dict[str, Callable[[Any], Iterator[Record]]] = {
+_ROWS: dict[str, Callable[[Any], Iterator[_WideRow]]] = {
     Score.kind: _score,
     Comparison.kind: _comparison,
     Ranking.kind: _ranking,

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar, Generic, Literal, TypeVar
 
-from tarazu.common.notes import Note, note
+from tarazu.common.notes import Key, Note, note
 from tarazu.results.base import Estimate, Metric, PValue, Result
 from tarazu.results.comparison import Comparison
 
 T = TypeVar("T")
-Key = tuple[str, ...]
 
 SCORE = "score"
 """The audit's measure. It stands among the rates and among the gaps."""

@@ -38,8 +38,8 @@ def _gauss_hermite() -> tuple[Floats, Floats]:
 
 
 @cache
-def _trapezoid(reach: int, fine: bool) -> tuple[Floats, Floats]:
-    scores = np.linspace(-reach, reach, (64 if fine else 8) * reach + 1)
+def _trapezoid(half_width: int, fine: bool) -> tuple[Floats, Floats]:
+    scores = np.linspace(-half_width, half_width, (64 if fine else 8) * half_width + 1)
     weights = np.exp(-(scores**2) / 2)
     return scores, weights / weights.sum()
 

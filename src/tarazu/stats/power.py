@@ -10,14 +10,14 @@ from scipy import special
 from tarazu.stats import Floats
 from tarazu.stats.roots import solve_rising
 
-_REACH = 7.0  # standard deviations of the number of disagreements
+_HALF_WIDTH = 7.0  # standard deviations of the number of disagreements
 _MOST_TERMS = 4001
 
 
 def _disagreements(n: int, rate: float) -> tuple[Floats, Floats]:
     """The likely numbers of disagreements among n items, and their chances."""
-    reach = _REACH * math.sqrt(n * rate * (1 - rate)) + (12 if rate < 1 else 0)
-    first, last = max(0, math.floor(n * rate - reach)), min(n, math.ceil(n * rate + reach))
+    half_width = _HALF_WIDTH * math.sqrt(n * rate * (1 - rate)) + (12 if rate < 1 else 0)
+    first, last = max(0, math.floor(n * rate - half_width)), min(n, math.ceil(n * rate + half_width))
     # For very large n, an odd stride samples the sawtooth evenly.
     stride = (last - first) // _MOST_TERMS | 1
     m = np.arange(first + -first % stride, last + 1, stride, dtype=float)

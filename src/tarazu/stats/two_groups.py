@@ -53,11 +53,11 @@ def by_variance(
     first, second = (Spread(*(each[side] for each in spread)) for side in sides)
     if_independent = first.variance + second.variance
     variance = if_independent - 2 * correlation * np.sqrt(first.variance * second.variance)
-    growth = (first.growth * first.variance - second.growth * second.variance) / if_independent
+    skew = (first.skew * first.variance - second.skew * second.variance) / if_independent
     welch = if_independent**2 / (first.variance**2 / first.df + second.variance**2 / second.df)
     df = np.where(correlation == 0, welch, np.minimum(first.df, second.df))
-    no_step, tails = np.zeros(()), np.broadcast_to(tail, value.shape)[sides.first]
-    distance = score_interval.reach(Spread(variance, growth, no_step, no_step, df), tails, upward=False)
+    no_allowance, tails = np.zeros(()), np.broadcast_to(tail, value.shape)[sides.first]
+    distance = score_interval.half_width(Spread(variance, skew, no_allowance, no_allowance, df), tails, upward=False)
     errors = np.where(variance > 0, distance / np.sqrt(variance), 0)
     fall, rise = errors * np.sqrt(first.variance), errors * np.sqrt(second.variance)
     return PairLimits(_moved(value[sides.first], -fall), _moved(value[sides.second], rise), correlation)

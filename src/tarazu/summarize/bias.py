@@ -28,20 +28,20 @@ def jackknife_bias(scan: Scan, totals: Totals) -> Array | None:
 
 
 def _rises_without_each_item(scan: Scan, totals: Totals) -> Array:
-    """[slice, part, copy]: their sum, over the items without which the value is still defined."""
+    """[slice, part, run]: their sum, over the items without which the value is still defined."""
 
     def ask(block: Block) -> Requests:
         cells, weight = scan.strata.cells(block), block.get(WEIGHT, 1)
 
-        def in_its_cell(by_copy: Array, copy: int) -> Column:
-            return take(by_copy[..., copy].ravel(), cells.code)
+        def in_its_cell(by_run: Array, run_index: int) -> Column:
+            return take(by_run[..., run_index].ravel(), cells.code)
 
         requests: dict[Hashable, Request] = {}
-        for copy, terms in enumerate(scan.terms(block)):
+        for run_index, terms in enumerate(scan.terms(block)):
             item = {**terms, ITEMS: 1}
-            others = {name: in_its_cell(totals.sums[name], copy) - times(item[name], weight) for name in item}
-            rise = scan.measure.value(others) - in_its_cell(totals.value, copy)
-            requests[copy] = Total(np.where(np.isnan(rise), 0, rise), cells)
+            others = {name: in_its_cell(totals.sums[name], run_index) - times(item[name], weight) for name in item}
+            rise = scan.measure.value(others) - in_its_cell(totals.value, run_index)
+            requests[run_index] = Total(np.where(np.isnan(rise), 0, rise), cells)
         return requests
 
     found = scan.sample.rows.sums(ask)

@@ -23,7 +23,7 @@ def paired_table(sample: Sample, share: Share) -> Array:
     """[A's score, B's score]"""
 
     def place(block: Block) -> Column:
-        a, b = (as_place(sample.terms(block, share, copy)[SCORE]) for copy in (0, 1))
+        a, b = (as_place(sample.terms(block, share, run_index)[SCORE]) for run_index in (0, 1))
         return 2 * a + b
 
     return _counted(sample, place, (2, 2))
@@ -32,7 +32,7 @@ def paired_table(sample: Sample, share: Share) -> Array:
 def paired_table_of(summary: Summary) -> Array:
     """The same with no further pass, from the summary of two unweighted shares in one slice and part."""
     assert summary.pairs.disagreement is not None
-    (a, b), items = summary.sums[SCORE].ravel(), summary.own.rows[0, 0]
+    (a, b), items = summary.sums[SCORE].ravel(), summary.marginal.rows[0, 0]
     both = (a + b - np.round(summary.pairs.disagreement.item() * items)) / 2
     return np.array([[items - a - b + both, b - both], [a - both, both]]).astype(np.int64)
 
@@ -48,12 +48,12 @@ def decision_table(sample: Sample, groups: Partition, decided: Callable[[Block],
     return _counted(sample, place, (len(groups.keys), 3, 2))
 
 
-def confusions(sample: Sample, copy: int) -> Array:
+def confusions(sample: Sample, run_index: int) -> Array:
     """[class, answer], where the first of each is for no class."""
     size = len(sample.items.classes) + 1
 
     def place(block: Block) -> Column:
-        item = item_of(block, copy)
+        item = item_of(block, run_index)
         return (as_place(item.truth) - OTHER) * size + as_place(item.output) - OTHER
 
     return _counted(sample, place, (size, size))

@@ -15,10 +15,10 @@ from tarazu.summarize.rows import (
     SLOT,
     Across,
     Block,
+    Engine,
     PairPowers,
     Request,
     Requests,
-    Rows,
     Slots,
     Total,
     steady,
@@ -35,8 +35,8 @@ class Powers(NamedTuple):
     """Σ(wz)², Σ(wz)³ and Σ(wz)⁴ over the items."""
 
     variance: Array
-    skew: Array
-    fourth: Array
+    third_moment: Array
+    fourth_moment: Array
 
 
 class Influence:
@@ -49,13 +49,13 @@ class Influence:
     def of_items(self, block: Block, all_terms: Sequence[Terms]) -> list[Column]:
         """wz for each series."""
         cells, starts = self.scan.strata.cells(block), self.scan.starts.tolist()
-        by_copy = [self._of_copy(cells, copy, terms) for copy, terms in enumerate(all_terms)]
-        by_series = (_mean(by_copy[start:end]) for start, end in pairwise(starts))
+        by_run = [self._of_run(cells, run_index, terms) for run_index, terms in enumerate(all_terms)]
+        by_series = (_mean(by_run[start:end]) for start, end in pairwise(starts))
         return [times(each, block.get(WEIGHT, 1)) for each in by_series]
 
-    def _of_copy(self, cells: Slots, copy: int, terms: Terms) -> Column:
+    def _of_run(self, cells: Slots, run_index: int, terms: Terms) -> Column:
         def part(name: str) -> Column:
-            slopes, term = self._slopes[name][:, :, copy].ravel(), terms.get(name, 1)
+            slopes, term = self._slopes[name][:, :, run_index].ravel(), terms.get(name, 1)
             if isinstance(term, ByClass):
                 return take(slopes, self.scan.class_slots(cells, term).code) * term.values
             return times(take(slopes, cells.code), term)
@@ -72,12 +72,12 @@ class Influence:
             for series, influence in enumerate(influences):
                 square = influence * influence
                 requests["variance", series] = Total(square, slices)
-                requests["skew", series] = Total(square * influence, slices)
+                requests["third_moment", series] = Total(square * influence, slices)
             return requests
 
         found = self.scan.sample.rows.sums(ask)
-        variance, skew = (_by_series(found, name, self.scan) for name in ("variance", "skew"))
-        return Powers(variance, skew, np.zeros_like(skew)), Powers(*steady(found["pairs"]))
+        variance, third_moment = (_by_series(found, name, self.scan) for name in ("variance", "third_moment"))
+        return Powers(variance, third_moment, np.zeros_like(third_moment)), Powers(*steady(found["pairs"]))
 
 
 def _mean(columns: list[Column]) -> Column:
@@ -121,7 +121,7 @@ class Residuals:
         self.scan, self.totals, self._influence = influence.scan, influence.totals, influence
         self._series = range(len(self.scan.series))
         self._slices, self._parts = self.scan.strata.shape
-        self._rows: Rows = self.scan.sample.rows.by_cluster(self.scan.strata.cells, self._of_items)
+        self._rows: Engine = self.scan.sample.rows.by_cluster(self.scan.strata.cells, self._of_items)
         self._columns = self._of_cells
         if self._parts > 1:  # residuals are taken within each part, and a cluster may span several
             self._rows, self._columns = self._rows.by_cluster(self._slice_of, self._of_cells), dict
@@ -139,9 +139,9 @@ class Residuals:
         return Slots(take(np.repeat(np.arange(self._slices), self._parts), cells[SLOT]), self._slices)
 
     def _of_cells(self, cells: Block, /) -> Block:
-        totals, first_copies, columns = self.totals, self.scan.starts[:-1], {}
-        per_weight = ratio(np.ones(1), counted(totals.sums)[..., first_copies], 0)
-        shares = np.nan_to_num(totals.shares[..., first_copies])
+        totals, first_runs, columns = self.totals, self.scan.starts[:-1], {}
+        per_weight = ratio(np.ones(1), counted(totals.sums)[..., first_runs], 0)
+        shares = np.nan_to_num(totals.shares[..., first_runs])
         of_lone = self.scan.blended(_departures(totals)) / np.maximum(1 - shares, _LEAST_REST)
         for series in self._series:
             influence = cells[f"influence{series}"]
@@ -164,8 +164,8 @@ class Residuals:
             return requests | self._paired(columns, slices) if len(self.scan.pairs.first) else requests
 
         found = self._rows.sums(ask)
-        taken = {name: _by_series(found, name, self.scan) for name in ClusterSums._fields if name != "fourth"}
-        own = ClusterSums(**taken, fourth=np.zeros_like(taken["cr3"]))
+        taken = {name: _by_series(found, name, self.scan) for name in ClusterSums._fields if name != "fourth_moment"}
+        own = ClusterSums(**taken, fourth_moment=np.zeros_like(taken["cr3"]))
         return own, self._of_pairs(own, found), {pair: steady(found["across", *pair]) for pair in wanted}
 
     def _paired(self, columns: Block, slices: Slots) -> dict[Hashable, Request]:
@@ -186,9 +186,9 @@ class Residuals:
         layout = ClusterSums(*(np.where(takes_first, each[:, first], each[:, second]) for each in own))
         if not len(first):
             return layout
-        (cr3, skew, fourth), (cr2,) = (steady(found[name]) for name in ("residuals", "cr2"))
+        (cr3, third_moment, fourth_moment), (cr2,) = (steady(found[name]) for name in ("residuals", "cr2"))
         number = np.minimum(own.number[:, first], own.number[:, second])
-        return layout._replace(number=number, cr3=cr3, cr2=cr2, skew=skew, fourth=fourth)
+        return layout._replace(number=number, cr3=cr3, cr2=cr2, third_moment=third_moment, fourth_moment=fourth_moment)
 
 
 def _rest(share: Column) -> Column:
@@ -206,6 +206,6 @@ def _own(columns: Block, series: int, slices: Slots) -> dict[Hashable, Request]:
         "lever_squared": lever * lever,
         "cr3": square,
         "cr2": square * rest,
-        "skew": square * residual,
+        "third_moment": square * residual,
     }
     return {(name, series): Total(term, slices) for name, term in terms.items()}

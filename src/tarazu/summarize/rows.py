@@ -69,32 +69,32 @@ Request = Total | PairPowers | Largest | Across
 Requests = Mapping[Hashable, Request]
 
 
-class Rows(Protocol):
+class Engine(Protocol):
     def has(self, column: str) -> bool: ...
 
     def sums(self, ask: Callable[[Block], Requests]) -> dict[Hashable, Array]:
         """The answer to each request, in one pass."""
 
-    def where(self, condition: Callable[[Block], Column]) -> "Rows": ...
+    def where(self, condition: Callable[[Block], Column]) -> "Engine": ...
 
-    def weighted(self, weight: Callable[[Block], Column]) -> "Rows":
+    def weighted(self, weight: Callable[[Block], Column]) -> "Engine":
         """The same rows with these weights, in place of any that they have."""
 
-    def selected(self, columns: Callable[[Block], Block]) -> "Rows":
+    def selected(self, columns: Callable[[Block], Block]) -> "Engine":
         """The same rows with these columns, beside their clusters, counts and weights."""
 
-    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> "Rows":
+    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> "Engine":
         """A row for each CLUSTER and SLOT, with the sums of the values. These rows stay in the engine."""
 
     def collected(self, columns: Callable[[Block], Block], is_kept: Callable[[Block], Column]) -> Mapping[str, Array]:
         """These columns, and any COUNT, as arrays. `is_kept` reads them, and must leave few rows."""
 
-    def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> "Rows":
+    def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> "Engine":
         """The rows with these terms in place of their texts, so that edit distances are found only once."""
 
     def with_rank_terms(
         self, scores: Sequence[str], slots: Callable[[Block], Slots], terms: Callable[[str, Column, Column], Terms]
-    ) -> "Rows":
+    ) -> "Engine":
         """The rows and, for each column of scores, `terms(its name, the truth, its ranks within each slot)`."""
 
     def distinct_scores(self, column: str, most: int) -> Array | None:

@@ -9,21 +9,21 @@ from tarazu.items import clean
 from tarazu.items.clean import Grouping, Items
 from tarazu.measures.base import Column, Item, Measure, Terms, ratio
 from tarazu.summarize.local import local_rows
-from tarazu.summarize.rows import Block, Largest, Rows, Slots, Total, as_place, steady, take, times
+from tarazu.summarize.rows import Block, Engine, Largest, Slots, Total, as_place, steady, take, times
 from tarazu.summarize.strata import Partition, Strata, partition, whole
 
 
 class Series(NamedTuple):
-    """One measure of one model, which is the mean over that model's copies."""
+    """One measure of one model, which is the mean over that model's runs."""
 
     measure: Measure
-    copies: tuple[int, ...]
+    run_indexes: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Sample:
     items: Items
-    rows: Rows
+    rows: Engine
     stored: tuple[str, ...] = ()  # the names of the terms that the rows already hold
 
     @property
@@ -35,11 +35,11 @@ class Sample:
         return self.rows.has(clean.CLUSTER)
 
     @property
-    def copies(self) -> list[int]:
-        return [copy for model in self.items.models for copy in model.copies]
+    def run_indexes(self) -> list[int]:
+        return [run_index for model in self.items.models for run_index in model.run_indexes]
 
     def series(self, measure: Measure) -> list[Series]:
-        return [Series(measure, model.copies) for model in self.items.models]
+        return [Series(measure, model.run_indexes) for model in self.items.models]
 
     def whole(self) -> Partition:
         return whole(self.items.ledger.used)
@@ -58,7 +58,9 @@ class Sample:
         return bool(found["rows"][0])
 
     def fewest_runs(self) -> int:
-        found = self.rows.sums(lambda block: {copy: Largest(-1.0 * block[clean.runs(copy)]) for copy in self.copies})
+        found = self.rows.sums(
+            lambda block: {run_index: Largest(-1.0 * block[clean.runs(run_index)]) for run_index in self.run_indexes}
+        )
         return -int(max(map(float, found.values())))
 
     def where(self, condition: Callable[[Block], Column]) -> "Sample":
@@ -77,10 +79,10 @@ class Sample:
 
         return replace(self, rows=self.rows.weighted(new_weight)).where(lambda block: block[clean.WEIGHT] > 0)
 
-    def terms(self, block: Block, measure: Measure, copy: int) -> Terms:
+    def terms(self, block: Block, measure: Measure, run_index: int) -> Terms:
         if self.stored:
-            return {name: block[f"{clean.output(copy)}_{name}"] for name in self.stored}
-        return measure.terms(item_of(block, copy, measure.reads))
+            return {name: block[f"{clean.output(run_index)}_{name}"] for name in self.stored}
+        return measure.terms(item_of(block, run_index, measure.reads))
 
     def with_text_terms(self, measure: Measure) -> "Sample":
         """Edit distances are costly, and the same in every slice, so they are found once."""
@@ -89,11 +91,17 @@ class Sample:
         names: dict[str, None] = {}
 
         def terms(block: Block) -> Terms:
-            found = {copy: measure.terms(item_of(block, copy, measure.reads)) for copy in self.copies}
+            found = {
+                run_index: measure.terms(item_of(block, run_index, measure.reads)) for run_index in self.run_indexes
+            }
             names.update(dict.fromkeys(found[0]))
-            return {f"{clean.output(copy)}_{name}": term for copy in found for name, term in found[copy].items()}
+            return {
+                f"{clean.output(run_index)}_{name}": term
+                for run_index in found
+                for name, term in found[run_index].items()
+            }
 
-        rows = self.rows.with_text_terms([clean.TRUTH, *map(clean.output, self.copies)], terms)
+        rows = self.rows.with_text_terms([clean.TRUTH, *map(clean.output, self.run_indexes)], terms)
         return Sample(self.items, rows, tuple(names))
 
     def with_rank_terms(self, measure: Measure, slots: Callable[[Block], Slots]) -> "Sample":
@@ -106,22 +114,22 @@ class Sample:
             names.update(dict.fromkeys(found))
             return {f"{output}_{name}": term for name, term in found.items()}
 
-        rows = self.rows.with_rank_terms([clean.output(copy) for copy in self.copies], slots, terms)
+        rows = self.rows.with_rank_terms([clean.output(run_index) for run_index in self.run_indexes], slots, terms)
         return Sample(self.items, rows, tuple(names))
 
 
-def item_of(block: Block, copy: int, reads: Reads | None = None) -> Item:
-    output, truth = block[clean.output(copy)], block.get(clean.TRUTH)
+def item_of(block: Block, run_index: int, reads: Reads | None = None) -> Item:
+    output, truth = block[clean.output(run_index)], block.get(clean.TRUTH)
     if reads is Reads.DECISIONS:
-        output = block.get(clean.decision(copy), output)
+        output = block.get(clean.decision(run_index), output)
         if truth is None:
             truth = as_place(output) * 0 + clean.UNLABELLED
     return Item(
         truth,
         output,
-        runs=block.get(clean.runs(copy)),
+        runs=block.get(clean.runs(run_index)),
         size=block.get(clean.SIZE),
-        gold=block.get(clean.gold(copy)),
+        gold=block.get(clean.gold(run_index)),
         is_one_label=clean.ITEMS in block,
     )
 

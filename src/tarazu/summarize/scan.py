@@ -36,7 +36,7 @@ def summarize(
     scan = Scan(sample.with_rank_terms(series[0].measure, strata.cells), series, pairs, strata, scores)
     totals = total(scan)
     unseen = _unseen_moves(scan, totals)
-    own = replace(_own(scan, totals, unseen), bias=jackknife_bias(scan, totals))
+    own = replace(_marginal(scan, totals, unseen), bias=jackknife_bias(scan, totals))
     paired = _paired(scan, totals, own, unseen)
     shared: dict[tuple[int, int], Array] = {}
     if _counts_say_it_all(scan):
@@ -65,12 +65,14 @@ def _counts_say_it_all(scan: Scan) -> bool:
 
 
 def _of_disagreements(lead: Array, disagreement: Array, rows: Array) -> Powers:
-    variance, skew = (disagreement - lead**2) / rows, (lead - 3 * lead * disagreement + 2 * lead**3) / rows**2
-    return Powers(variance, skew, np.zeros_like(skew))
+    variance, third_moment = (disagreement - lead**2) / rows, (lead - 3 * lead * disagreement + 2 * lead**3) / rows**2
+    return Powers(variance, third_moment, np.zeros_like(third_moment))
 
 
 def _with_powers(moments: Moments, powers: Powers) -> Moments:
-    return replace(moments, variance=powers.variance, skew=powers.skew, fourth=powers.fourth)
+    return replace(
+        moments, variance=powers.variance, third_moment=powers.third_moment, fourth_moment=powers.fourth_moment
+    )
 
 
 def _unseen_moves(scan: Scan, totals: Totals) -> Array:
@@ -84,7 +86,7 @@ def _unseen_moves(scan: Scan, totals: Totals) -> Array:
     return np.array([[in_the_worst_part(each) for each in moves] for moves in by_range]).transpose(1, 2, 3, 0)
 
 
-def _own(scan: Scan, totals: Totals, unseen: Array) -> Moments:
+def _marginal(scan: Scan, totals: Totals, unseen: Array) -> Moments:
     kish = 1 / totals.mixed(totals.shares * ratio(totals.item_weight, counted(totals.sums)))
     down, up = unseen.max(axis=-1)
     down_alone, up_alone = unseen.diagonal(axis1=-2, axis2=-1) if unseen.shape[-1] > 1 else (None, None)
@@ -94,8 +96,8 @@ def _own(scan: Scan, totals: Totals, unseen: Array) -> Moments:
         rows=scan.blended(np.where(totals.shares == 0, 0, totals.rows).sum(axis=1)),
         kish=_whole_if_near(scan.blended(kish)),
         variance=np.zeros_like(value),
-        skew=np.zeros_like(value),
-        fourth=np.zeros_like(value),
+        third_moment=np.zeros_like(value),
+        fourth_moment=np.zeros_like(value),
         down=down,
         up=up,
         down_alone=down_alone,
@@ -153,8 +155,8 @@ def _paired(scan: Scan, totals: Totals, own: Moments, unseen: Array) -> Moments:
         rows=np.minimum(a.rows, b.rows),
         kish=np.minimum(a.kish, b.kish),
         variance=a.variance,
-        skew=a.skew,
-        fourth=a.fourth,
+        third_moment=a.third_moment,
+        fourth_moment=a.fourth_moment,
         down=(b.down + a.up) * scan.measure.unseen_apart,
         up=(b.up + a.down) * scan.measure.unseen_apart,
         exact=b.exact - a.exact if is_few and a.exact is not None and b.exact is not None else None,

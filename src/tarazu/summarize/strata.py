@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tarazu.common.limits import MOST_CELLS, MOST_GROUPS, MOST_SUMS
+from tarazu.common.notes import Key
 from tarazu.errors import LimitError
 from tarazu.items.clean import ITEMS, NO_GROUP, Grouping, band_names
 from tarazu.measures.base import Array, Column
-from tarazu.summarize.rows import Block, Rows, Slots, Total, as_place, passed, take
+from tarazu.summarize.rows import Block, Engine, Slots, Total, as_place, passed, take
 from tarazu.wording.messages import examples
-
-Key = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def _items_in(block: Block) -> Column:
 
 
 def partition(
-    rows: Rows,
+    rows: Engine,
     groupings: Mapping[str, Grouping],
     items: int,
     also: Block | None = None,
@@ -67,7 +66,12 @@ def partition(
 
 
 def _refined(
-    coarse: Partition, rows: Rows, column: str, grouping: Grouping, also: Block | None, size: Callable[[Block], Column]
+    coarse: Partition,
+    rows: Engine,
+    column: str,
+    grouping: Grouping,
+    also: Block | None,
+    size: Callable[[Block], Column],
 ) -> Partition:
     names, cuts = ("", *grouping.names), np.array([-sys.float_info.max, *grouping.cuts])
 
@@ -88,7 +92,7 @@ def _refined(
     )
 
 
-def in_quantiles(rows: Rows, column: str, name: str, count: int) -> Grouping:
+def in_quantiles(rows: Engine, column: str, name: str, count: int) -> Grouping:
     """A column of amounts in about so many bands of equal size, with cuts as short as keeps them apart."""
     known = rows.where(lambda block: block[column] >= -sys.float_info.max)
     exact = np.unique(known.quantiles(column, np.arange(1, count) / count)).tolist()
@@ -97,7 +101,7 @@ def in_quantiles(rows: Rows, column: str, name: str, count: int) -> Grouping:
     return Grouping(name, band_names(cuts), tuple(cuts))
 
 
-def crossed(rows: Rows, first: Partition, second: Partition) -> Partition:
+def crossed(rows: Engine, first: Partition, second: Partition) -> Partition:
     """Every key of one with every key of the other, whether or not it occurs."""
     count = len(first.keys) * len(second.keys)
     if count > MOST_CELLS:
@@ -110,13 +114,13 @@ def crossed(rows: Rows, first: Partition, second: Partition) -> Partition:
     return Partition(first.by + second.by, keys, _sizes(rows, place, count, _items_in), place)
 
 
-def _sizes(rows: Rows, place: Callable[[Block], Column], count: int, size: Callable[[Block], Column]) -> Array:
+def _sizes(rows: Engine, place: Callable[[Block], Column], count: int, size: Callable[[Block], Column]) -> Array:
     sizes = rows.sums(lambda block: {"items": Total(size(block), Slots(place(block), count))})["items"]
     return sizes.astype(np.int64)
 
 
 Mix = Callable[[Array, Array], Array]
-"""From the weight in each [slice, part, copy], and whether the measure is defined there, to how much each counts."""
+"""From the weight in each [slice, part, run], and whether the measure is defined there, to how much each counts."""
 
 
 def equally(weight: Array, is_defined: Array) -> Array:

@@ -18,8 +18,8 @@ class ClusterSums(NamedTuple):
     lever_squared: Array  # Σa²
     cr3: Array  # Σe²
     cr2: Array  # Σe²(1 − h)
-    skew: Array  # Σe³
-    fourth: Array  # Σe⁴
+    third_moment: Array  # Σe³
+    fourth_moment: Array  # Σe⁴
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Moments:
     rows: Array  # how many it rests on
     kish: Array  # what their weights leave of them: (Σw)²/Σw²
     variance: Array  # Σ(wz)², as if the rows were independent
-    skew: Array  # Σ(wz)³
-    fourth: Array  # Σ(wz)⁴, for a difference
+    third_moment: Array  # Σ(wz)³
+    fourth_moment: Array  # Σ(wz)⁴, for a difference
     down: Array  # how far a few unseen items could lower it
     up: Array  # or raise it
     down_alone: Array | None = None  # for its own interval, where another model has widened the range of the scores
@@ -79,12 +79,12 @@ class Moments:
 
 @dataclass(frozen=True)
 class Summary:
-    """A series is a model's measure, or one of an audit's rates. With runs, it is the mean of several copies."""
+    """A series is a model's measure, or one of an audit's rates. With runs, it is the mean of several."""
 
-    own: Moments  # [slice, series]
+    marginal: Moments  # [slice, series]
     pairs: Moments  # [slice, pair]: the second series minus the first
-    sums: Sums  # [slice, part, copy]: of each term
-    by_part: Array  # [slice, part, copy]: the value within each part
+    sums: Sums  # [slice, part, run]: of each term
+    by_part: Array  # [slice, part, run]: the value within each part
     scores: tuple[float, float]  # the range that was allowed for an item's score, in a measure that has one
     across: dict[tuple[int, int], Array]  # for two series, [slice, slice]: Σee′ over the clusters that span slices
 
@@ -92,7 +92,7 @@ class Summary:
         if len(places) == len(self.by_part):
             return self
         return Summary(
-            self.own.at(places),
+            self.marginal.at(places),
             self.pairs.at(places),
             {name: sums[places] for name, sums in self.sums.items()},
             self.by_part[places],

@@ -14,7 +14,7 @@ import numpy as np
 from tarazu.items.clean import COUNT
 from tarazu.measures.base import ITEMS, Array, Column, Sums
 from tarazu.summarize.influence import Influence
-from tarazu.summarize.rows import SLOT, Block, Pairs, Requests, Rows, Slots, Total, take
+from tarazu.summarize.rows import SLOT, Block, Engine, Pairs, Requests, Slots, Total, take
 from tarazu.summarize.summary import Moments
 from tarazu.summarize.totals import Scan, Totals
 
@@ -49,7 +49,7 @@ def parts_of(scan: Scan, totals: Totals, paired: Moments) -> Array:
     """[slice, pair]: its `Parts`, or None where many units differ."""
     found = np.full(paired.value.shape, None, object)
     clusters = paired.clusters
-    squares, fourths = (clusters.cr3, clusters.fourth) if clusters else (paired.variance, paired.fourth)
+    squares, fourths = (clusters.cr3, clusters.fourth_moment) if clusters else (paired.variance, paired.fourth_moment)
     are_many = (squares**2 > _SURELY_MANY * fourths) & (fourths > np.finfo(float).tiny)
     is_wanted = ~are_many & ~np.isnan(paired.value)
     is_small = paired.units.max(axis=1)[is_wanted.any(axis=1)].sum() <= _MOST_HELD_UNCOUNTED
@@ -91,7 +91,7 @@ class _Units:
             return {str(place): each for place, each in enumerate(influence.of_items(block, chosen.terms(block)))}
 
         slots = scan.strata.slices.slots
-        self._rows: Rows = scan.sample.rows
+        self._rows: Engine = scan.sample.rows
         self._columns: Callable[[Block], Block] = lambda block: {**of_items(block), SLOT: slots(block).code}
         if scan.sample.is_clustered:
             self._rows = self._rows.by_cluster(slots, of_items)
@@ -128,12 +128,12 @@ class _Units:
             yield at, {name: column[order[starts[at] : starts[at + 1]]] for name, column in rows.items()}
 
 
-def _pooled_slopes(scan: Scan, totals: Totals, pairs: Pairs, copies: Array) -> Sums:
-    """[slice, part, copy]: the slopes at the mean sums of each pair, repeated for its number of copies."""
+def _pooled_slopes(scan: Scan, totals: Totals, pairs: Pairs, run_indexes: Array) -> Sums:
+    """[slice, part, run]: the slopes at the mean sums of each pair, repeated for its number of runs."""
 
-    def pooled(by_copy: Array) -> Array:
-        by_series = np.moveaxis(scan.blended(np.moveaxis(by_copy, 2, -1)), -1, 2)
-        return np.repeat((by_series[:, :, pairs.first] + by_series[:, :, pairs.second]) / 2, copies, axis=2)
+    def pooled(by_run: Array) -> Array:
+        by_series = np.moveaxis(scan.blended(np.moveaxis(by_run, 2, -1)), -1, 2)
+        return np.repeat((by_series[:, :, pairs.first] + by_series[:, :, pairs.second]) / 2, run_indexes, axis=2)
 
     sums = {name: pooled(each) for name, each in totals.sums.items()}
     slopes = scan.measure.slopes(sums, _NUDGE * pooled(totals.item_weight))

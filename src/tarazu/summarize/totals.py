@@ -58,17 +58,17 @@ class Scan:
         return self.series[0].measure
 
     @cached_property
-    def copies(self) -> list[tuple[Measure, int]]:
-        return [(measure, copy) for measure, copies in self.series for copy in copies]
+    def run_indexes(self) -> list[tuple[Measure, int]]:
+        return [(measure, run_index) for measure, run_indexes in self.series for run_index in run_indexes]
 
     @cached_property
     def starts(self) -> Array:
-        """Where each series' copies start, and then where the last one's end."""
-        return np.cumsum([0, *(len(each.copies) for each in self.series)])
+        """Where each series' runs start, and then where the last one's end."""
+        return np.cumsum([0, *(len(each.run_indexes) for each in self.series)])
 
     @cached_property
     def has_runs(self) -> bool:
-        return len(self.copies) > len(self.series)
+        return len(self.run_indexes) > len(self.series)
 
     @cached_property
     def are_shares(self) -> bool:
@@ -79,21 +79,21 @@ class Scan:
         return len(self.sample.items.classes) + 1
 
     def terms(self, block: Block) -> list[Terms]:
-        return [self.sample.terms(block, measure, copy) for measure, copy in self.copies]
+        return [self.sample.terms(block, measure, run_index) for measure, run_index in self.run_indexes]
 
     def class_slots(self, cells: Slots, term: ByClass) -> Slots:
         return Slots(cells.code * self.classes + as_place(term.code) + 1, cells.size * self.classes)
 
-    def blended(self, by_copy: Array) -> Array:
-        """Each series' mean over its copies, which are on the last axis."""
+    def blended(self, by_run: Array) -> Array:
+        """Each series' mean over its runs, which are on the last axis."""
         if not self.has_runs:
-            return by_copy
-        return np.asarray(np.add.reduceat(by_copy, self.starts[:-1], axis=-1) / np.diff(self.starts))
+            return by_run
+        return np.asarray(np.add.reduceat(by_run, self.starts[:-1], axis=-1) / np.diff(self.starts))
 
 
 @dataclass(frozen=True)
 class Totals:
-    """Arrays run over [slice, part, copy]."""
+    """Arrays run over [slice, part, run]."""
 
     sums: Sums
     rows: Array  # that are counted
@@ -133,8 +133,8 @@ class Totals:
 def _require_room(scan: Scan) -> None:
     """Limits that are each met can still multiply past any memory."""
     slices, parts = scan.strata.shape
-    of_a_copy = 3 * scan.classes if scan.measure.reads is Reads.CLASSES else 1
-    count = slices * parts * (len(scan.copies) * of_a_copy + len(scan.pairs.first))
+    of_a_run = 3 * scan.classes if scan.measure.reads is Reads.CLASSES else 1
+    count = slices * parts * (len(scan.run_indexes) * of_a_run + len(scan.pairs.first))
     if count > MOST_SUMS:
         raise LimitError("summarize.sums", count=count, cells=slices * parts, most=MOST_SUMS)
 
@@ -142,17 +142,17 @@ def _require_room(scan: Scan) -> None:
 def total(scan: Scan) -> Totals:
     _require_room(scan)
     found = scan.sample.rows.sums(lambda block: _requests(scan, block))
-    shape, copies = scan.strata.shape, range(len(scan.copies))
+    shape, run_indexes = scan.strata.shape, range(len(scan.run_indexes))
 
     def gathered(name: str) -> Array:
-        by_copy = np.stack([found[name, copy] for copy in copies], axis=1)
-        if len(by_copy) == shape[0] * shape[1]:
-            return by_copy.reshape(*shape, -1)
-        return by_copy.reshape(*shape, scan.classes, -1).swapaxes(2, 3)
+        by_run = np.stack([found[name, run_index] for run_index in run_indexes], axis=1)
+        if len(by_run) == shape[0] * shape[1]:
+            return by_run.reshape(*shape, -1)
+        return by_run.reshape(*shape, scan.classes, -1).swapaxes(2, 3)
 
     names = [key[0] for key in found if isinstance(key, tuple) and key[1] == 0 and not key[0].startswith("_")]
     sums = {name: gathered(name) for name in names}
-    sums[ITEMS] = np.repeat(found[ITEMS].reshape(*shape, 1), len(copies), axis=2)
+    sums[ITEMS] = np.repeat(found[ITEMS].reshape(*shape, 1), len(run_indexes), axis=2)
     rows, item_weight = counted(sums), np.ones_like(sums[ITEMS])
     if scan.sample.is_weighted:
         sums = {name: steady(each, 13) for name, each in sums.items()}
@@ -168,22 +168,22 @@ def total(scan: Scan) -> Totals:
 def _requests(scan: Scan, block: Block) -> Requests:
     cells, weight, all_terms = scan.strata.cells(block), block.get(WEIGHT, 1), scan.terms(block)
     requests: dict[Hashable, Request] = {ITEMS: Total(weight, cells)}
-    for copy, terms in enumerate(all_terms):
+    for run_index, terms in enumerate(all_terms):
         for name, term in terms.items():
             if isinstance(term, ByClass):
-                requests[name, copy] = Total(times(term.values, weight), scan.class_slots(cells, term))
+                requests[name, run_index] = Total(times(term.values, weight), scan.class_slots(cells, term))
             else:
-                requests[name, copy] = Total(times(term, weight), cells)
+                requests[name, run_index] = Total(times(term, weight), cells)
         is_counted: Column = terms.get(COUNTED, True)
         if scan.sample.is_weighted:
-            requests["_rows", copy] = Total(is_counted, cells)
-            requests["_squared", copy] = Total(weight * weight * is_counted, cells)
+            requests["_rows", run_index] = Total(is_counted, cells)
+            requests["_squared", run_index] = Total(weight * weight * is_counted, cells)
         if scan.sample.is_weighted and scan.strata.parts:
-            requests["_cubed", copy] = Total(weight * weight * weight * is_counted, cells)
+            requests["_cubed", run_index] = Total(weight * weight * weight * is_counted, cells)
         if isinstance(scan.measure, Mean) and not isinstance(scan.measure, Share):
             score: Column = terms[SCORE]
-            requests["_most", copy] = Largest(score, is_counted)
-            requests["_least", copy] = Largest(-1.0 * score, is_counted)
+            requests["_most", run_index] = Largest(score, is_counted)
+            requests["_least", run_index] = Largest(-1.0 * score, is_counted)
     if scan.are_shares and len(scan.pairs.first):
         requests["disagreeing"] = PairPowers([terms[SCORE] for terms in all_terms], scan.pairs, (2,), cells, weight)
     return requests
@@ -198,8 +198,8 @@ def _score_ranges(scan: Scan, found: dict[Hashable, Array]) -> list[tuple[float,
         return [scan.scores]
     ranges = []
     for start, end in pairwise(scan.starts.tolist()):
-        least = -max(float(found["_least", copy]) for copy in range(start, end))
-        most = max(float(found["_most", copy]) for copy in range(start, end))
+        least = -max(float(found["_least", run_index]) for run_index in range(start, end))
+        most = max(float(found["_most", run_index]) for run_index in range(start, end))
         ranges.append(scan.measure.score_range(least + 0.0, most))
     return ranges if len(scan.pairs.first) and len(set(ranges)) > 1 else [_hull(ranges)]
 

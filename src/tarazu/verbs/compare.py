@@ -54,7 +54,7 @@ def comparison_of(studies: list[Study], dataset: Dataset | None, options: Option
     tasks = [_within(study, study.tasks) for study in studies if study.tasks]
     classes, confusions = _classes(first, dataset, level) if dataset and options.each_class else ((), ())
     result = Comparison(
-        settings=first.settings() if has_total else options.settings(method=first.treatment.method, **_MIXED),
+        settings=first.settings() if has_total else options.settings(method=first.inference.method, **_MIXED),
         rows=rows if dataset else None,
         notes=(*notes_of(studies), *comparison.remarks(total)),
         slices=comparison.slices(_within(first, first.slices), level, options.correction) if first.slices else (),
@@ -69,7 +69,7 @@ def comparison_of(studies: list[Study], dataset: Dataset | None, options: Option
     return replace(result, findings=of_comparison(result))
 
 
-def _total(study: Study, level: Level) -> comparison.Fields:
+def _total(study: Study, level: Level) -> comparison.Overall:
     paired = _paired(study, study.overall, study.sample.whole())
     total = comparison.compared(paired, study.names, level, study.options.margin, _table(study))
     total["clusters"] = study.in_items(total["clusters"])
@@ -79,7 +79,7 @@ def _total(study: Study, level: Level) -> comparison.Fields:
 def _classes(first: Study, dataset: Dataset, level: Level) -> tuple[tuple[Part, ...], tuple[Confusion, ...]]:
     study, classes = of_classes(first, dataset)
     recalls = comparison.parts([_within(study, classes)], level, study.options.correction)
-    a, b = (counts.confusions(study.sample, model.copies[0]) for model in study.items.models)
+    a, b = (counts.confusions(study.sample, model.run_indexes[0]) for model in study.items.models)
     return tuple(recalls), comparison.moved_confusions(a, b, study.items.classes) if study.options.run is None else ()
 
 
@@ -88,12 +88,12 @@ def _within(study: Study, slices: Partition) -> Paired:
 
 
 def _paired(study: Study, summary: Summary, slices: Partition) -> Paired:
-    return Paired(summary.own, summary.pairs.flat(), study.treatment, slices.keys, slices.sizes.tolist())
+    return Paired(summary.marginal, summary.pairs.flat(), study.inference, slices.keys, slices.sizes.tolist())
 
 
 def _table(study: Study) -> Array | None:
     """Right and wrong, for any measure of labels."""
-    if len(study.sample.copies) > 2 or study.sample.rows.has(ITEMS):
+    if len(study.sample.run_indexes) > 2 or study.sample.rows.has(ITEMS):
         return None
     is_plain = not study.sample.is_weighted and study.overall.by_part.shape[1] == 1
     if is_plain and isinstance(study.measure, Accuracy | MarkedShare):

@@ -64,7 +64,7 @@ def _scores(rows: pl.DataFrame, items: Items, measure: Measure) -> list[Array]:
     columns = {column.name: column.to_numpy() for column in rows.drop(items.only_shown)}
     sample = Sample(items, HeldRows(columns)).with_text_terms(measure)
     assert isinstance(sample.rows, HeldRows)
-    return [np.asarray(sample.terms(sample.rows.whole, measure, copy)[SCORE], float) for copy in (0, 1)]
+    return [np.asarray(sample.terms(sample.rows.whole, measure, run_index)[SCORE], float) for run_index in (0, 1)]
 
 
 def _distinct(titles: list[str]) -> list[str]:

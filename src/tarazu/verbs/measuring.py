@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from tarazu import measures
-from tarazu.analyze.one import Treatment
+from tarazu.analyze.marginal import Inference
 from tarazu.common.log import Scoring
 from tarazu.common.reads import Reads
 from tarazu.errors import InputError, OptionError
@@ -110,9 +110,9 @@ def _name_for_marks(request: MeasureRequest, options: Options) -> str:
     return "error-rate" if request.lower_is_better and options.threshold is None else Accuracy.name
 
 
-def treatment_of(
+def inference_for(
     measure: Measure, metric: Metric, items: Items, options: Options, scores: tuple[float, float]
-) -> Treatment:
+) -> Inference:
     """The default method follows from the measure and the design, never from the result."""
     has_reruns = options.run is not None or options.fold is not None
     method = "bounded" if has_reruns and measure.method == "exact" else measure.method
@@ -125,7 +125,7 @@ def treatment_of(
     ends = measure.range
     if isinstance(measure, MeanScore):  # a mean keeps to a range that is known, and to its scores' side of zero
         ends = options.range or (0 if scores[0] == 0 else ends[0], 0 if scores[1] == 0 else ends[1])
-    return Treatment(metric, method, is_share, ends, measure.why_undefined, 1 if has_reruns else measure.hit_weight)
+    return Inference(metric, method, is_share, ends, measure.why_undefined, 1 if has_reruns else measure.hit_weight)
 
 
 def is_observed(measure: Mean, options: Options) -> bool:

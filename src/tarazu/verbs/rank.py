@@ -57,13 +57,13 @@ def _rank(dataset: Dataset, options: Options) -> Ranking:
 
 
 def _cluster_count(study: Study) -> int | None:
-    clusters = study.overall.own.clusters
+    clusters = study.overall.marginal.clusters
     return int(clusters.number.max()) if clusters and study.items.cluster else None
 
 
 def _standings(study: Study, summary: Summary, place: int) -> Standings:
-    own, pairs = summary.own.at(place), summary.pairs.at(place)
-    return standings(study.names, own, pairs, study.treatment, study.options.alpha, study.options.correction)
+    own, pairs = summary.marginal.at(place), summary.pairs.at(place)
+    return standings(study.names, own, pairs, study.inference, study.options.alpha, study.options.correction)
 
 
 def _unranked(names: list[str]) -> tuple[RankedModel, ...]:

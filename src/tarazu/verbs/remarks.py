@@ -27,18 +27,19 @@ def _runaways(study: Study) -> Iterator[Note]:
 
     def ask(block: Block) -> Requests:
         requests: dict[Hashable, Request] = {}
-        for copy in sample.copies:
-            terms = sample.terms(block, measure, copy)
+        for run_index in sample.run_indexes:
+            terms = sample.terms(block, measure, run_index)
             edits: Column = terms[SCORE]
             runs_away = measure.runs_away(edits, terms["length"])
             for name, values in {"outputs": runs_away, "their_edits": edits * runs_away, "edits": edits}.items():
-                requests[name, copy] = Total(values, Slots(0, 1))
+                requests[name, run_index] = Total(values, Slots(0, 1))
         return requests
 
     found = sample.rows.sums(ask)
     for model in study.items.models:
         count, theirs, edits = (
-            sum(found[name, copy][0] for copy in model.copies) for name in ("outputs", "their_edits", "edits")
+            sum(found[name, run_index][0] for run_index in model.run_indexes)
+            for name in ("outputs", "their_edits", "edits")
         )
         if count:
             yield note(

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from tarazu.analyze.comparison import largest_mistakes
 from tarazu.analyze.findings.score import of_score
-from tarazu.analyze.one import Own
+from tarazu.analyze.marginal import Marginal
 from tarazu.analyze.spread import described
-from tarazu.common.notes import Record, note
+from tarazu.common.notes import Key, Record, note
 from tarazu.errors import InputError
 from tarazu.options.declared import Options
 from tarazu.results.base import Metric
 from tarazu.results.score import Mistake, NamedScore, Score, ScorePart, ScoreSlice
 from tarazu.summarize import counts
-from tarazu.summarize.strata import Key, Partition
+from tarazu.summarize.strata import Partition
 from tarazu.summarize.summary import Summary
 from tarazu.verbs.inputs import Dataset, answered, ledger_of
 from tarazu.verbs.remarks import notes_of
@@ -35,7 +35,7 @@ def _score(dataset: Dataset, options: Options) -> Score:
             raise InputError("analysis.measures_use_other_rows", first=first.metric.name, second=others[0].metric.name)
     gold = first.gold()
     scores = tuple(_scores(each[0], each[0].overall)[0] if len(each) == 1 else _NO_TOTAL for each in by_measure)
-    own = Own(first.overall.own, first.treatment)
+    own = Marginal(first.overall.marginal, first.inference)
     classes, confusions = _classes(first, dataset) if options.each_class else ((), ())
     result = Score(
         settings=Record(
@@ -63,7 +63,7 @@ def _score(dataset: Dataset, options: Options) -> Score:
 def _scores(study: Study, summary: Summary) -> list[NamedScore]:
     return [
         NamedScore(each.value, each.exact, each.low, each.high, each.undefined, study.metric.name, study.metric)
-        for each in Own(summary.own, study.treatment).estimates(study.options.alpha)
+        for each in Marginal(summary.marginal, study.inference).estimates(study.options.alpha)
     ]
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from tarazu.analyze import judges, reruns
-from tarazu.analyze.one import Treatment
+from tarazu.analyze.marginal import Inference
 from tarazu.common.notes import Record
 from tarazu.common.reads import Reads
 from tarazu.errors import InputError
@@ -27,11 +27,11 @@ from tarazu.summarize.summary import Moments, Summary
 from tarazu.verbs.inputs import Dataset
 from tarazu.verbs.measuring import (
     MeasureRequest,
+    inference_for,
     is_observed,
     requested_measures,
     resolve_measure,
     sample_for,
-    treatment_of,
 )
 
 
@@ -69,8 +69,8 @@ class Study:
         return self.summary(self.sample.whole())
 
     @cached_property
-    def treatment(self) -> Treatment:
-        return treatment_of(self.measure, self.metric, self.items, self.options, self.overall.scores)
+    def inference(self) -> Inference:
+        return inference_for(self.measure, self.metric, self.items, self.options, self.overall.scores)
 
     def summary(self, slices: Partition, across: Sequence[tuple[int, int]] = ()) -> Summary:
         """`across` are pairs of models whose covariance between slices is wanted."""
@@ -98,7 +98,9 @@ class Study:
         return self.average == "items" and (isinstance(self.measure, Share) or not weights_totals)
 
     def _each_run(self, strata: Strata) -> Moments:
-        return summarize(self.sample, [Series(self.measure, (copy,)) for copy in self.sample.copies], strata).own
+        return summarize(
+            self.sample, [Series(self.measure, (run_index,)) for run_index in self.sample.run_indexes], strata
+        ).marginal
 
     @cached_property
     def folds(self) -> int | None:
@@ -135,15 +137,15 @@ class Study:
         return Accuracy.name if self.metric.name in ("error-rate", "win-rate") else self.metric.name
 
     def settings(self) -> Record:
-        options, treatment = self.options, self.treatment
+        options, inference = self.options, self.inference
         resolved: dict[str, Any] = {
             "metric": self.metric_option,
-            "method": treatment.method,
+            "method": inference.method,
             "lower_is_better": options.lower_is_better or self.metric.lower_is_better,
             "cluster": self.items.cluster or options.cluster,
             "average": self.average,
         }
-        if isinstance(self.measure, Mean) and treatment.method == "bounded":
+        if isinstance(self.measure, Mean) and inference.method == "bounded":
             resolved |= {"range": self.overall.scores, "range_is_observed": is_observed(self.measure, options)}
         return options.settings(**resolved)
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from tarazu.analyze.groups import in_any_order
-from tarazu.common.notes import Record
-from tarazu.results.audit import OWN_GAPS, SCORE, Audit, ByGap, Gap, Group, GroupRates, GroupTable, Key, Scope, value_of
+from tarazu.common.notes import Key, Record
+from tarazu.results.audit import OWN_GAPS, SCORE, Audit, ByGap, Gap, Group, GroupRates, GroupTable, Scope, value_of
 from tarazu.results.base import Estimate, Metric
 
 AnyGroup = Group | GroupRates

@@ -5,8 +5,8 @@ from typing import Any, get_args
 
 from tarazu.analyze.findings.audited import Audited, by_columns, descending
 from tarazu.analyze.groups import in_any_order
-from tarazu.common.notes import Record
-from tarazu.results.audit import GroupTable, Impact, Key, Standing
+from tarazu.common.notes import Key, Record
+from tarazu.results.audit import GroupTable, Impact, Standing
 from tarazu.results.base import Finding, Tone, finding
 
 _GRAVEST_FIRST = get_args(Standing)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from tarazu.analyze.findings.audited import by_columns
 from tarazu.analyze.groups import in_any_order
-from tarazu.common.notes import Record
-from tarazu.results.audit import OWN_GAPS, Group, GroupTable, Key
+from tarazu.common.notes import Key, Record
+from tarazu.results.audit import OWN_GAPS, Group, GroupTable
 from tarazu.results.base import Finding, finding
 
 

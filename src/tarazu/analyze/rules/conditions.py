@@ -70,10 +70,10 @@ def _advice(value: Estimate, allowed: Allowed, size: Size) -> Note:
         return note("settle_at_limit")
     # A gap's limit stops at 0, and a ratio's at 1, so the other side may be the one that shows the uncertainty.
     ends = (value.low, value.high) if isinstance(value, Gap) else (value.low if limit < point else value.high,)
-    reach = max((abs(end - point) for end in ends if end is not None), default=None)
-    if reach is None or (not is_inside and not isinstance(value, Gap) and ends[0] in (1, -1)):
+    half_width = max((abs(end - point) for end in ends if end is not None), default=None)
+    if half_width is None or (not is_inside and not isinstance(value, Gap) and ends[0] in (1, -1)):
         return note("settle_one_sided")
-    times, hoped_for = _SAFETY * max(1, (reach / (limit - point)) ** 2), "pass" if is_inside else "fail"
+    times, hoped_for = _SAFETY * max(1, (half_width / (limit - point)) ** 2), "pass" if is_inside else "fail"
     needed = int(float(f"{size.amount * times:.2g}"))
     if size.runs:
         runs = {"runs_needed": math.ceil(size.runs * times), "runs": size.runs}

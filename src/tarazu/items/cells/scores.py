@@ -68,7 +68,7 @@ def read_scores(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers:
 
 def _read_gold(rows: RowSet, layout: Layout, numbers: NumberReader, are_marks: bool) -> tuple[RowSet, set[float]]:
     """People's scores, by the rules for the judge's; and the least and greatest in each column."""
-    columns = [gold(copy) for copy in layout.copies if gold(copy) in layout.names]
+    columns = [gold(run_index) for run_index in layout.run_indexes if gold(run_index) in layout.names]
     if not columns:
         return rows, set()
     rows = numbers.read(rows, columns)
@@ -122,13 +122,15 @@ def read_scores_of_a_class(rows: RowSet, layout: Layout, numbers: NumberReader) 
     worst = {}
     if reading.threshold is not None:
         selected, rules = thresholds.decisions(rows, layout, reading)
-        rows = rows.with_columns({decision(copy): selected[output(copy)] for copy in layout.copies})
+        rows = rows.with_columns({decision(run_index): selected[output(run_index)] for run_index in layout.run_indexes})
         notes += rules
         if TRUTH in rows and not reading.positive:
             direction.require_of_decisions(
-                rows, {decision(copy): layout.names[output(copy)] for copy in layout.copies}, reading
+                rows,
+                {decision(run_index): layout.names[output(run_index)] for run_index in layout.run_indexes},
+                reading,
             )
-        worst = {decision(copy): 1 - nw.col(TRUTH) for copy in layout.copies}
+        worst = {decision(run_index): 1 - nw.col(TRUTH) for run_index in layout.run_indexes}
     rows = _as_floats(rows, layout.outputs)
     if reading.reads is Reads.RANKS and reading.lower_is_better:
         rows = rows.with_columns({column: 0 - nw.col(column) for column in layout.outputs})

@@ -36,8 +36,10 @@ def read_winners(rows: RowSet, layout: Layout, reading: Reading) -> Answers:
     verdict = nw.col(WINNER)
     swapped = nw.col(IS_SWAPPED) if IS_SWAPPED in rows else nw.lit(0)
     scores = {
-        output(copy): ((verdict == copy) | ((verdict >= _FIRST) & ((verdict - _FIRST - swapped).abs() == copy)))
-        for copy in (_A, _B)
+        output(run_index): (
+            (verdict == run_index) | ((verdict >= _FIRST) & ((verdict - _FIRST - swapped).abs() == run_index))
+        )
+        for run_index in (_A, _B)
     }
     rows = rows.with_columns({column: won.cast(nw.Int32) for column, won in scores.items()})
     return Answers(rows.without([WINNER, IS_SWAPPED]), dict.fromkeys(scores, nw.lit(0)), is_binary=True)

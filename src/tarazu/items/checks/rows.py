@@ -71,8 +71,8 @@ def _have_the_same_items(rows: RowSet, model_column: str, described: Sequence[st
 
 def trained_copies(rows: RowSet, layout: Layout) -> list[Note]:
     """A note if a column names folds or seeds, and every model has rows under each."""
-    columns = [column for copy in layout.copies if (column := rerun_suspect(copy)) in layout.names]
-    if not columns or len(columns) not in (1, len(layout.copies)) or rows.has_more_values(columns[0], MOST_MODELS):
+    columns = [column for run_index in layout.run_indexes if (column := rerun_suspect(run_index)) in layout.names]
+    if not columns or len(columns) not in (1, len(layout.run_indexes)) or rows.has_more_values(columns[0], MOST_MODELS):
         return []
     first, *rest = ({shown(raw) for raw in rows.distinct(column)} - {""} for column in columns)
     if len(first) < 2 or any(values != first for values in rest):

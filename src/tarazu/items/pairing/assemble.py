@@ -76,7 +76,9 @@ def assemble(inputs: Inputs, roles: Roles, reading: Reading) -> Assembly:
     originals = _originals(names, roles) if reading.for_flips else {}
     shown = arranged.shown | (side.others if side else {})
     if reading.for_flips and has_repeats and not first.log:
-        shown = {output(copy): names[output(copy)] for model in arranged.models for copy in model.copies}
+        shown = {
+            output(run_index): names[output(run_index)] for model in arranged.models for run_index in model.run_indexes
+        }
     layout = Layout(
         models=arranged.models,
         names=names,
@@ -262,7 +264,7 @@ def _gold_sources(models: Sequence[ModelOutputs], roles: Roles) -> dict[str, str
     """For each output, the --gold column of its model."""
     if len(roles.gold) != len(models):
         raise OptionError("roles.gold_for_each", given=len(roles.gold), models=len(models))
-    return {gold(copy): given_gold(place) for place, model in enumerate(models) for copy in model.copies}
+    return {gold(run_index): given_gold(place) for place, model in enumerate(models) for run_index in model.run_indexes}
 
 
 def _originals(names: Mapping[str, str], roles: Roles) -> dict[str, str]:

@@ -23,7 +23,7 @@ class JoinInput(NamedTuple):
 
     name: str
     rows: RowSet
-    copies: tuple[int, ...]  # whose outputs it holds
+    run_indexes: tuple[int, ...]  # whose outputs it holds
 
 
 def join_parts(parts: Sequence[JoinInput], described: Sequence[str], layout: Layout, reading: Reading) -> RowSet:
@@ -31,7 +31,10 @@ def join_parts(parts: Sequence[JoinInput], described: Sequence[str], layout: Lay
 
     The `described` columns are about the item rather than a model's answer.
     """
-    tables = [part.rows.with_columns({present(copy): nw.lit(1, nw.Int8) for copy in part.copies}) for part in parts]
+    tables = [
+        part.rows.with_columns({present(run_index): nw.lit(1, nw.Int8) for run_index in part.run_indexes})
+        for part in parts
+    ]
     for column in [*layout.keys, *described] if len(parts) > 1 or layout.has_repeats else ():
         tables = of_one_type(tables, column)
     if TASK in layout.keys and len(parts) > 1:
@@ -83,7 +86,7 @@ def _require_same_tasks(parts: Sequence[JoinInput], tables: Sequence[RowSet]) ->
 
 def _require_shared_ids(rows: RowSet, parts: Sequence[JoinInput], layout: Layout) -> None:
     """Ids that are written in two ways would otherwise pass for missing outputs."""
-    marks = [present(part.copies[0]) for part in parts]
+    marks = [present(part.run_indexes[0]) for part in parts]
     if not rows.with_nulls(marks):
         return
     rows = rows.with_columns({"holders": nw.sum_horizontal(*(nw.col(mark).cast(nw.Int32) for mark in marks))})

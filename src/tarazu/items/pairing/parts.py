@@ -1,4 +1,4 @@
-"""From each model's rows, or a wide table's, to the parts that are paired: one for each trained copy."""
+"""From each model's rows, or a wide table's, to the parts that are paired: one for each run."""
 
 from collections.abc import Sequence
 from itertools import count, takewhile
@@ -38,18 +38,18 @@ def separate_parts(sources: Sequence[ModelRows], by_run: bool) -> Arrangement:
     for source in sources:
         first = len(parts)
         for name, rows in (_runs(source.rows, source) if by_run else {source.name: source.rows}).items():
-            copy = len(parts)
-            own = {OUTPUT: output(copy), OWN_GOLD: gold(copy), OWN_SUSPECT: rerun_suspect(copy)}
-            carried = {alias: f"{alias}_{copy}" for alias in source.others}
-            parts.append(JoinInput(name, rows.renamed(own | carried), (copy,)))
+            run_index = len(parts)
+            own = {OUTPUT: output(run_index), OWN_GOLD: gold(run_index), OWN_SUSPECT: rerun_suspect(run_index)}
+            carried = {alias: f"{alias}_{run_index}" for alias in source.others}
+            parts.append(JoinInput(name, rows.renamed(own | carried), (run_index,)))
             names |= {own[alias]: source.names[alias] for alias in own if alias in source.names}
             if source.table.has_decimal_commas:
-                decimal_commas |= {output(copy), gold(copy)}
+                decimal_commas |= {output(run_index), gold(run_index)}
             if len(sources) > 1 or by_run or is_log:
-                names[output(copy)] = name
+                names[output(run_index)] = name
             shown |= {carried[alias]: f"{title} ({name})" for alias, title in source.others.items()}
             if is_log and source.others:
-                shown[output(copy)] = f"score ({name})"
+                shown[output(run_index)] = f"score ({name})"
         models.append(ModelOutputs(source.name, tuple(range(first, len(parts)))))
         _require_few(len(parts))
     return Arrangement(parts, tuple(models), names, _with_one_input(shown, parts) if is_log else shown, decimal_commas)
@@ -73,13 +73,15 @@ def wide_parts(source: ModelRows, by_run: bool) -> Arrangement:
     )
     parts, names = [], dict[str, str]()
     for place, (name, rows) in enumerate(runs.items()):
-        copies = tuple(model.copies[place] for model in models)
+        run_indexes = tuple(model.run_indexes[place] for model in models)
         if by_run:
             kept = [nw.col(column) for column in rows.schema if column not in columns]
-            outputs = [nw.col(column).alias(output(copy)) for column, copy in zip(columns, copies, strict=True)]
+            outputs = [
+                nw.col(column).alias(output(run_index)) for column, run_index in zip(columns, run_indexes, strict=True)
+            ]
             rows = rows.having(rows.frame.select(*kept, *outputs))
-        parts.append(JoinInput(name, rows, copies))
-        names |= {output(model.copies[place]): model.name + name.removeprefix(source.name) for model in models}
+        parts.append(JoinInput(name, rows, run_indexes))
+        names |= {output(model.run_indexes[place]): model.name + name.removeprefix(source.name) for model in models}
     decimal_commas = set(names if source.table.has_decimal_commas else ())
     return Arrangement(parts, models, names, {} if by_run else source.others, decimal_commas)
 
@@ -91,6 +93,6 @@ def _runs(rows: RowSet, source: ModelRows) -> dict[str, RowSet]:
     return {f"{source.name} / {run}": runs[run] for run in sorted(runs, key=natural_order)}
 
 
-def _require_few(copies: int) -> None:
-    if copies > MOST_MODELS:
+def _require_few(run_indexes: int) -> None:
+    if run_indexes > MOST_MODELS:
         raise LimitError("limits.runs", most=MOST_MODELS)

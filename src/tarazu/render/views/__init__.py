@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from tarazu.render.view import Block, Command, View
+from tarazu.render.view import Command, ReportBlock, View
 from tarazu.results import Result
 from tarazu.wording.words import Words
 
@@ -15,5 +15,5 @@ def view_of(result: Result, lang: str) -> View:
     return View(lang, say.script["right_to_left"], say(f"title.{result.kind}"), blocks)
 
 
-def blocks_of(result: Result, say: Words) -> list[Block]:
+def blocks_of(result: Result, say: Words) -> list[ReportBlock]:
     return list(import_module(f"{__name__}.{result.kind}").blocks(result, say))

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph
+from tarazu.render.view import Bullets, Folded, Heading, Paragraph, ReportBlock
 from tarazu.render.views.findings import opening
 from tarazu.render.views.groups.controls import control_blocks
 from tarazu.render.views.groups.gaps import gap_blocks, pair_blocks
 from tarazu.render.views.groups.impact import impact_blocks
 from tarazu.render.views.groups.rates import further_rates, main_rates
 from tarazu.render.views.groups.scores import calibration_blocks, sweep_blocks
-from tarazu.render.views.groups.terms import Terms
+from tarazu.render.views.groups.terms import Glossary
 from tarazu.render.views.shared.closing import closing, independence
 from tarazu.render.views.shared.measures import confidence, meaning
 from tarazu.render.views.shared.sampling import assumed_range
@@ -22,8 +22,8 @@ from tarazu.wording.words import Words
 _MOST_INTERSECTIONS_SHOWN = 12
 
 
-def blocks(result: Audit, say: Words) -> Iterator[Block]:
-    terms = Terms(result, say)
+def blocks(result: Audit, say: Words) -> Iterator[ReportBlock]:
+    terms = Glossary(result, say)
     yield opening(result.findings, say)
     yield Paragraph(sample(terms))
     yield from table_blocks(terms)
@@ -31,7 +31,7 @@ def blocks(result: Audit, say: Words) -> Iterator[Block]:
     yield from closing(say, result, assumptions(terms))
 
 
-def sample(terms: Terms) -> Text:
+def sample(terms: Glossary) -> Text:
     say, audit = terms.say, terms.audit
     lines = [say("audit.rows", count=audit.overall.n)]
     if audit.cluster_count:
@@ -42,7 +42,7 @@ def sample(terms: Terms) -> Text:
     return Text.joined(" ", lines)
 
 
-def table_blocks(terms: Terms) -> Iterator[Block]:
+def table_blocks(terms: Glossary) -> Iterator[ReportBlock]:
     say = terms.say
     for found in terms.audit.tables:
         yield from impact_blocks(terms, found)
@@ -59,19 +59,19 @@ def table_blocks(terms: Terms) -> Iterator[Block]:
             yield from _details(terms, found)
 
 
-def _details(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def _details(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     yield from pair_blocks(terms, found)
     yield from further_rates(terms, found)
 
 
-def _within(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def _within(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     """The groups within each stratum, at each score, and at each threshold."""
     yield from control_blocks(terms, found)
     yield from calibration_blocks(terms, found)
     yield from sweep_blocks(terms, found)
 
 
-def glossary(terms: Terms) -> Iterator[Block]:
+def glossary(terms: Glossary) -> Iterator[ReportBlock]:
     say, metric = terms.say, terms.audit.metric
     lines = list(meaning(say, metric)) if metric else []
     rates = [rate for rate in terms.scope.main_rates if rate != SCORE]
@@ -96,7 +96,7 @@ def glossary(terms: Terms) -> Iterator[Block]:
     yield Bullets(lines)
 
 
-def assumptions(terms: Terms) -> Iterator[Text]:
+def assumptions(terms: Glossary) -> Iterator[Text]:
     say, audit = terms.say, terms.audit
     yield say("audit.no_certificate")
     if terms.scope.has_truth:

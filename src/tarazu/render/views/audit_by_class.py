@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from tarazu.render.view import Block, Folded, Heading, Paragraph
+from tarazu.render.view import Folded, Heading, Paragraph, ReportBlock
 from tarazu.render.views.audit import assumptions, table_blocks
 from tarazu.render.views.findings import opening
-from tarazu.render.views.groups.terms import Terms
+from tarazu.render.views.groups.terms import Glossary
 from tarazu.render.views.shared.closing import closing
 from tarazu.render.views.shared.measures import confidence, in_unit, with_interval
 from tarazu.render.views.shared.tables import drawn, table, undefined_reasons
@@ -14,8 +14,8 @@ from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
 
-def blocks(result: AuditByClass, say: Words) -> Iterator[Block]:
-    classes = [Terms(audit, say) for audit in result.classes]
+def blocks(result: AuditByClass, say: Words) -> Iterator[ReportBlock]:
+    classes = [Glossary(audit, say) for audit in result.classes]
     first = classes[0]
     yield opening(result.findings, say)
     sample = say("audit.classes", count=len(classes), n=first.audit.overall.n)

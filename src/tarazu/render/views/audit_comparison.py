@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Bullets, Folded, Heading, Opening, Paragraph
+from tarazu.render.view import Bullets, Folded, Heading, Opening, Paragraph, ReportBlock
 from tarazu.render.views import comparison
 from tarazu.render.views.audit import assumptions, glossary, sample, table_blocks
 from tarazu.render.views.findings import opening, worded
 from tarazu.render.views.groups.gaps import by_unit
-from tarazu.render.views.groups.terms import Terms
+from tarazu.render.views.groups.terms import Glossary
 from tarazu.render.views.shared.closing import closing
 from tarazu.render.views.shared.measures import in_unit, with_interval
 from tarazu.render.views.shared.tables import drawn, figures, strong_if, table, undefined_reasons
@@ -17,8 +17,8 @@ from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
 
-def blocks(result: AuditComparison, say: Words) -> Iterator[Block]:
-    terms = Terms(result.a, say, for_any_model=True)
+def blocks(result: AuditComparison, say: Words) -> Iterator[ReportBlock]:
+    terms = Glossary(result.a, say, for_any_model=True)
     yield _opening(result, say)
     yield Paragraph(say("change.sample", a=result.a.name, b=result.b.name, count=result.a.overall.n))
     for changes, a, b in zip(result.changes, result.a.tables, result.b.tables, strict=True):
@@ -32,12 +32,12 @@ def blocks(result: AuditComparison, say: Words) -> Iterator[Block]:
         if not quality.difference.undefined:
             yield Paragraph(comparison.evidence_line(quality, say))
     for audit in (result.a, result.b):
-        yield Folded(say("change.audit_of", name=audit.name), _own_audit(Terms(audit, say)), _in_full(result))
+        yield Folded(say("change.audit_of", name=audit.name), _own_audit(Glossary(audit, say)), _in_full(result))
     yield from glossary(terms)
     yield from closing(say, result, [*assumptions(terms), say("change.method")])
 
 
-def _own_audit(terms: Terms) -> Iterator[Block]:
+def _own_audit(terms: Glossary) -> Iterator[ReportBlock]:
     yield opening(terms.audit.findings, terms.say)
     yield Paragraph(sample(terms))
     yield from table_blocks(terms)
@@ -56,7 +56,7 @@ def _opening(result: AuditComparison, say: Words) -> Opening:
     return first._replace(headline=Text.of(first.headline, " ", worded(cost, say)))
 
 
-def _gaps(terms: Terms, changes: ChangeTable, a: GroupTable, b: GroupTable) -> Iterator[Block]:
+def _gaps(terms: Glossary, changes: ChangeTable, a: GroupTable, b: GroupTable) -> Iterator[ReportBlock]:
     say = terms.say
     for names in by_unit(terms, terms.scope.gaps):
         unit, rows = terms.units(names[0]), [changes.gaps[name] for name in names]
@@ -75,10 +75,10 @@ def _gaps(terms: Terms, changes: ChangeTable, a: GroupTable, b: GroupTable) -> I
         yield Bullets([say("audit.widened", groups=tiny)])
 
 
-def _groups(terms: Terms, changes: ChangeTable, baseline: tuple[str, ...]) -> Iterator[Block]:
+def _groups(terms: Glossary, changes: ChangeTable, baseline: tuple[str, ...]) -> Iterator[ReportBlock]:
     say, rates = terms.say, [rate for rate in terms.scope.main_rates if rate != SCORE]
 
-    def forest(groups: Sequence[GroupChange], values: dict[str, list[Estimate]]) -> Block:
+    def forest(groups: Sequence[GroupChange], values: dict[str, list[Estimate]]) -> ReportBlock:
         columns = []
         for rate, each in values.items():
             unit = terms.units(rate).change

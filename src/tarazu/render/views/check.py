@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph
+from tarazu.render.view import Bullets, Folded, Heading, Paragraph, ReportBlock
 from tarazu.render.views import blocks_of
 from tarazu.render.views.findings import opening
 from tarazu.render.views.findings.check import allowed_range, subject_of, unit_of
@@ -19,7 +19,7 @@ from tarazu.wording.words import Unit, Words
 _GRAVEST_FIRST = ("fail", "inconclusive", "pass")
 
 
-def blocks(result: Check, say: Words) -> Iterator[Block]:
+def blocks(result: Check, say: Words) -> Iterator[ReportBlock]:
     plan, say = result.plan, say.as_in_plans()
     rules = [rule for outcome in _GRAVEST_FIRST for rule in result.rules if rule.outcome == outcome]
     yield opening(result.findings, say)
@@ -44,7 +44,7 @@ def _allowed(condition: Condition, unit: Unit, say: Words) -> Text:
     return allowed_range((condition.at_least, condition.at_most), unit, say)
 
 
-def _rule(rule: Rule, say: Words) -> Iterator[Block]:
+def _rule(rule: Rule, say: Words) -> Iterator[ReportBlock]:
     yield Heading(Text.of(say(f"outcome.{rule.outcome}"), ": ", say.name(rule.name)))
     for _, alike in groupby(rule.conditions, key=lambda each: (each.at_least, each.at_most, _unit(each, rule))):
         yield _against_band(list(alike), rule, say)
@@ -58,7 +58,7 @@ def _rule(rule: Rule, say: Words) -> Iterator[Block]:
     yield Bullets(remarks)
 
 
-def _against_band(conditions: Sequence[Condition], rule: Rule, say: Words) -> Block:
+def _against_band(conditions: Sequence[Condition], rule: Rule, say: Words) -> ReportBlock:
     first = conditions[0]
     unit = _unit(first, rule)
     band = -math.inf if first.at_least is None else first.at_least, math.inf if first.at_most is None else first.at_most
@@ -78,8 +78,8 @@ def _against_band(conditions: Sequence[Condition], rule: Rule, say: Words) -> Bl
 def _room_around(band: tuple[float, float], unit: Unit, conditions: Sequence[Condition]) -> list[float]:
     """Values for the axis to take in, so that both sides of each limit can be seen."""
     limits = [end for end in band if math.isfinite(end)]
-    reach = max((abs((each.estimate.value or 0) - limit) for each in conditions for limit in limits), default=0)
-    around = [limit + side * reach / 4 for limit in limits for side in (-1, 1)]
+    furthest = max((abs((each.estimate.value or 0) - limit) for each in conditions for limit in limits), default=0)
+    around = [limit + side * furthest / 4 for limit in limits for side in (-1, 1)]
     if unit in ("share", "gap", "ratio"):
         around = [min(1, max(0, value)) for value in around]
     return [0, *around] if unit == "gap" else around

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tarazu.render.view import Block, Bullets, Cell, Column, Heading, Paragraph, Row, Table
+from tarazu.render.view import Bullets, Cell, Heading, Paragraph, ReportBlock, Row, Table, TableColumn
 from tarazu.render.views.findings import opening
 from tarazu.render.views.paired.arithmetic import arithmetic
 from tarazu.render.views.paired.parts import part_blocks
@@ -16,7 +16,7 @@ from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
 
-def blocks(result: Comparison, say: Words) -> Iterator[Block]:
+def blocks(result: Comparison, say: Words) -> Iterator[ReportBlock]:
     yield opening(result.findings, say)
     if is_mixed(result.difference):
         yield Paragraph(say("compare.a_and_b", a=result.a.name, b=result.b.name))
@@ -43,7 +43,7 @@ def blocks(result: Comparison, say: Words) -> Iterator[Block]:
     yield from closing(say, result, _assumptions(result, say))
 
 
-def effect(result: Comparison, say: Words, is_main: bool) -> Iterator[Block]:
+def effect(result: Comparison, say: Words, is_main: bool) -> Iterator[ReportBlock]:
     unit, metric = units(result.metric), say.metric(result.metric.name)
     legend, band = say("compare.zero_line"), None
     if result.margin:
@@ -85,7 +85,7 @@ def _paired(cells: PairedTable, say: Words) -> Table:
     )
     return Table(
         Text(),
-        [Column(say("compare.b_right")), Column(say("compare.b_wrong"))],
+        [TableColumn(say("compare.b_right")), TableColumn(say("compare.b_wrong"))],
         [
             Row(say("compare.a_right"), [Cell(say.number(cells.both_right)), only_a]),
             Row(say("compare.a_wrong"), [only_b, Cell(say.number(cells.both_wrong))]),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tarazu.render.view import Block, Chart, Curve, Heading
+from tarazu.render.view import Chart, Curve, Heading, ReportBlock
 from tarazu.render.views.findings import opening
 from tarazu.render.views.findings.power import as_chance
 from tarazu.render.views.shared.closing import closing
@@ -12,7 +12,7 @@ from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
 
-def blocks(result: Power, say: Words) -> Iterator[Block]:
+def blocks(result: Power, say: Words) -> Iterator[ReportBlock]:
     yield opening(result.findings, say)
     points = sorted({*((point.n, point.power) for point in result.curve), (result.n, result.power)})
     curve = Curve(Text(), [(n, Estimate(power, None, None, None)) for n, power in points])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Folded, Heading, Paragraph, Table
+from tarazu.render.view import Folded, Heading, Paragraph, ReportBlock, Table
 from tarazu.render.views.findings import opening
 from tarazu.render.views.shared import sampling
 from tarazu.render.views.shared.closing import closing, independence
@@ -14,7 +14,7 @@ from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
 
-def blocks(result: Ranking, say: Words) -> Iterator[Block]:
+def blocks(result: Ranking, say: Words) -> Iterator[ReportBlock]:
     models, explain = result.models, bool(result.settings.get("explain"))
     has_total = not is_mixed(models[0].score)
     yield opening(result.findings, say)
@@ -53,7 +53,7 @@ def _board(board: Board | Ranking, result: Ranking, say: Words) -> Table:
     )
 
 
-def _boards(boards: Sequence[Board], result: Ranking, has_total: bool, say: Words) -> Iterator[Block]:
+def _boards(boards: Sequence[Board], result: Ranking, has_total: bool, say: Words) -> Iterator[ReportBlock]:
     names = [say.name(*board.key) for board in boards]
     each_board = [
         _board(board, result, say)._replace(corner=name, is_main=not has_total)

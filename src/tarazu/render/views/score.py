@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Heading, Paragraph
+from tarazu.render.view import Heading, Paragraph, ReportBlock
 from tarazu.render.views.findings import opening
 from tarazu.render.views.shared import sampling
 from tarazu.render.views.shared.closing import closing, independence
@@ -22,10 +22,10 @@ from tarazu.results.score import NamedScore, ScorePart, ScoreSlice
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
 
-Parts = Sequence[ScoreSlice | ScorePart]
+_Parts = Sequence[ScoreSlice | ScorePart]
 
 
-def blocks(result: Score, say: Words) -> Iterator[Block]:
+def blocks(result: Score, say: Words) -> Iterator[ReportBlock]:
     yield opening(result.findings, say)
     totals = [score for score in result.scores if not is_mixed(score)]
     for score in totals:
@@ -51,16 +51,16 @@ def blocks(result: Score, say: Words) -> Iterator[Block]:
     yield from closing(say, result, _assumptions(totals, result, say))
 
 
-def _breakdowns(result: Score) -> list[tuple[str, Parts]]:
-    every: dict[str, Parts] = {"tasks": result.tasks, "slices": result.slices, "classes": result.classes}
+def _breakdowns(result: Score) -> list[tuple[str, _Parts]]:
+    every: dict[str, _Parts] = {"tasks": result.tasks, "slices": result.slices, "classes": result.classes}
     return [(kind, parts) for kind, parts in every.items() if parts]
 
 
-def _metrics(parts: Parts) -> list[Metric]:
+def _metrics(parts: _Parts) -> list[Metric]:
     return list(dict.fromkeys(score.metric for part in parts for score in part.scores))
 
 
-def _scores_by(metric: Metric, parts: Parts) -> list[tuple[ScoreSlice | ScorePart, NamedScore]]:
+def _scores_by(metric: Metric, parts: _Parts) -> list[tuple[ScoreSlice | ScorePart, NamedScore]]:
     return [(part, score) for part in parts for score in part.scores if score.metric == metric]
 
 
@@ -68,7 +68,7 @@ def _name(part: ScoreSlice | ScorePart, say: Words) -> Text:
     return say.name(*part.key) if isinstance(part, ScoreSlice) else say.name(part.name)
 
 
-def _total(score: NamedScore, result: Score, say: Words) -> Block:
+def _total(score: NamedScore, result: Score, say: Words) -> ReportBlock:
     title = with_interval(say, say.metric(score.metric.name), result)
     is_averaged = result.tasks or result.runs or result.gold or result.settings.get("weight")
     counts = Text() if is_averaged else out_of(say, score, score.metric, result.n)
@@ -83,7 +83,7 @@ def _total(score: NamedScore, result: Score, say: Words) -> Block:
 
 def _forest(
     scored: Sequence[tuple[ScoreSlice | ScorePart, NamedScore]], metric: Metric, result: Score, say: Words
-) -> Iterator[Block]:
+) -> Iterator[ReportBlock]:
     names, scores = [_name(part, say) for part, _ in scored], [score for _, score in scored]
     yield table(
         names,

@@ -10,10 +10,10 @@ import polars as pl
 from tarazu.items.clean import CLUSTER, COUNT, WEIGHT
 from tarazu.measures.base import Array, Column, Terms
 from tarazu.summarize.local import answers, clusters, quantiles, threads
-from tarazu.summarize.local.makeups import Makeups
+from tarazu.summarize.local.cluster_patterns import ClusterPatterns
 from tarazu.summarize.local.patterns import tallied
 from tarazu.summarize.local.ranks import rank_terms
-from tarazu.summarize.rows import Across, Block, Largest, Requests, Rows, Slots
+from tarazu.summarize.rows import Across, Block, Engine, Largest, Requests, Slots
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 1 << 16, 1 << 12, 1 << 22
 _MOST_ROWS_OF_CODES = 1 << 19  # their terms are mostly bytes
@@ -43,7 +43,7 @@ class LocalRows:
                 found[key] = combine(found[key], answer) if key in found else answer
         return found
 
-    def where(self, condition: Callable[[Block], Column]) -> Rows:
+    def where(self, condition: Callable[[Block], Column]) -> Engine:
         def blocks() -> Iterator[Block]:
             for block in self.blocks():
                 kept = condition(block)
@@ -51,13 +51,13 @@ class LocalRows:
 
         return LocalRows(self._columns, blocks)
 
-    def weighted(self, weight: Callable[[Block], Column]) -> Rows:
+    def weighted(self, weight: Callable[[Block], Column]) -> Engine:
         return LocalRows([*self._columns, WEIGHT], lambda: ({**each, WEIGHT: weight(each)} for each in self.blocks()))
 
-    def selected(self, columns: Callable[[Block], Block]) -> Rows:
+    def selected(self, columns: Callable[[Block], Block]) -> Engine:
         return local_rows(joined(_with_carried(block, columns(block)) for block in self.blocks()))
 
-    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
+    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Engine:
         return LocalRows([CLUSTER], lambda: clusters.summed(self.whole, slots, values))
 
     def collected(self, columns: Callable[[Block], Block], is_kept: Callable[[Block], Column]) -> Block:
@@ -69,7 +69,7 @@ class LocalRows:
 
         return joined(threads.of_each(kept, self.blocks()))
 
-    def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> Rows:
+    def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> Engine:
         from tarazu.summarize.local.texts import Texts
 
         def with_terms(block: Block) -> Block:
@@ -80,7 +80,7 @@ class LocalRows:
 
     def with_rank_terms(
         self, scores: Sequence[str], slots: Callable[[Block], Slots], terms: Callable[[str, Column, Column], Terms]
-    ) -> Rows:
+    ) -> Engine:
         return HeldRows({**self.whole, **rank_terms(self.whole, scores, slots(self.whole), terms)})
 
     def distinct_scores(self, column: str, most: int) -> Array | None:
@@ -119,49 +119,53 @@ class TalliedRows(HeldRows):
     def has(self, column: str) -> bool:
         return column == CLUSTER or super().has(column)
 
-    def where(self, condition: Callable[[Block], Column]) -> Rows:
+    def where(self, condition: Callable[[Block], Column]) -> Engine:
         kept = condition(self.whole)
         return TalliedRows({name: column[kept] for name, column in self.whole.items()}, self._members.of_kinds(kept))
 
-    def weighted(self, weight: Callable[[Block], Column]) -> Rows:
+    def weighted(self, weight: Callable[[Block], Column]) -> Engine:
         return TalliedRows({**self.whole, WEIGHT: weight(self.whole)}, self._members)
 
-    def selected(self, columns: Callable[[Block], Block]) -> Rows:
+    def selected(self, columns: Callable[[Block], Block]) -> Engine:
         return TalliedRows(_with_carried(self.whole, columns(self.whole)), self._members)
 
-    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
+    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Engine:
         return _by_cluster(self._members, slots(self.whole), values(self.whole))
 
     def with_rank_terms(
         self, scores: Sequence[str], slots: Callable[[Block], Slots], terms: Callable[[str, Column, Column], Terms]
-    ) -> Rows:
+    ) -> Engine:
         ranked = super().with_rank_terms(scores, slots, terms)
         assert isinstance(ranked, HeldRows)
         return TalliedRows(ranked.whole, self._members)
 
 
-class MakeupRows(HeldRows):
+class PatternRows(HeldRows):
     """Clusters' sums, each distinct one held once."""
 
-    def __init__(self, makeups: Makeups) -> None:
-        super().__init__(makeups.sums)
-        self._makeups = makeups
+    def __init__(self, cluster_patterns: ClusterPatterns) -> None:
+        super().__init__(cluster_patterns.sums)
+        self._patterns = cluster_patterns
 
     def sums(self, ask: Callable[[Block], Requests]) -> dict[Hashable, Array]:
         return {
-            key: self._makeups.across(request) if isinstance(request, Across) else answers.answer(request, self.whole)
+            key: self._patterns.across(request) if isinstance(request, Across) else answers.answer(request, self.whole)
             for key, request in ask(self.whole).items()
         }
 
-    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
-        place = self._makeups.place
+    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Engine:
+        place = self._patterns.place
         members = clusters.Members(np.arange(len(place)).repeat(place.shape[1]), place.ravel(), None)
         return _by_cluster(members, slots(self.whole), values(self.whole))
 
 
-def _by_cluster(members: clusters.Members, slots: Slots, values: Block) -> Rows:
-    makeups = members.makeups(slots, values)
-    return MakeupRows(makeups) if makeups else LocalRows([CLUSTER], lambda: members.summed(slots, values))
+def _by_cluster(members: clusters.Members, slots: Slots, values: Block) -> Engine:
+    cluster_patterns = members.cluster_patterns(slots, values)
+    return (
+        PatternRows(cluster_patterns)
+        if cluster_patterns
+        else LocalRows([CLUSTER], lambda: members.summed(slots, values))
+    )
 
 
 def _with_carried(block: Block, columns: Block) -> Block:
@@ -177,7 +181,7 @@ def joined(blocks: Iterable[Block]) -> Block:
     return {name: np.concatenate([first[name], *(block[name] for block in rest)]) for name in first} if rest else first
 
 
-def local_rows(rows: pl.LazyFrame | Mapping[str, Any], is_read_once: bool = False) -> Rows:
+def local_rows(rows: pl.LazyFrame | Mapping[str, Any], is_read_once: bool = False) -> Engine:
     if isinstance(rows, pl.LazyFrame):
         names = rows.collect_schema().names()
         if CLUSTER not in names:

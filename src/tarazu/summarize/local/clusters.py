@@ -11,7 +11,7 @@ import polars as pl
 from tarazu.items.clean import CLUSTER, COUNT
 from tarazu.measures.base import Array
 from tarazu.summarize.local.answers import total
-from tarazu.summarize.local.makeups import Makeups, distinct_below, makeups
+from tarazu.summarize.local.cluster_patterns import ClusterPatterns, cluster_patterns, distinct_below
 from tarazu.summarize.rows import SLOT, Block, Slots, times
 
 if TYPE_CHECKING:
@@ -116,10 +116,10 @@ class Members:
         table = self._table
         return None if table is None or table.shape[1] * slots.size > _BLOCK else table
 
-    def makeups(self, slots: Slots, values: Block) -> Makeups | None:
+    def cluster_patterns(self, slots: Slots, values: Block) -> ClusterPatterns | None:
         """`slots` and `values` are those of each kind, here and below."""
         table = self._table_for(slots)
-        return None if table is None else makeups(table, slots, values)
+        return None if table is None else cluster_patterns(table, slots, values)
 
     def summed(self, slots: Slots, values: Block) -> Iterator[Block]:
         units, counts = self._counts(slots)

@@ -4,7 +4,7 @@ from tarazu.measures.base import Column
 from tarazu.summarize.spark.expressions import Expression, formula
 
 
-class Ranks:
+class SparkRanks:
     """A column of RANKS. Each slot is sorted on one executor."""
 
     def __init__(self, scores: Column, slot: Column, count: Column, weight: Column) -> None:
@@ -31,7 +31,7 @@ _CHARACTER = "decode(unhex(concat(hex(55296 + place div 1024), hex(56320 + place
 """The character at a place past U+10000, from its pair of surrogates."""
 
 
-class Texts:
+class SparkTexts:
     """A column of TEXTS."""
 
     def __init__(self, name: str) -> None:
@@ -43,7 +43,7 @@ class Texts:
             return formula("double(size({}))", self._words)
         return formula("double(length({}))", self._texts)
 
-    def edits(self, other: "Texts", unit: str) -> Expression:
+    def edits(self, other: "SparkTexts", unit: str) -> Expression:
         if unit == "words":
             return formula("double(levenshtein({}, {}))", self._spelt(self._words), self._spelt(other._words))
         return formula("double(levenshtein({}, {}))", self._texts, other._texts)

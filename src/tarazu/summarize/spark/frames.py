@@ -9,8 +9,8 @@ from pyspark.sql import functions
 
 from tarazu.items.clean import CLUSTER, COUNT, TRUTH, WEIGHT
 from tarazu.measures.base import Array, Column, Terms
-from tarazu.summarize.rows import SLOT, Across, Block, Largest, PairPowers, Requests, Rows, Slots, Total, times
-from tarazu.summarize.spark.columns import Ranks, Texts
+from tarazu.summarize.rows import SLOT, Across, Block, Engine, Largest, PairPowers, Requests, Slots, Total, times
+from tarazu.summarize.spark.columns import SparkRanks, SparkTexts
 from tarazu.summarize.spark.expressions import Expression, formula, with_steps
 
 _MOST_SUMS_IN_A_QUERY = 1500
@@ -81,24 +81,24 @@ class SparkRows:
         table = _aggregated(left.join(right, CLUSTER), places, (slots.size, slots.size), products)
         return list(np.moveaxis(table, -1, 0))
 
-    def where(self, condition: Callable[[Block], Column]) -> Rows:
+    def where(self, condition: Callable[[Block], Column]) -> Engine:
         marked = _selected(self._frame, self._columns, {"is_kept": condition(self._block)})
         return SparkRows(marked.filter("is_kept != 0").drop("is_kept"), self._columns)
 
-    def weighted(self, weight: Callable[[Block], Column]) -> Rows:
+    def weighted(self, weight: Callable[[Block], Column]) -> Engine:
         kept = [name for name in self._columns if name != WEIGHT]
         return SparkRows(_selected(self._frame, kept, {WEIGHT: weight(self._block)}), [*kept, WEIGHT])
 
-    def selected(self, columns: Callable[[Block], Block]) -> Rows:
+    def selected(self, columns: Callable[[Block], Block]) -> Engine:
         carried = [name for name in (CLUSTER, WEIGHT) if self.has(name)]
         chosen = columns(self._block)
         return self._summed(carried, chosen, {COUNT: self._count})
 
-    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Rows:
+    def by_cluster(self, slots: Callable[[Block], Slots], values: Callable[[Block], Block]) -> Engine:
         summands = {name: times(each, self._count) for name, each in values(self._block).items()}
         return self._summed([CLUSTER], {SLOT: _place(slots(self._block))}, summands)
 
-    def _summed(self, kept: Sequence[str], keys: Block, summands: Block) -> Rows:
+    def _summed(self, kept: Sequence[str], keys: Block, summands: Block) -> Engine:
         frame = _selected(self._frame, kept, {**keys, **summands})
         sums = frame.groupBy(*kept, *keys).sum(*summands).toDF(*kept, *keys, *summands)
         return SparkRows(sums.localCheckpoint(), [*kept, *keys, *summands])
@@ -109,20 +109,20 @@ class SparkRows:
         rows = marked.filter("is_kept != 0").drop("is_kept").collect()
         return dict(zip(chosen, np.array(rows, float).reshape(-1, len(chosen)).T, strict=True))
 
-    def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> Rows:
-        found = terms({**self._block, **{name: Texts(name) for name in texts}})
+    def with_text_terms(self, texts: Sequence[str], terms: Callable[[Block], Terms]) -> Engine:
+        found = terms({**self._block, **{name: SparkTexts(name) for name in texts}})
         return self._held([name for name in self._columns if name not in texts], found)
 
     def with_rank_terms(
         self, scores: Sequence[str], slots: Callable[[Block], Slots], terms: Callable[[str, Column, Column], Terms]
-    ) -> Rows:
+    ) -> Engine:
         slot, weight = _place(slots(self._block)), self._block.get(WEIGHT, 1)
         found: dict[str, Column] = {}
         for name in scores:
-            found |= terms(name, self._block[TRUTH], Ranks(self._block[name], slot, self._count, weight))
+            found |= terms(name, self._block[TRUTH], SparkRanks(self._block[name], slot, self._count, weight))
         return self._held(self._columns, found)
 
-    def _held(self, kept: Sequence[str], terms: Terms) -> Rows:
+    def _held(self, kept: Sequence[str], terms: Terms) -> Engine:
         return SparkRows(_selected(self._frame, kept, terms).localCheckpoint(), [*kept, *terms])
 
     def distinct_scores(self, column: str, most: int) -> Array | None:
@@ -134,7 +134,7 @@ class SparkRows:
         scores = _selected(self._frame, [], {"score": self._block[column], "size": self._count})
         distinct = scores.groupBy("score").sum("size").toDF("score", "size")
         score = Expression("score")
-        ranks = Ranks(score, 0, Expression("size"), 1)
+        ranks = SparkRanks(score, 0, Expression("size"), 1)
         so_far, everything = ranks.below(1, ties=1), ranks.total(1)
         least = [("min", formula("if({} >= {}, {}, null)", so_far, everything * share, score)) for share in shares]
         return np.asarray(_aggregated(distinct, [_place(Slots(0, 1))], (1,), least)[0])

@@ -13,7 +13,7 @@ from tarazu.analyze.findings.audited import Audited
 from tarazu.analyze.findings.changes import of_two_audits
 from tarazu.analyze.findings.classes import of_classes
 from tarazu.analyze.impact import AdverseImpact
-from tarazu.analyze.rates import UNLABELLED
+from tarazu.analyze.rates import UNLABELLED_ROW
 from tarazu.analyze.scope import gaps_measured, reversing_options, scope_of, scope_of_class
 from tarazu.common.limits import MOST_CELLS
 from tarazu.common.notes import Note, Record, note
@@ -202,7 +202,7 @@ class _Audits:
         return (*notes_of([self.auditor.scoring or self.auditor.study]), *self._remarks())
 
     def _remarks(self) -> Iterator[Note]:
-        unlabelled = int(self.overall.counts[0][0, UNLABELLED].sum()) if self.overall.counts else 0
+        unlabelled = int(self.overall.counts[0][0, UNLABELLED_ROW].sum()) if self.overall.counts else 0
         if self.auditor.has_truth and unlabelled:
             yield note("unlabelled", count=unlabelled)
         if self.auditor.averages_tasks and (study := self.auditor.study).tasks:
@@ -251,5 +251,5 @@ def _compared(study: Study, dataset: Dataset) -> Comparison:
 
 def _cluster_counts(table: MeasuredTable) -> list[int]:
     """In each group."""
-    clusters = next(each for each in table.figures if each).own.moments.clusters
+    clusters = next(each for each in table.figures if each).marginal.moments.clusters
     return clusters.number.max(axis=1).astype(int).tolist() if clusters else []

@@ -10,7 +10,7 @@ from tarazu.analyze import audit
 from tarazu.analyze.allocation import TABLE
 from tarazu.analyze.audit import GroupEstimates, MeasuredTable
 from tarazu.analyze.controls import Stratified, StratumEstimates
-from tarazu.analyze.one import Own, Treatment
+from tarazu.analyze.marginal import Inference, Marginal
 from tarazu.analyze.pooled import firmest_pair
 from tarazu.analyze.rates import OF_RATES, series_of
 from tarazu.common.limits import MOST_CELLS, MOST_STRATA
@@ -115,7 +115,7 @@ class Control:
         return summarize(sample, series, strata, scores=study.options.range, across=self.auditor.across)
 
     def _by_cell(
-        self, sample: Sample, series: Sequence[Series], treatment: Treatment, overall: Array
+        self, sample: Sample, series: Sequence[Series], inference: Inference, overall: Array
     ) -> list[StratumEstimates]:
         """A group has no value in any stratum if it has none `overall`, which runs over [group, series]."""
         summary = summarize(sample, series, Strata(self._cells), scores=self.auditor.options.range)
@@ -123,9 +123,9 @@ class Control:
         def by_group(array: Array) -> Array:
             return array.reshape(len(self.groups.keys), len(self.controls.strata.keys), -1)[self.groups.complete]
 
-        moments = summary.own.map(by_group)
+        moments = summary.marginal.map(by_group)
         can_count = ~np.isnan(moments.value) if series[0].measure.is_unbiased else by_group(summary.sums[ITEMS] > 0)
-        own = Own(replace(moments, value=np.where(np.isnan(overall)[:, None], np.nan, moments.value)), treatment)
+        own = Marginal(replace(moments, value=np.where(np.isnan(overall)[:, None], np.nan, moments.value)), inference)
         return [StratumEstimates(own.at(np.s_[..., place]), can_count[..., place]) for place in range(len(series))]
 
     def _stratified(self, model: int, shares: Mapping[str, float]) -> Stratified:
@@ -134,11 +134,11 @@ class Control:
         if rates:
             names = [rate for rate in OWN_GAPS if rate != SCORE] if auditor.has_truth else ["selection_rate"]
             series = [Series(auditor.rate(name), (model,)) for name in names]
-            overall = rates.own.moments.value[:, [series_of(name, model) for name in names]]
+            overall = rates.marginal.moments.value[:, [series_of(name, model) for name in names]]
             cells |= zip(names, self._by_cell(auditor.sample, series, OF_RATES, overall), strict=True)
         if scores and (scoring := auditor.scoring):
-            series, overall = [scoring.sample.series(scoring.measure)[model]], scores.own.moments.value[:, [model]]
-            (cells[SCORE],) = self._by_cell(scoring.sample, series, scoring.treatment, overall)
+            series, overall = [scoring.sample.series(scoring.measure)[model]], scores.marginal.moments.value[:, [model]]
+            (cells[SCORE],) = self._by_cell(scoring.sample, series, scoring.inference, overall)
         return Stratified(self.table, strata.keys, strata.sizes, cells, auditor.options.alpha, shares)
 
     def _imbalances(self, share: float) -> Iterator[Imbalance]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tarazu.analyze.groups import Places
-from tarazu.analyze.one import Own
+from tarazu.analyze.marginal import Marginal
 from tarazu.analyze.pooled import with_design
 from tarazu.analyze.rates import OF_RATES
 from tarazu.items.clean import output
@@ -28,7 +28,7 @@ def outcome_cells(
     def means(values: Callable[[Block], Column], measure: Measure, slices: Partition) -> Moments:
         rows = sample.rows.selected(lambda block: {output(0): values(block), "slice": slices.place(block)})
         places = replace(slices, place=lambda block: as_place(block["slice"]))
-        return summarize(Sample(sample.items, rows), [Series(measure, (0,))], Strata(places)).own
+        return summarize(Sample(sample.items, rows), [Series(measure, (0,))], Strata(places)).marginal
 
     kept, shape = groups.complete[included], (len(groups.keys), len(strata.keys))
     moments = means(outcome, MarkedShare("outcome"), crossed(sample.rows, groups, strata))
@@ -38,5 +38,7 @@ def outcome_cells(
     if sample.is_weighted or sample.is_clustered:
         expected = cells.stratum_rate
         residuals = means(lambda block: outcome(block) - take(expected, strata.place(block)), MeanScore(), groups)
-        cells = with_design(cells, Own(residuals.at((kept, 0)), replace(OF_RATES, method="bounded", is_share=False)))
+        cells = with_design(
+            cells, Marginal(residuals.at((kept, 0)), replace(OF_RATES, method="bounded", is_share=False))
+        )
     return cells._replace(size=size * is_named)

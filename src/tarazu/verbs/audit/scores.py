@@ -10,7 +10,7 @@ from tarazu.analyze.allocation import alpha_shares
 from tarazu.analyze.audit import MeasuredTable
 from tarazu.analyze.estimates import finite
 from tarazu.analyze.groups import ByGroup
-from tarazu.analyze.one import Own
+from tarazu.analyze.marginal import Marginal
 from tarazu.analyze.pooled import calibration_gap
 from tarazu.analyze.rates import OF_RATES
 from tarazu.analyze.sweep import SWEPT_RATES, thresholds
@@ -84,8 +84,8 @@ class Scores:
     @cached_property
     def _accuracies(self) -> list[Estimate]:
         sample, series = self._by_threshold, self._swept(("accuracy",), range(len(self._thresholds)))
-        accuracy = summarize(sample, series, self.auditor.study.strata(sample.whole())).own
-        return Own(accuracy, replace(OF_RATES, why_undefined="no_reference")).estimates(self.auditor.options.alpha)
+        accuracy = summarize(sample, series, self.auditor.study.strata(sample.whole())).marginal
+        return Marginal(accuracy, replace(OF_RATES, why_undefined="no_reference")).estimates(self.auditor.options.alpha)
 
     def sweep(self, groups: Partition, table: MeasuredTable, tables: int) -> tuple[Threshold, ...]:
         """Clusters need a covariance for each pair of groups, so many groups take a few thresholds at a time."""
@@ -108,7 +108,7 @@ class Scores:
             needs_truth = names[place] != "selection_rate" and not self.auditor.has_truth
             return note("no_reference" if needs_truth else RATES[names[place]].why_undefined)
 
-        own, alpha = Own(summary.own, OF_RATES), self.auditor.options.alpha
+        own, alpha = Marginal(summary.marginal, OF_RATES), self.auditor.options.alpha
         return ByGroup(table.keys, own, names, reason, summary.across, table.included, alpha)
 
     @cached_property
@@ -157,8 +157,10 @@ class Scores:
         """For each group."""
         sample, (lowest, highest) = self._labelled, self._bins
         cells = crossed(sample.rows, groups, self._levels(highest))
-        outcome = summarize(sample, [Series(RATES["base_rate"], (self.model,))], Strata(cells)).own
-        rates = Own(outcome, replace(OF_RATES, why_undefined="no_rows_in_bin")).estimates(self.auditor.options.alpha)
+        outcome = summarize(sample, [Series(RATES["base_rate"], (self.model,))], Strata(cells)).marginal
+        rates = Marginal(outcome, replace(OF_RATES, why_undefined="no_rows_in_bin")).estimates(
+            self.auditor.options.alpha
+        )
         means = self._sign * self._mean_scores(sample, cells)
         ends = np.sort(self._sign * np.array([lowest, highest]).T + 0.0).tolist()
 

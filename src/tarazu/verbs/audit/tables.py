@@ -35,7 +35,7 @@ def labelled(study: Study) -> Study:
         kept = [name for name in (TRUTH, *items.groupings) if sample.rows.has(name)]
 
         def decided(block: Block) -> Block:
-            return {name: block[name] for name in kept} | {output(at): block[decision(at)] for at in sample.copies}
+            return {name: block[name] for name in kept} | {output(at): block[decision(at)] for at in sample.run_indexes}
 
         sample = replace(sample, rows=sample.rows.selected(decided))
     if study.measure.reads in _CODED_TRUTH and sample.has_unlabelled():
@@ -149,7 +149,7 @@ class Auditor:
     ) -> GroupEstimates:
         alpha, of_scores = self.options.alpha, None
         if scores and self.scoring:
-            of_scores = scores_by_group(scores, keys, self.scoring.treatment, included, alpha, is_controlled)
+            of_scores = scores_by_group(scores, keys, self.scoring.inference, included, alpha, is_controlled)
         return GroupEstimates(
             rates_by_group(rates, keys, counts, self.has_truth, included, alpha, is_controlled) if rates else None,
             of_scores,

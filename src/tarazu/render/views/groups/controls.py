@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tarazu.render.view import Block, Bullets, Folded, Heading, Paragraph
+from tarazu.render.view import Bullets, Folded, Heading, Paragraph, ReportBlock
 from tarazu.render.views.groups.gaps import by_unit
-from tarazu.render.views.groups.terms import Terms
+from tarazu.render.views.groups.terms import Glossary
 from tarazu.render.views.shared.measures import in_unit, with_interval
 from tarazu.render.views.shared.tables import drawn, extent, figures, table, undefined_reasons, words
 from tarazu.results import Estimate
@@ -15,7 +15,7 @@ from tarazu.wording.words import Unit
 _MOST_GROUPS_IN_STRATA = 3  # side by side; more go on in further tables
 
 
-def control_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def control_blocks(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     controlled, say = found.controlled, terms.say
     if controlled is None:
         return
@@ -47,8 +47,8 @@ def control_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
 
 
 def _side_by_side(
-    terms: Terms, title: Text, names: list[Text], before: list[Estimate], after: list[Estimate], unit: Unit
-) -> Block:
+    terms: Glossary, title: Text, names: list[Text], before: list[Estimate], after: list[Estimate], unit: Unit
+) -> ReportBlock:
     say, both = terms.say, extent([*before, *after])
     return table(
         names,
@@ -59,7 +59,7 @@ def _side_by_side(
     )
 
 
-def _strata(terms: Terms, found: GroupTable, controlled: Controlled) -> Iterator[Block]:
+def _strata(terms: Glossary, found: GroupTable, controlled: Controlled) -> Iterator[ReportBlock]:
     say, strata = terms.say, controlled.strata
     rate = SCORE if terms.audit.metric else "selection_rate"
     shown = extent(value for stratum in strata for value in stratum.values)

@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from tarazu.render.view import Block, Bullets, Folded, Paragraph
-from tarazu.render.views.groups.terms import Terms
+from tarazu.render.view import Bullets, Folded, Paragraph, ReportBlock
+from tarazu.render.views.groups.terms import Glossary
 from tarazu.render.views.shared.measures import in_unit, with_interval
 from tarazu.render.views.shared.tables import drawn, estimates, grid, strong_if, table, undefined_reasons, words
 from tarazu.results.audit import OWN_GAPS, SCORE, Gap, GroupTable, value_of
 from tarazu.wording.text import Text
 
 
-def by_unit(terms: Terms, names: Sequence[str]) -> list[list[str]]:
+def by_unit(terms: Glossary, names: Sequence[str]) -> list[list[str]]:
     """Gaps that can share an axis."""
     apart = [name for name in names if terms.units(name).gap != "gap"]
     return [each for each in (apart, [name for name in names if name not in apart]) if each]
 
 
-def gap_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def gap_blocks(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     say = terms.say
     for names in by_unit(terms, terms.scope.gaps):
         unit, gaps = terms.units(names[0]).gap, [found.gaps[name] for name in names]
@@ -32,7 +32,7 @@ def gap_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
     yield Bullets(list(_remarks(terms, found)))
 
 
-def _remarks(terms: Terms, found: GroupTable) -> Iterator[Text]:
+def _remarks(terms: Glossary, found: GroupTable) -> Iterator[Text]:
     say, undefined = terms.say, []
     widened: set[tuple[str, ...]] = set()
     for name in terms.scope.gaps:
@@ -48,7 +48,7 @@ def _remarks(terms: Terms, found: GroupTable) -> Iterator[Text]:
         yield say("audit.widened", groups=tuple(sorted(widened)))
 
 
-def pair_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def pair_blocks(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     """With two groups, the table of gaps has said it all."""
     say = terms.say
     gaps = {name: gap for name in terms.scope.gaps if (gap := found.gaps[name]).value and gap.highest and gap.lowest}
@@ -68,7 +68,7 @@ def pair_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
         yield Folded(say("audit.pairs", count=count), blocks, in_text=terms.explain)
 
 
-def _grid(terms: Terms, found: GroupTable, rate: str, gap: Gap) -> Iterator[Block]:
+def _grid(terms: Glossary, found: GroupTable, rate: str, gap: Gap) -> Iterator[ReportBlock]:
     say = terms.say
     paired = {key for pair in gap.apart for key in (pair.higher, pair.lower)}
     groups = [group for group in found.groups if group.key in paired]

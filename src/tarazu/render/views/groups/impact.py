@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Folded, Heading
+from tarazu.render.view import Folded, Heading, ReportBlock
 from tarazu.render.views.groups.rates import group_names
-from tarazu.render.views.groups.terms import Terms
+from tarazu.render.views.groups.terms import Glossary
 from tarazu.render.views.shared.measures import with_interval
 from tarazu.render.views.shared.tables import drawn, figures, strong_if, table, undefined_reasons, words
 from tarazu.results import PValue
@@ -15,7 +15,7 @@ from tarazu.wording.words import Words
 _FOUR_FIFTHS = 0.8
 
 
-def impact_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def impact_blocks(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     say = terms.say
     impacts = [group.impact for group in found.groups if group.impact]
     if not impacts:
@@ -44,7 +44,7 @@ def impact_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
         yield Folded(say("impact.tests", name=say.name(*against)), [tests], in_text=True)
 
 
-def _ratios(terms: Terms, names: Sequence[Text], impacts: Sequence[Impact]) -> Iterator[Block]:
+def _ratios(terms: Glossary, names: Sequence[Text], impacts: Sequence[Impact]) -> Iterator[ReportBlock]:
     say, ratios = terms.say, [each.ratio for each in impacts]
     against = next((each.against for each in impacts if each.against), None)
     yield table(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Bullets, Folded, Paragraph, Style, Table
-from tarazu.render.views.groups.terms import Terms
+from tarazu.render.view import Bullets, Folded, Paragraph, ReportBlock, Style, Table
+from tarazu.render.views.groups.terms import Glossary
 from tarazu.render.views.shared.measures import with_interval
-from tarazu.render.views.shared.tables import Series, drawn, estimates, figures, table, undefined_reasons
+from tarazu.render.views.shared.tables import FilledColumn, drawn, estimates, figures, table, undefined_reasons
 from tarazu.results.audit import GAP_RATES, SCORE, Group, GroupTable, value_of
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
@@ -22,19 +22,19 @@ def group_names(groups: Sequence[Group], say: Words) -> list[Text]:
     return list(map(name, groups))
 
 
-def _by_group(terms: Terms, found: GroupTable, *series: Series) -> Table:
+def _by_group(terms: Glossary, found: GroupTable, *series: FilledColumn) -> Table:
     groups = (*found.groups, terms.audit.overall)
     styles: list[Style] = ["muted" if group.set_aside or not group.key else "plain" for group in groups]
     return table(group_names(groups, terms.say), *series, corner=terms.say.crossed(found.by), styles=styles)
 
 
-def _rate(terms: Terms, found: GroupTable, rate: str) -> Series:
+def _rate(terms: Glossary, found: GroupTable, rate: str) -> FilledColumn:
     values = [value_of(group, rate) for group in (*found.groups, terms.audit.overall)]
     title = with_interval(terms.say, terms.rate_name(rate), terms.audit)
     return drawn(terms.say, title, values, terms.units(rate).level, include=() if rate == SCORE else (0, 1))
 
 
-def main_rates(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def main_rates(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     """The score has a table of its own, and so have the rates."""
     say, groups = terms.say, (*found.groups, terms.audit.overall)
     sizes = figures(say("count.n"), (say.number(group.n) for group in groups))
@@ -53,7 +53,7 @@ def main_rates(terms: Terms, found: GroupTable) -> Iterator[Block]:
     yield Bullets([*remarks, *_undefined(terms, found, terms.scope.main_rates).items])
 
 
-def _undefined(terms: Terms, found: GroupTable, rates: Sequence[str]) -> Bullets:
+def _undefined(terms: Glossary, found: GroupTable, rates: Sequence[str]) -> Bullets:
     say, groups = terms.say, (*found.groups, terms.audit.overall)
     named = (
         (say("groups.rate_of", rate=terms.rate_name(rate), group=name), value_of(group, rate))
@@ -64,7 +64,7 @@ def _undefined(terms: Terms, found: GroupTable, rates: Sequence[str]) -> Bullets
     return undefined_reasons(say, named)
 
 
-def further_rates(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def further_rates(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     """A rate that the headline is about is not folded."""
     say = terms.say
     if terms.scope.has_truth:
@@ -86,12 +86,12 @@ def further_rates(terms: Terms, found: GroupTable) -> Iterator[Block]:
         yield Folded(say("common.arithmetic"), _arithmetic(terms, found), in_text=True)
 
 
-def _other_rates(terms: Terms, found: GroupTable, is_main: bool) -> Iterator[Block]:
+def _other_rates(terms: Glossary, found: GroupTable, is_main: bool) -> Iterator[ReportBlock]:
     yield _by_group(terms, found, *(_rate(terms, found, rate) for rate in _OTHER_RATES))._replace(is_main=is_main)
     yield _undefined(terms, found, _OTHER_RATES)
 
 
-def _counts(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def _counts(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     say, groups = terms.say, (*found.groups, terms.audit.overall)
     rates = [rate for rate in terms.scope.main_rates if rate != SCORE]
     if not terms.rows_count_alike:
@@ -113,7 +113,7 @@ def _out_of(say: Words, group: Group, rate: str) -> Text:
     return say("common.out_of", count=count, total=total) if value_of(group, rate).exact is not None else Text()
 
 
-def _against_baseline(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def _against_baseline(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     say = terms.say
     groups = [group for group in found.groups if group.key != found.baseline and group.versus_baseline]
     differences, ratios = [], []
@@ -128,7 +128,7 @@ def _against_baseline(terms: Terms, found: GroupTable) -> Iterator[Block]:
     yield table(group_names(groups, say), *ratios)
 
 
-def _arithmetic(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def _arithmetic(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     say = terms.say
     if not terms.rows_count_alike:
         yield Paragraph(say("groups.weighted"))

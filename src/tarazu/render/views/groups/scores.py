@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from tarazu.render.view import Block, Chart, Curve, Heading, Paragraph
+from tarazu.render.view import Chart, Curve, Heading, Paragraph, ReportBlock
 from tarazu.render.views.findings.scores import score_range
-from tarazu.render.views.groups.terms import Terms
+from tarazu.render.views.groups.terms import Glossary
 from tarazu.render.views.shared.measures import confidence, in_unit
 from tarazu.render.views.shared.tables import axis, estimates, extent, table
 from tarazu.results import Estimate
@@ -30,12 +30,12 @@ def _chart(say: Words, title: Text, curves: Sequence[Curve], unit: Unit, across_
     return Chart(title.capitalized(), curves, across, up, across_title, is_main=True)
 
 
-def _left_off(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def _left_off(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     if len(_largest(found)) < len(found.groups):
         yield Paragraph(terms.say("scores.largest_only", count=len(_largest(found))))
 
 
-def sweep_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def sweep_blocks(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     say, sweep = terms.say, found.sweep
     if not sweep:
         return
@@ -70,7 +70,7 @@ def _curves_by_group(say: Words, found: GroupTable, sweep: Sequence[Threshold], 
     return [Curve(say.name(*key), each) for key, each in points.items()]
 
 
-def calibration_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
+def calibration_blocks(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     say, groups = terms.say, [group for group in _largest(found) if group.calibration]
     if not groups:
         return
@@ -98,7 +98,7 @@ def calibration_blocks(terms: Terms, found: GroupTable) -> Iterator[Block]:
     yield from _left_off(terms, found)
 
 
-def _calibration_table(say: Words, groups: Sequence[Group]) -> Block:
+def _calibration_table(say: Words, groups: Sequence[Group]) -> ReportBlock:
     bins = {each.lowest_score: each for group in groups for each in group.calibration}
     levels, empty = sorted(bins), Estimate(None, None, None, None)
     columns = []

@@ -8,7 +8,7 @@ from tarazu.results.audit import UNNAMED
 from tarazu.wording.words import Words
 
 
-class Terms(Names):
+class Glossary(Names):
     def __init__(self, audit: Audit, say: Words, for_any_model: bool = False) -> None:
         super().__init__(say, audit.metric, None if for_any_model else audit.name)
         self.audit, self.explain = audit, bool(audit.settings.get("explain"))

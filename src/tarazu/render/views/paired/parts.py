@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from tarazu.render.view import Block, Heading, Paragraph
+from tarazu.render.view import Heading, Paragraph, ReportBlock
 from tarazu.render.views.shared.measures import answer_name, in_unit, units, with_interval
 from tarazu.render.views.shared.tables import drawn, figures, strong_if, table, undefined_reasons, widest, words
 from tarazu.results import Comparison
@@ -33,7 +33,7 @@ def breakdowns(result: Comparison, say: Words) -> list[Breakdown]:
     return [each for each in every if each.pieces]
 
 
-def part_blocks(result: Comparison, say: Words) -> Iterator[Block]:
+def part_blocks(result: Comparison, say: Words) -> Iterator[ReportBlock]:
     by = say.crossed(result.settings.get("by") or ())
     correction = say(f"correction.{result.settings.get('correction') or 'holm'}")
     for kind, pieces in breakdowns(result, say):
@@ -46,7 +46,7 @@ def part_blocks(result: Comparison, say: Words) -> Iterator[Block]:
         yield from _confusions(result.confusions, say)
 
 
-def _forest(pieces: Sequence[Piece], metric: Metric, result: Comparison, say: Words) -> Block:
+def _forest(pieces: Sequence[Piece], metric: Metric, result: Comparison, say: Words) -> ReportBlock:
     unit, found = units(metric), [piece.found for piece in pieces]
     title = with_interval(say, in_unit(say, say("common.b_minus_a"), unit.change), result)
     differences = [each.difference for each in found]
@@ -67,7 +67,7 @@ def _forest(pieces: Sequence[Piece], metric: Metric, result: Comparison, say: Wo
     )
 
 
-def _confusions(confusions: Sequence[Confusion], say: Words) -> Iterator[Block]:
+def _confusions(confusions: Sequence[Confusion], say: Words) -> Iterator[ReportBlock]:
     yield Heading(say("compare.confusions"))
     yield table(
         (say.name(each.truth) for each in confusions),

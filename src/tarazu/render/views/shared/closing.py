@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from tarazu.render.view import Block, Bullets, Heading
+from tarazu.render.view import Bullets, Heading, ReportBlock
 from tarazu.results import Result
 from tarazu.results.base import Rows
 from tarazu.wording.text import Text
@@ -15,7 +15,7 @@ def further_notes(result: Result, say: Words) -> list[Text]:
     return [say.note(note) for note in result.notes if note.code not in said]
 
 
-def closing(say: Words, result: Result, assumptions: Iterable[Text]) -> Iterator[Block]:
+def closing(say: Words, result: Result, assumptions: Iterable[Text]) -> Iterator[ReportBlock]:
     yield Heading(say("common.method"))
     yield Bullets(list(assumptions))
     remarks = [ledger(say, result.rows)] if result.rows else []

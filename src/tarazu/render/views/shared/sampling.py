@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tarazu.render.view import Block, Heading, Paragraph
+from tarazu.render.view import Heading, Paragraph, ReportBlock
 from tarazu.render.views.shared.measures import in_unit, units
 from tarazu.render.views.shared.tables import figures, table, words
 from tarazu.results import Comparison, Ranking, Result, Score
@@ -32,14 +32,14 @@ def assumed_range(say: Words, result: Result, metric: Metric) -> Iterator[Text]:
         yield Text.of(line, " ", say("sampling.give_range")) if is_open else line
 
 
-def runs_and_judge(say: Words, result: Sampled, metric: Metric) -> Iterator[Block]:
+def runs_and_judge(say: Words, result: Sampled, metric: Metric) -> Iterator[ReportBlock]:
     if result.runs:
         yield from _runs(say, result.runs, metric)
     if result.gold:
         yield from _judge(say, result.gold, metric)
 
 
-def _runs(say: Words, runs: tuple[Runs, ...], metric: Metric) -> Iterator[Block]:
+def _runs(say: Words, runs: tuple[Runs, ...], metric: Metric) -> Iterator[ReportBlock]:
     unit = units(metric)
     scores = (Text.joined(say.script["comma"], (say.amount(s, unit.level) for s in each.scores)) for each in runs)
     deviation = in_unit(say, say("sampling.deviation"), unit.gap)
@@ -52,7 +52,7 @@ def _runs(say: Words, runs: tuple[Runs, ...], metric: Metric) -> Iterator[Block]
     )
 
 
-def _judge(say: Words, gold: Gold, metric: Metric) -> Iterator[Block]:
+def _judge(say: Words, gold: Gold, metric: Metric) -> Iterator[ReportBlock]:
     unit, models = units(metric), gold.models
     yield Heading(say("sampling.judge"))
     yield table(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tarazu.render.view import Bullets, Cell, Column, Grid, Row, Scale, Style, Table
+from tarazu.render.view import Bullets, Cell, Grid, Row, Scale, Style, Table, TableColumn
 from tarazu.results import Estimate
 from tarazu.wording.text import Text
 from tarazu.wording.words import IN_HUNDREDTHS, Unit, Words
@@ -13,16 +13,16 @@ _STEPS = 4
 _MOST_NAMED_IN_GRID = 8
 
 
-class Series(NamedTuple):
+class FilledColumn(NamedTuple):
     """A column of a table, with its cells."""
 
-    column: Column
+    column: TableColumn
     cells: Sequence[Cell]
 
 
 def table(
     names: Iterable[Text],
-    *series: Series,
+    *series: FilledColumn,
     corner: Text | None = None,
     styles: Iterable[Style] | None = None,
     legend: Text | None = None,
@@ -40,18 +40,18 @@ def strong_if(conditions: Iterable[object]) -> list[Style]:
     return ["strong" if condition else "plain" for condition in conditions]
 
 
-def words(title: Text, cells: Iterable[Text]) -> Series:
-    return Series(Column(title, is_text=True), list(map(Cell, cells)))
+def words(title: Text, cells: Iterable[Text]) -> FilledColumn:
+    return FilledColumn(TableColumn(title, is_text=True), list(map(Cell, cells)))
 
 
-def figures(title: Text, cells: Iterable[Text]) -> Series:
-    return Series(Column(title), list(map(Cell, cells)))
+def figures(title: Text, cells: Iterable[Text]) -> FilledColumn:
+    return FilledColumn(TableColumn(title), list(map(Cell, cells)))
 
 
-def estimates(say: Words, title: Text, values: Sequence[Estimate], unit: Unit) -> Series:
+def estimates(say: Words, title: Text, values: Sequence[Estimate], unit: Unit) -> FilledColumn:
     """Values with their intervals, all to the digits that the widest deserves."""
     like = widest(values)
-    return Series(Column(title), [Cell(say.estimate(each, unit, like), each) for each in values])
+    return FilledColumn(TableColumn(title), [Cell(say.estimate(each, unit, like), each) for each in values])
 
 
 def drawn(
@@ -63,13 +63,13 @@ def drawn(
     line: float | None = None,
     band: tuple[float, float] | None = None,
     band_name: Text | None = None,
-) -> Series:
+) -> FilledColumn:
     """Estimates that are also drawn, on an axis that shows them all, and `include` too."""
     shown = [*include, *(band or ()), *extent(values)]
     if line is not None:
         shown.append(line)
     scale = axis(say, shown, unit)._replace(line=line, band=band, band_name=band_name)
-    return Series(Column(title, scale), estimates(say, title, values, unit).cells)
+    return FilledColumn(TableColumn(title, scale), estimates(say, title, values, unit).cells)
 
 
 def widest(values: Iterable[Estimate]) -> Estimate | None:

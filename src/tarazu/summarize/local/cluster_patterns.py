@@ -15,7 +15,7 @@ _SMALL_PRODUCT = 1 << 18  # multiplications that OpenBLAS does without threads, 
 _WHOLE_FLOATS = 2**53
 
 
-class Makeups(NamedTuple):
+class ClusterPatterns(NamedTuple):
     """The distinct ways in which a cluster's part in one slot is made up of kinds of row."""
 
     sums: Block  # of the values in each, with its SLOT and its COUNT
@@ -31,10 +31,10 @@ class Makeups(NamedTuple):
         return products
 
 
-def makeups(table: Array, slots: Slots, values: Block) -> Makeups | None:
+def cluster_patterns(table: Array, slots: Slots, values: Block) -> ClusterPatterns | None:
     """`table` has the items of each [cluster, kind], and `slots` and `values` are those of each kind.
 
-    A make-up is a number whose digits count the kinds. None if such numbers would be too long.
+    A pattern is a number whose digits count the kinds. None if such numbers would be too long.
     """
     if len(table) < _WORTH_IT:
         return None
@@ -56,7 +56,7 @@ def makeups(table: Array, slots: Slots, values: Block) -> Makeups | None:
     found_slot, digits = np.divmod(found[:, None], span)
     counts = (digits // worth % base) * (found_slot == slot)
     sums = dict(zip(values, (counts @ distinct[:, 1:]).T, strict=True))
-    return Makeups({**sums, SLOT: found_slot[:, 0], COUNT: np.bincount(place)}, place.reshape(numbers.shape))
+    return ClusterPatterns({**sums, SLOT: found_slot[:, 0], COUNT: np.bincount(place)}, place.reshape(numbers.shape))
 
 
 def _blocks(rows: int, work_per_row: int) -> Iterator[slice]:

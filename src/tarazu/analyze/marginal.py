@@ -19,7 +19,7 @@ from tarazu.summarize.summary import Moments
 
 
 @dataclass(frozen=True)
-class Treatment:
+class Inference:
     """What the analysis needs to know of a measure."""
 
     metric: Metric
@@ -39,20 +39,20 @@ class Treatment:
 
 
 @dataclass(frozen=True)
-class Own:
+class Marginal:
     moments: Moments
-    treatment: Treatment
+    inference: Inference
 
-    def at(self, index: Any) -> "Own":
+    def at(self, index: Any) -> "Marginal":
         return replace(self, moments=self.moments.at(index))
 
     @cached_property
     def spread(self) -> Spread:
-        return spread_of(self.moments.alone(), self.treatment.method)
+        return spread_of(self.moments.alone(), self.inference.method)
 
     @cached_property
     def design(self) -> Design:
-        if self.treatment.is_share:
+        if self.inference.is_share:
             return rate_design(self.moments.value, sampling_of(self.moments), self.moments.unexplained)
         return design_of(self.moments, self.spread)
 
@@ -60,26 +60,26 @@ class Own:
     def variance(self) -> Floats:
         """The one that its interval rests on."""
         value: Floats = self.moments.value
-        return value * (1 - value) / self.design.size if self.treatment.is_share else self.spread.variance
+        return value * (1 - value) / self.design.size if self.inference.is_share else self.spread.variance
 
     @property
     def has_exact_limits(self) -> bool:
-        return self.treatment.is_share and self.moments.unexplained is None
+        return self.inference.is_share and self.moments.unexplained is None
 
     def limits(self, tail: Floats | float) -> Limits:
         value = self.moments.value
-        if self.treatment.is_share:
+        if self.inference.is_share:
             return clopper_pearson(value, self.design.size, tail, self.design.df)
-        if self.treatment.hit_weight != 1:
+        if self.inference.hit_weight != 1:
             return self.like_a_share(clopper_pearson, tail)
         limits = score_interval.limits(value, self.spread, tail)
-        return Limits(limits.value, *(np.clip(each, *self.treatment.range) for each in (limits.low, limits.high)))
+        return Limits(limits.value, *(np.clip(each, *self.inference.range) for each in (limits.low, limits.high)))
 
     def like_a_share(
         self, limits_of: Callable[..., Limits], tail: Floats | float, least_effect: Floats | None = None
     ) -> Limits:
         """The limits of a share that lies as far along its range, and has as large a variance."""
-        (lowest, highest), hit_weight = self.treatment.range, self.treatment.hit_weight
+        (lowest, highest), hit_weight = self.inference.range, self.inference.hit_weight
         share = _with_odds_times((self.moments.value - lowest) / (highest - lowest), 1 / hit_weight)
         slope = (highest - lowest) * hit_weight / (1 + (hit_weight - 1) * share) ** 2  # of the value in the share
         size, df = rate_design(share, sampling_of(self.moments).in_units_of(slope), least_effect)
@@ -88,7 +88,7 @@ class Own:
 
     def estimates(self, alpha: float) -> list[Estimate]:
         """In a flat list."""
-        cause = self.treatment.why_undefined
+        cause = self.inference.why_undefined
         found = estimates(numbers(self.moments), self.limits(alpha / 2), note(cause))
         return with_parts_named(found, self.moments, cause)
 
