@@ -316,7 +316,7 @@ def test_meaningless_input_is_refused(options, message):
 
 
 ROUTES_OF_CLUSTERS = {
-    "patterns": {"makeups._WORTH_IT": 1},
+    "patterns": {"cluster_patterns._WORTH_IT": 1},
     "no table": {"clusters._SPARE": 1, "clusters._BLOCK": 500},
     "row by row": {"patterns._WORTH_IT": 10**9},
     "a share at a time": {"patterns._WORTH_IT": 10**9, "clusters._MOST_VALUES": 100_000},

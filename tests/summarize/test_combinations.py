@@ -41,7 +41,7 @@ def clustered_rows(count=500):
 
 @pytest.mark.parametrize("call", CALLS)
 @pytest.mark.parametrize("count", [1, 500])
-def test_clusters_summed_by_their_makeups(call, count, monkeypatch):
+def test_clusters_summed_by_their_patterns(call, count, monkeypatch):
     (verb, given), data, found = CALLS[call], clustered_rows(count), []
 
     def watched(*arguments):
@@ -53,7 +53,7 @@ def test_clusters_summed_by_their_makeups(call, count, monkeypatch):
     monkeypatch.setattr(cluster_patterns, "_WORTH_IT", 1)
     monkeypatch.setattr(cluster_patterns, "_SMALL_PRODUCT", 1)
     monkeypatch.setattr(clusters, "_SPARE", 1000)
-    monkeypatch.setattr(clusters, "makeups", watched)
+    monkeypatch.setattr(clusters, "cluster_patterns", watched)
     assert leaves(verb(data, cluster="c", **given).to_dict()) == want
     assert any(found) if count > 1 else found
 
@@ -161,7 +161,7 @@ def test_a_task_that_people_did_not_score():
     judge, people = judged_marks()
     people[-2:] = np.nan
     result = tarazu.score(pred=judge, gold=[people], scored=True, task=np.arange(400) >= 398)
-    assert result.scores[0].undefined.code == "no_gold"
+    assert "people scored none of the items" in result.scores[0].undefined.message
 
 
 @pytest.mark.parametrize("score", [0.1, 0.3, 0.7])
