@@ -58,6 +58,16 @@ def _errors(count: int, size: int, tails: float, lead: float, rng: np.random.Gen
     return judged(compare_each(tables, metric="rmse"), 1, np.exp(-lead), ())
 
 
+def _weighted(count: int, size: int, lead: float, rng: np.random.Generator, draws: int) -> Trial:
+    """Graded items with log-normal weights, so that one item often holds most of its task."""
+    task, means = np.repeat(np.arange(count), size), np.array([0.6, 0.6 + lead])
+    a, b = special.ndtr(_luck(rng, draws, len(task)) + np.sqrt(2) * special.ndtri(means)[:, None, None])
+    tables = [
+        {"a": x, "b": y, "task": task, "weight": rng.lognormal(0, 1.2, len(x))} for x, y in zip(a, b, strict=True)
+    ]
+    return judged(compare_each(tables, scored=True, range=(0, 1)), *means, ())
+
+
 def tasks() -> Iterator[Design]:
     for what, sizes, is_graded, lead, tuned in (
         ("right or wrong; tasks of 10, 50 and 400", [10, 50, 400], False, 0.13, True),
@@ -68,6 +78,7 @@ def tasks() -> Iterator[Design]:
     ):
         marks = TIMID if min(sizes) < max(sizes) / 10 else {}
         yield _design(what, partial(_suite, sizes, is_graded), lead, 1500, tuned=tuned, **marks)
+    yield _design("graded, weights; 60 tasks of 4", partial(_weighted, 60, 4), 0.06, 1500)
     for size, tails, lead in ((10, 0, 0.15), (10, 0.3, 0.15), (20, 0.4, 0.12), (50, 0.5, 0.1)):
         yield _design(f"rmse, B's tails {tails:g}; 20 tasks of {size}", partial(_errors, 20, size, tails), lead, 1500)
 
