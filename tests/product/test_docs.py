@@ -4,6 +4,7 @@ import doctest
 import re
 import shlex
 
+import gallery
 import pytest
 from conftest import ROOT
 
@@ -66,3 +67,10 @@ def test_links_lead_somewhere():
     ]
     assert links
     assert not [link for page, link in links if not (page.parent / link).exists()]
+
+
+def test_every_finding_in_the_gallery_has_its_code_listed():
+    listed = set(re.findall(r"`(\w+)`", (ROOT / "docs/findings.md").read_text()))
+    found = {each.code for name in gallery.RECIPES for each in gallery.result(name).findings if each.subject != "note"}
+    assert len(found) > 30
+    assert found - listed == set()
