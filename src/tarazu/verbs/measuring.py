@@ -1,4 +1,4 @@
-"""Which measure a call asks for, and how it is treated once the items show what kind of scores they have."""
+"""Which measure a call asks for, and which inference suits it once the items show what kind of scores they have."""
 
 import math
 from typing import NamedTuple
