@@ -15,7 +15,7 @@ from fairlearn.metrics import MetricFrame, false_positive_rate, selection_rate, 
 from MLstatkit import Delong_test
 from mlxtend.evaluate import mcnemar_table, mcnemar_tables
 from rapidstats.metrics import confusion_matrix
-from scipy.stats import bootstrap
+from scipy.stats import bootstrap, permutation_test
 from sklearn import metrics
 from statsmodels.stats.contingency_tables import mcnemar
 
@@ -87,6 +87,11 @@ def bootstrap_macro_f1(frame):
         columns, difference, paired=True, vectorized=False, n_resamples=1000, batch=20, method="percentile", rng=0
     )
     return difference(*columns)
+
+
+def permuted_difference(frame):
+    differences = (frame["b"] - frame["a"]).to_numpy()
+    return permutation_test([differences], np.mean, permutation_type="samples", rng=0).statistic
 
 
 def delong_difference(frame):
@@ -230,6 +235,17 @@ JOBS = {
         bootstrap_macro_f1,
         100,
     ),
+    **{
+        f"sign-flip-{n}": Job(
+            f"`compare`, {n:,} scores, by the exact sign-flip test",
+            partial(data.amounts, n),
+            lambda frame: compare(frame, a="a", b="b", scored=True).difference.value,
+            "`scipy.stats.permutation_test`, 9,999 draws",
+            permuted_difference,
+            10,
+        )
+        for n in (100, 1000)
+    },
     "clusters": Job(
         "`compare`, 10M rows in 1M clusters",
         lambda: data.clustered(10**7, 10**6),

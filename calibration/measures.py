@@ -66,8 +66,9 @@ def failures() -> Iterator[Design]:
     yield design(0.03, 0.15, Layout(200))
     yield design(0.1, 0.1, Layout(100, 5))
     yield design(0.03, 0.1, Layout(30, 20), beyond_reach=("level", "verdict"))
-    what, marks = "B ranks 3% of items last", {"lopsided": True, "draws": 500, "beyond_reach": ("level",)}
-    yield synthetic("auc", what, kinds.crashing(0.03), Layout(150), **marks)
+    marks = {"lopsided": True, "draws": 500, "beyond_reach": ("power",)}
+    yield synthetic("auc", "B ranks 3% of items last", kinds.crashing(0.03), Layout(150), **marks)
+    yield synthetic("wer", "B loses 3% of utterances", kinds.dropping(0.03), Layout(60), **marks)
 
 
 def labels() -> Iterator[Design]:

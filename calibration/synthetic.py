@@ -123,6 +123,17 @@ def transcripts(error_rate: float, alike: float = 0.7) -> Kind:
     return kind
 
 
+def dropping(share: float) -> Kind:
+    """Two close models with few errors, but B loses a share of the utterances altogether."""
+
+    def kind(luck: Luck, lead: float) -> Pool:
+        pool = transcripts(0.01, 0.95)(luck, 0)
+        is_lost = luck.rng.random(luck.rows) < share * lead
+        return pool.with_columns(b=np.where(is_lost, pool.columns["truth"], pool.columns["b"]))
+
+    return kind
+
+
 def attempts(alike: float = 0.7) -> Kind:
     """How many of each item's runs pass."""
 

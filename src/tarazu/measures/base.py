@@ -69,7 +69,6 @@ class Measure(ABC):
     why_undefined = "metric_undefined"  # a note's code
     method = "jackknife"  # the default test of a difference
     is_fraction = False  # the terms are counts, and the value takes no root or logarithm
-    unseen_apart = 1.0  # the share of two models' unseen moves that could lie in opposite directions
     hit_weight = 1.0  # its odds are this many times those of a share of the items that it counts
     is_offered = True  # by --metric
     takes_label_sets = False

@@ -9,9 +9,6 @@ from tarazu.measures.base import COUNTED, ITEMS, Array, ByClass, Item, Sums, Ter
 from tarazu.measures.decisions import OfCounts
 from tarazu.measures.means import counted
 
-_POOLING = 3
-"""The order of a norm. The largest move alone covers too seldom, and the root of the squares decides too little."""
-
 
 class OfClasses(OfCounts):
     """Each class's counts give some terms, and `value` takes those terms summed over the classes."""
@@ -54,10 +51,9 @@ class OfClasses(OfCounts):
         return self.value({name: totals[name] - before[name] + after[name] for name in totals})
 
     def _move(self, sums: Sums, term: str, amount: Array, value: Array) -> Array:
-        """Over the reference's classes: about the largest, but more where many are rare, since each hides its own."""
+        """In the class of the reference that moves it most."""
         moves = np.abs(self.with_more(sums, term, amount[..., None]) - value[..., None])
-        of_reference = np.where(_is_in_reference(sums["tp"], sums["fn"]), moves, 0)
-        return np.asarray(np.linalg.norm(of_reference, _POOLING, axis=-1))
+        return np.asarray(np.where(_is_in_reference(sums["tp"], sums["fn"]), moves, 0).max(axis=-1))
 
 
 def _is_in_reference(tp: Array, fn: Array) -> Array:

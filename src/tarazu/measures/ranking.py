@@ -40,7 +40,6 @@ class AreaUnderCurve(OfRanks):
     Clarke-Pearson (1988)."""
 
     name = "auc"
-    unseen_apart = 1 / UNSEEN  # an item is seldom first for one model and last for the other
     why_undefined = "one_class_only"
     is_unbiased = True
 
