@@ -54,7 +54,7 @@ def of_rates() -> Iterator[Design]:
     yield design(Groups((200, 100, 30, 10, 5, 2), Layout(347)), 0.7, favoured=5)
     yield design(Groups((1, 1, 1), Layout(40, 12, 0.3, 0.7), span=True), 0.5)
     yield design(Groups((1, 1), Layout(60, 12, 0.6), span=True), 0.35)
-    yield design(Groups((1, 1), Layout(800)), 0.45, kinds.weighted(_selecting, 0.8, True), "decisions, weights")
+    yield design(Groups((1, 1), Layout(800)), 0.45, kinds.weighted(_selecting, 0.8, 3), "decisions, weights")
     for pairs, toward, against in ((200, 0.012, 0), (200, 0.055, 0), (500, 0.07, 0.025)):
         groups, shares = Groups((1, 1), Layout(pairs, 2, 1), span=True), ((toward, toward), (toward, against))
         trials = (partial(audits.of_rates, groups, cache(partial(_in_pairs, *each))) for each in shares)

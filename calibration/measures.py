@@ -18,7 +18,9 @@ def accuracy() -> Iterator[Design]:
     for share, rows in ((0.8, 100), (0.97, 200), (0.9, 1000)):
         yield synthetic("accuracy", f"{share:.0%} right", kinds.right_or_wrong(share), Layout(rows))
     yield tuned("accuracy", "weights", kinds.weighted(kinds.right_or_wrong(0.8), 1), Layout(300))
-    yield synthetic("accuracy", "telling weights", kinds.weighted(kinds.right_or_wrong(0.7), 0.7, True), Layout(500))
+    yield synthetic("accuracy", "telling weights", kinds.weighted(kinds.right_or_wrong(0.7), 0.7, 3), Layout(500))
+    heavy = kinds.weighted(kinds.right_or_wrong(0.9), 0.5, 8)
+    yield synthetic("accuracy", "A's mistakes weigh 8 times as much", heavy, Layout(400))
 
 
 def clusters() -> Iterator[Design]:
@@ -44,7 +46,7 @@ def scores() -> Iterator[Design]:
     yield synthetic("mean", "graded", kinds.graded(1), Layout(100))
     yield synthetic("mean", "graded, close models", kinds.graded(0.5, 0.95), Layout(500))
     yield synthetic("mean", "graded", kinds.graded(1), Layout(15, 20, 0.2))
-    yield synthetic("mean", "graded, weights", kinds.weighted(kinds.graded(0.5), 0.8, True), Layout(400))
+    yield synthetic("mean", "graded, weights", kinds.weighted(kinds.graded(0.5), 0.8, 3), Layout(400))
     yield synthetic("unbounded mean", "ratings from 1 to 5", kinds.ratings(), Layout(80))
     yield synthetic("unbounded mean", "durations", kinds.durations(0.6), Layout(60, 5, 0.3))
     yield synthetic("pass@3", "8 runs", kinds.attempts(), Layout(160), draws=1000)

@@ -146,12 +146,12 @@ def attempts(alike: float = 0.7) -> Kind:
     return kind
 
 
-def weighted(kind: Kind, spread: float, telling: bool = False) -> Kind:
-    """Log-normal weights. If they are `telling`, the rows on which A scores low weigh three times as much."""
+def weighted(kind: Kind, spread: float, telling: float = 1) -> Kind:
+    """Log-normal weights, and `telling` times as much on the rows on which A scores low."""
 
     def with_weights(luck: Luck, lead: float) -> Pool:
         pool = kind(luck, lead)
         is_low = pool.columns["a"] < pool.columns["a"].mean()
-        return pool.with_columns(weight=luck.rng.lognormal(0, spread, luck.rows) * np.where(is_low & telling, 3, 1))
+        return pool.with_columns(weight=luck.rng.lognormal(0, spread, luck.rows) * np.where(is_low, telling, 1))
 
     return with_weights

@@ -169,7 +169,7 @@ def test_a_rule_that_has_failed_promises_no_pass_and_names_its_widened_interval(
     assert codes(result) == ["fail", "reason_fail", "note_on_rule"]
     assert [each.outcome for each in result.rules[0].conditions] == ["inconclusive", "fail"]
     assert "would probably pass" not in str(result)
-    assert "in p (interval for all parts at once)" in result.rules[0].reason
+    assert "The corrected interval for the difference (b minus a) in p is" in result.rules[0].reason
     assert 'cluster = "none"' in opening(result)
     assert "--cluster" not in result.render("markdown")
 

@@ -32,7 +32,7 @@ class Sampling(NamedTuple):
 
 
 class Design(NamedTuple):
-    """An effective sample size, and the degrees of freedom of the level shift (infinite for none)."""
+    """An effective sample size, and the degrees of freedom by which exact limits are widened (infinite for none)."""
 
     size: Floats
     df: Floats

@@ -1,5 +1,6 @@
 """Two models: which is better, how firmly, and where it is worse all the same."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -51,6 +52,7 @@ def _verdict(result: Comparison) -> Finding:
         score_a=result.a.score,
         score_b=result.b.score,
         difference=result.cautious if result.verdict == "inconclusive" else result.difference,
+        is_cautious=result.verdict == "inconclusive" and result.cautious != result.difference,
         alpha=result.settings.alpha,
         alternative=result.settings.alternative,
     )
@@ -61,7 +63,7 @@ def _margin(result: Comparison, margin: Margin, has_worse_parts: bool) -> Findin
     unsure = "margin_undecided_one_sided" if result.settings.alternative == "a-better" else "margin_undecided"
     code = shown[0] if shown else unsure
     details = {"margin": margin.value, "metric": result.metric, "has_worse_parts": has_worse_parts}
-    return finding(f"compare.{code}", **_names(result), **details)
+    return finding(f"compare.{code}", **_names(result), **details, is_cautious=result.cautious != result.difference)
 
 
 def _limits_of_the_sample(result: Comparison) -> Iterator[Finding]:
@@ -78,7 +80,7 @@ def _limits_of_the_sample(result: Comparison) -> Iterator[Finding]:
             "compare.not_robust",
             winner=winner.name,
             loser=loser.name,
-            one_in=max(2, round(1 / fragility.share)),
+            one_in=max(2, math.floor(1 / fragility.share + 1e-9)),
             worst=worst,
             best=best,
             count=result.n,

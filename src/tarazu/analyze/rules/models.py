@@ -55,11 +55,12 @@ def comparison_rule(name: str, result: Comparison, require: str, every_slice: bo
         is_worse = part.verdict == "a_better" and outcome_of(part.difference, not_worse) == "fail"
         if outcome_of(part.simultaneous, not_worse) == "fail":
             condition = condition_on(about, part.simultaneous, not_worse, size, metric)
-        elif is_worse and not margin:  # by Holm's later steps, which are sharper than that interval
-            condition = condition_on(about, part.cautious, not_worse, size, metric)
-        elif is_worse or every_slice or not has_total:
-            allowed = not_worse if is_worse else _allowed(require, margin, metric)
-            condition = _unless_by_chance(about, part.cautious, allowed, size, metric)
+        elif is_worse:  # without a margin it fails by Holm's later steps, which are sharper than that interval
+            condition = (_unless_by_chance if margin else condition_on)(about, part.cautious, not_worse, size, metric)
+            if outcome_of(part.cautious, not_worse) == "inconclusive":
+                condition = replace(condition, advice=note("settle_worse_slice"))
+        elif every_slice or not has_total:
+            condition = _unless_by_chance(about, part.cautious, _allowed(require, margin, metric), size, metric)
         else:
             continue
         conditions.append(_named(condition, part))

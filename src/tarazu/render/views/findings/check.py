@@ -38,8 +38,7 @@ def _reason(finding: Finding, say: Words) -> Text:
 
 
 def subject_of(subject: Note, interval: Interval, say: Words) -> Text:
-    said = say.note(subject).capitalized()
-    return said if interval == "usual" else say(f"check.by_{interval}", subject=said)
+    return (say.note(subject) if interval == "usual" else say(f"check.by_{interval}", subject=subject)).capitalized()
 
 
 def unit_of(metric: Metric, kind: str) -> Unit:

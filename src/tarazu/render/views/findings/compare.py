@@ -31,6 +31,8 @@ def sentences(finding: Finding, say: Words) -> Iterator[Text]:
         case _ if "margin" in found:
             unit = units(found.metric).gap
             yield entry(finding, say, margin=say.with_unit(say.setting(found.margin, unit), unit))
+            if found.is_cautious:
+                yield say("compare.margin_is_cautious")
             if found.has_worse_parts:
                 yield say("compare.margin_is_overall")
         case _:
@@ -67,7 +69,16 @@ def _size(finding: Finding, say: Words) -> Iterator[Text]:
             size=say.size(difference.value, unit, difference),
             limits=limits(say, difference, unit),
             level=confidence_at(say, found.alpha),
+            allowing=say("compare.allowing") if found.is_cautious else Text(),
+            caveat=_caveat(finding, say),
         )
+
+
+def _caveat(finding: Finding, say: Words) -> Text:
+    found = finding.details
+    if found.alternative == "two-sided":
+        return say("compare.not_shown_equal")
+    return say("compare.not_asked", name=found.b if found.alternative == "a-better" else found.a)
 
 
 def _by_kind(found: Record, say: Words) -> Iterator[Text]:
