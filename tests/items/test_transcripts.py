@@ -77,7 +77,7 @@ def test_only_an_item_that_no_table_has_lacks_a_reference(write):
     said = write("said.csv", "id,p\n1,open it\n2,thanks\n3,no reference\n")
     result = tarazu.score(said, with_=key, id="id", truth="y", pred="p", metric="wer")
     assert (result.scores[0].exact, dict(result.rows.left_out)) == (Fraction(1, 2), {"missing_reference": 1})
-    assert [(note.code, note.details["count"]) for note in result.notes] == [("silences", 1)]
+    assert [note.details["count"] for note in result.notes if note.code == "silences"] == [1]
 
 
 def test_silence_in_paired_files_and_in_an_audit():

@@ -128,6 +128,7 @@ CALLS = {
     "numbers": lambda t: tarazu.score(
         t("wide"), truth="u", pred="v", metric=["mae", "rmse"], by="age", bins={"age": [30, 50]}
     ),
+    "ratings": lambda t: tarazu.compare(t("wide"), **LABELS, metric="quadratic-kappa", task="part", weight="w"),
     "wer": lambda t: tarazu.compare(t("wide"), truth="said", a="heard_a", b="heard_b", metric="wer"),
     "cer": lambda t: tarazu.score(t("wide"), truth="said", pred="heard_a", metric="cer"),
     "free text": lambda t: tarazu.compare(t("answers"), **LABELS),
@@ -183,6 +184,9 @@ def test_spark_gives_the_same_answer_and_returns_only_sums(spark, files, fetched
     monkeypatch.setattr(SparkRows, "collected", parts_of_a_small_sample)
     want = CALLS[name](lambda table: pl.read_parquet(files[table])).to_dict()
     got = CALLS[name](lambda table: spark.read.parquet(str(files[table]))).to_dict()
+    if name == "wer":
+        assert got["notes"].pop()["code"] == "no_word_edits_in_spark"
+        want["notes"] = [each for each in want["notes"] if each["code"] != "word_edits"]
     assert flattened(got, float) == flattened(want, partial(pytest.approx, rel=1e-7))
     assert 0 < max(fetched) < MOST_FETCHED
 

@@ -1,6 +1,7 @@
 """Error rates of transcripts: all edits over all of the reference's words or characters.
 
-A column of TEXTS has `length(unit)` and `edits(other, unit)`, which is the Levenshtein distance.
+A column of TEXTS has `length(unit)` and `edits(other, unit)`, which is the Levenshtein distance. Given the edits
+of words, `insertions(other, edits)` says how many of them add one, or None if the engine cannot align words.
 """
 
 from typing import ClassVar
@@ -54,6 +55,14 @@ class ErrorRate(Mean):
 class WordErrorRate(ErrorRate):
     name = "wer"
     piece, least_runaway = "words", 10
+
+    def terms(self, item: Item) -> Terms:
+        terms = super().terms(item)
+        insertions = item.truth.insertions(item.output, terms[SCORE])
+        if insertions is None:
+            return terms
+        deletions = insertions + terms["length"] - item.output.length(self.piece)
+        return {**terms, "deletions": deletions, "insertions": insertions}
 
 
 class CharacterErrorRate(ErrorRate):

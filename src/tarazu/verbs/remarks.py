@@ -7,7 +7,7 @@ from tarazu.items.clean import TRUTH
 from tarazu.measures.base import Column
 from tarazu.measures.classes import BalancedAccuracy, MacroF1
 from tarazu.measures.means import SCORE
-from tarazu.measures.transcripts import ErrorRate
+from tarazu.measures.transcripts import ErrorRate, WordErrorRate
 from tarazu.summarize.rows import Block, Request, Requests, Slots, Total
 from tarazu.verbs.study import Study
 
@@ -15,8 +15,31 @@ _RARE = 5  # items of a class
 
 
 def notes_of(studies: Sequence[Study]) -> tuple[Note, ...]:
-    found = (each for study in studies for each in (*study.items.notes, *_runaways(study), *_rare_classes(study)))
-    return tuple(dict.fromkeys(found))
+    kinds = (lambda study: study.items.notes, _word_edits, _runaways, _rare_classes)
+    return tuple(dict.fromkeys(each for study in studies for kind in kinds for each in kind(study)))
+
+
+def _word_edits(study: Study) -> Iterator[Note]:
+    """Plain counts, over all of a model's runs."""
+    sample = study.sample
+    if not isinstance(study.measure, WordErrorRate):
+        return
+    if "insertions" not in sample.stored:
+        yield note("no_word_edits_in_spark")
+        return
+
+    def ask(block: Block) -> Requests:
+        by_run = {run_index: sample.terms(block, study.measure, run_index) for run_index in sample.run_indexes}
+        return {(name, at): Total(term, Slots(0, 1)) for at, terms in by_run.items() for name, term in terms.items()}
+
+    found = sample.rows.sums(ask)
+    for model in study.items.models:
+        edits, deletions, insertions, words = (
+            int(sum(found[name, run_index][0] for run_index in model.run_indexes))
+            for name in (SCORE, "deletions", "insertions", "length")
+        )
+        kinds = {"substitutions": edits - deletions - insertions, "deletions": deletions, "insertions": insertions}
+        yield note("word_edits", model=model.name, **kinds, words=words)
 
 
 def _runaways(study: Study) -> Iterator[Note]:

@@ -48,6 +48,9 @@ class SparkTexts:
             return formula("double(levenshtein({}, {}))", self._spelt(self._words), self._spelt(other._words))
         return formula("double(levenshtein({}, {}))", self._texts, other._texts)
 
+    def insertions(self, other: "SparkTexts", edits: Expression) -> None:
+        """Spark's Levenshtein distance gives no alignment."""
+
     def _spelt(self, words: Expression) -> Expression:
         """A character for each word, from its first place among these words. All other words get the same one."""
         places = formula("transform({}, word -> array_position({}, word))", words, self._words)
