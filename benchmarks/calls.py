@@ -10,12 +10,12 @@ from typing import NamedTuple
 import jiwer
 import numpy as np
 import pandas as pd
-import polars as pl
 from fairlearn.metrics import MetricFrame, false_positive_rate, selection_rate, true_positive_rate
 from MLstatkit import Delong_test
 from mlxtend.evaluate import mcnemar_table, mcnemar_tables
 from rapidstats.metrics import confusion_matrix
 from scipy.stats import bootstrap, permutation_test
+from seqeval.metrics import f1_score as span_f1
 from sklearn import metrics
 from statsmodels.stats.contingency_tables import mcnemar
 
@@ -112,7 +112,7 @@ def both_scores(metric, rows, make, peer, score, target=2):
 
     def theirs(frame):
         y, a, b = (
-            column.to_list() if column.dtype == pl.String else column.to_numpy() for column in frame["y", "a", "b"]
+            column.to_numpy() if column.dtype.is_numeric() else column.to_list() for column in frame["y", "a", "b"]
         )
         return [float(score(y, a)), float(score(y, b))]
 
@@ -217,6 +217,7 @@ JOBS = {
     "mcc": both_scores("mcc", "1M rows, 40 classes", forty_classes, "scikit-learn", metrics.matthews_corrcoef),
     "wer": both_scores("wer", "100,000 utterances", transcripts, "jiwer", jiwer.wer, 4),
     "cer": both_scores("cer", "100,000 utterances", transcripts, "jiwer", jiwer.cer, 4),
+    "span-f1": both_scores("span-f1", "20,000 sentences", lambda: data.tags(20_000), "seqeval", span_f1, 4),
     "audit-auc": gap_in("auc", probabilities, metrics.roc_auc_score),
     "audit-f1": gap_in("f1", decisions, metrics.f1_score),
     "suite": Job(

@@ -83,3 +83,14 @@ def write_csv(path, n, piece=5_000_000):
         for start in range(0, n, piece):
             rows(min(piece, n - start), seed=start).write_csv(file, include_header=not start)
     return path
+
+
+def tags(n):
+    """Sentences of 5 to 25 tokens with BIO tags, of which each model gets about a twentieth wrong."""
+    rng = np.random.default_rng(0)
+    names = pl.Series(["O"] * 24 + [f"{place}-{kind}" for place in "BI" for kind in ("PER", "LOC", "ORG")])
+    sentence = np.repeat(np.arange(n), rng.integers(5, 26, n))
+    right, other = rng.integers(0, len(names), (2, len(sentence)))
+    given = {name: np.where(rng.random(len(right)) < 0.15 / skill, other, right) for name, skill in SKILLS.items()}
+    tokens = pl.DataFrame({"id": sentence, "y": names[right]} | {name: names[codes] for name, codes in given.items()})
+    return tokens.group_by("id", maintain_order=True).agg(pl.all())

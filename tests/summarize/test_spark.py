@@ -38,6 +38,7 @@ def _wide():
         name: [rng.choice(list("wxyz"), rng.integers(3), False).tolist() for _ in ok]
         for name in ("tags", "tags_a", "tags_b")
     }
+    columns |= {name: rng.choice(["O", "B-x", "I-x", "B-y"], (ROWS, 3)).tolist() for name in ("bio", "bio_a", "bio_b")}
     number = pl.col("id")
     return pl.DataFrame(columns | _transcripts(rng)).with_columns(
         pl.col("y").replace_strict({0: "Refund", 1: "billing", 2: None}).alias("the.label"),
@@ -118,6 +119,7 @@ CALLS = {
     "label sets": lambda t: tarazu.compare(
         t("wide"), truth="tags", a="tags_a", b="tags_b", lists="set", metric="micro-f1"
     ),
+    "spans": lambda t: tarazu.compare(t("wide"), truth="bio", a="bio_a", b="bio_b", metric="span-f1", each_class=True),
     "auc": lambda t: tarazu.compare(t("wide"), **SCORES, metric="auc", cluster="chat", by="g"),
     "average precision": lambda t: tarazu.compare(
         t("wide"), **SCORES, metric="average-precision", weight="w", frequency="n"

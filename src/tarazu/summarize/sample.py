@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple
+
+import numpy as np
 
 from tarazu.common.reads import Reads
 from tarazu.items import clean
@@ -52,6 +55,18 @@ class Sample:
         """Each label of a set is an item of its class, though the set is one item in all."""
         classes = Grouping(self.items.truth or "", self.items.classes)
         return partition(self.rows, {clean.TRUTH: classes}, self.items.ledger.used, size=lambda _: 1)
+
+    def by_type_of_span(self) -> tuple["Sample", Partition]:
+        """The spans that any side has, by their types. A type's size is its number in the reference."""
+        sides, names = [clean.TRUTH, *map(clean.output, self.run_indexes)], self.items.classes
+
+        def place(block: Block) -> Column:
+            return as_place(reduce(np.maximum, (block[side] for side in sides)))
+
+        spans = self.where(lambda block: place(block) >= 0)
+        found = spans.rows.sums(lambda block: {"n": Total(block[clean.TRUTH] >= 0, Slots(place(block), len(names)))})
+        keys = tuple((name,) for name in names if name)
+        return spans, Partition((self.items.truth or "",), keys, found["n"].astype(np.int64), place)
 
     def has_unlabelled(self) -> bool:
         found = self.rows.sums(lambda block: {"rows": Total(block[clean.TRUTH] == clean.UNLABELLED, Slots(0, 1))})

@@ -16,6 +16,7 @@ from tarazu.items.clean import Items
 from tarazu.items.forks import require_live_threads
 from tarazu.items.prepare import PairedRows, pair, read_items
 from tarazu.items.roles import Models, Reading, Roles
+from tarazu.measures.spans import SpanF1
 from tarazu.options.conflicts import require_compatible
 from tarazu.options.declared import DECLARED, Options
 from tarazu.read import Reader
@@ -53,6 +54,7 @@ class Dataset:
             reads,
             labels=options.labels,
             lists=options.lists,
+            wants_spans=SpanF1.name in options.metric,
             na=options.na,
             tie=options.tie,
             positive=options.positive,
@@ -99,6 +101,8 @@ def tables_in(data: Any) -> list[Any]:
 
 def answered(options: Options, answer: Callable[[Dataset, Options], R]) -> R:
     """Read the data and answer from it, while its temporary files last."""
+    if SpanF1.name in options.metric and options.lists is None:
+        options = replace(options, lists="set")
     require_compatible(options)
     require_live_threads()
     origin = origin_of(options, tables_in(options.data))

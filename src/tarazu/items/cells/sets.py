@@ -13,7 +13,7 @@ from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
 from tarazu.common.spelling import natural_order
 from tarazu.items import engine
-from tarazu.items.cells import lists, spans, vectors
+from tarazu.items.cells import lists, spans, tags, vectors
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.classes import too_many_classes
 from tarazu.items.checks.classes import require_shared_labels
@@ -43,6 +43,8 @@ def read_sets(rows: RowSet, layout: Layout, reading: Reading) -> Answers:
     """Each distinct set gets a code. The classes are those that the reference or any model has."""
     columns = [TRUTH, *layout.outputs] if TRUTH in rows else layout.outputs
     values = {column: rows.distinct(column) for column in columns}
+    if reading.wants_spans and not tags.has_spans(values):
+        return tags.read_tags(rows, values, layout, reading)
     if plain_vectors := vectors.read_plain(values):
         return vectors.coded(rows, plain_vectors, layout, reading)
     cells = {column: {raw: members(raw) for raw in values[column]} for column in columns}

@@ -19,7 +19,7 @@ _SYNONYMS = {
 """Where a record has several, the first serves."""
 _OF_THE_ANNOTATION = frozenset({"score", "confidence", "probability", "prob", "id"})
 _IMPLIED_BY_OFFSETS = frozenset({"text", "word", "value", "mention", "entity"})
-_WITHOUT_CLASS = "span"
+WITHOUT_CLASS = "span"
 
 Fields = dict[str, Any]
 
@@ -73,7 +73,7 @@ def identity(span: Fields, shape: SpanShape, reading: Reading) -> tuple[str, ...
 
 def class_of(span: Fields, shape: SpanShape) -> str:
     """As the user spelt it."""
-    return _text(span.get(shape.class_field or "")) or _WITHOUT_CLASS
+    return _text(span.get(shape.class_field or "")) or WITHOUT_CLASS
 
 
 def _text(value: Any) -> str:
