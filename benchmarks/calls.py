@@ -14,6 +14,8 @@ from fairlearn.metrics import MetricFrame, false_positive_rate, selection_rate, 
 from MLstatkit import Delong_test
 from mlxtend.evaluate import mcnemar_table, mcnemar_tables
 from rapidstats.metrics import confusion_matrix
+from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.significance import PairedTest
 from scipy.stats import bootstrap, permutation_test
 from seqeval.metrics import f1_score as span_f1
 from sklearn import metrics
@@ -119,6 +121,16 @@ def both_scores(metric, rows, make, peer, score, target=2):
     return Job(f"`compare` by {metric}, {rows}", make, ours, f"{peer}, two values", theirs, target)
 
 
+def both_translations(metric, scorer):
+    def theirs(frame):
+        systems = [(name, frame[name].to_list()) for name in "ab"]
+        _, results = PairedTest(systems, {metric: scorer(references=[frame["y"].to_list()])}, None, test_type="bs")()
+        return [each.score for each in list(results.values())[-1]]
+
+    job = both_scores(metric, "3,000 segments", lambda: data.transcripts(3000), "", None, 1)
+    return job._replace(peer="sacrebleu's paired bootstrap", theirs=theirs)
+
+
 def gap_in(metric, make, score):
     """An audit by one measure, against Fairlearn's point values."""
 
@@ -218,6 +230,8 @@ JOBS = {
     "wer": both_scores("wer", "100,000 utterances", transcripts, "jiwer", jiwer.wer, 4),
     "cer": both_scores("cer", "100,000 utterances", transcripts, "jiwer", jiwer.cer, 4),
     "span-f1": both_scores("span-f1", "20,000 sentences", lambda: data.tags(20_000), "seqeval", span_f1, 4),
+    "bleu": both_translations("bleu", BLEU),
+    "chrf": both_translations("chrf", CHRF),
     "audit-auc": gap_in("auc", probabilities, metrics.roc_auc_score),
     "audit-f1": gap_in("f1", decisions, metrics.f1_score),
     "suite": Job(

@@ -70,7 +70,7 @@ def define_tasks():
     ]
     written = {"output_type": "generate_until", "doc_to_target": "{{n + 1}}"}
     task("sums", 20, ["exact_match"], filter_list=filters, **written)
-    task("prose", 6, ["bleu"], **written)
+    task("prose", 6, ["bleu", "chrf"], **written)
     group("pair", ["small", "large"], is_weighted=True)
     group("by_task", ["pair", "medium"], is_weighted=False)
     group("by_size", ["pair", "medium"], is_weighted=True)
@@ -109,7 +109,8 @@ def cases(manager):
     each_task = zip(totals("small", "acc,none"), totals("sums", "exact_match,strict"), strict=True)
     yield case("a metric for each task", folders, [sum(both) / 2 for both in each_task])
     yield case("a median", evaluate(manager, "middle")[0], stop="cannot be reproduced")
-    yield case("BLEU", evaluate(manager, "prose")[0], stop="cannot be reproduced")
+    folders, totals = evaluate(manager, "prose")
+    yield from (case(metric, folders, totals("prose", f"{metric},none"), pred=metric) for metric in ("bleu", "chrf"))
 
 
 if __name__ == "__main__":

@@ -201,7 +201,7 @@ def test_minus_one_is_no_item_only_for_a_length(lm_eval, metric, n, mean):
     [
         (acc(t=0.9), None, samples([1, 0])),
         (None, {"configs": {"t": {"metric_list": [{"metric": "acc", "aggregation": "median"}]}}}, samples([1, 0, 0])),
-        (None, None, samples([["a reference", "an answer"]], "bleu")),
+        (None, None, samples([["a reference", "an answer"]], "ter")),
         (None, None, samples([[0, 2], [1, 1]], "f1")),
     ],
 )

@@ -193,6 +193,12 @@ def test_spark_gives_the_same_answer_and_returns_only_sums(spark, files, fetched
     assert 0 < max(fetched) < MOST_FETCHED
 
 
+@pytest.mark.parametrize("metric", ["bleu", "chrf"])
+def test_n_grams_are_refused_with_the_reason(spark, metric):
+    with pytest.raises(tarazu.OptionError, match="counts their n-grams in Python"):
+        tarazu.score(spark.sql("select 'a cat' as y, 'a dog' as p"), truth="y", pred="p", metric=metric)
+
+
 def test_only_the_few_units_that_differ_are_fetched_for_the_sign_flip(spark, fetched):
     table = spark.range(300_000).selectExpr("id % 7 as a", "id % 7 + if(id % 30000 = 0, id / 30000 - 2, 0) as b")
     result = tarazu.compare(table, a="a", b="b", scored=True)

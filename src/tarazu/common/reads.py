@@ -2,6 +2,8 @@
 
 from enum import Enum, auto
 
+BETWEEN_REFERENCES = "\x1e"  # ASCII's record separator
+
 
 class Reads(Enum):
     """What an item's `truth` and each model's `output` hold once they are clean."""
@@ -26,6 +28,9 @@ class Reads(Enum):
 
     TEXTS = auto()
     """Folded texts with single spaces between their words. An empty output is a text."""
+
+    TRANSLATIONS = auto()
+    """Texts as they were written. Several references have BETWEEN_REFERENCES between them."""
 
     SCORES = auto()
     """No truth, and a finite score. Right and wrong are 1 and 0."""

@@ -10,7 +10,8 @@ import polars as pl
 from tarazu.common.notes import Note, note
 from tarazu.common.reads import Reads
 from tarazu.common.table import Frame, Inputs
-from tarazu.items import clusters, filters, ledger, repeats, sampling
+from tarazu.errors import OptionError
+from tarazu.items import clusters, engine, filters, ledger, repeats, sampling
 from tarazu.items.cells import groups, read, sets
 from tarazu.items.cells.answers import Answers
 from tarazu.items.cells.numbers import NumberReader
@@ -66,6 +67,8 @@ def pair(inputs: Inputs, roles: Roles, reading: Reading) -> PairedRows:
 
     numbers = NumberReader(reading, layout.names, layout.decimal_commas, unsplit)
     conditions, parsed = conditions_of(roles, layout.sides), read.always_numbers(layout, reading)
+    if Reads.TRANSLATIONS in reading.all_reads and not engine.is_local(frame):
+        raise OptionError("cells.no_n_grams_in_spark")
     rows = _load(frame, parsed, inputs, layout, roles, numbers)
     if FREQUENCY in rows:
         rows = sampling.with_frequency(rows, numbers)

@@ -100,8 +100,8 @@ class Sample:
         return measure.terms(item_of(block, run_index, measure.reads))
 
     def with_text_terms(self, measure: Measure) -> "Sample":
-        """Edit distances are costly, and the same in every slice, so they are found once."""
-        if measure.reads is not Reads.TEXTS:
+        """Edit distances and n-grams are costly, and the same in every slice, so they are found once."""
+        if measure.reads not in (Reads.TEXTS, Reads.TRANSLATIONS):
             return self
         names: dict[str, None] = {}
 

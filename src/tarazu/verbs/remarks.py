@@ -4,10 +4,11 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from tarazu.common.notes import Note, note
 from tarazu.items.clean import TRUTH
-from tarazu.measures.base import Column
+from tarazu.measures.base import ITEMS, Column
 from tarazu.measures.classes import BalancedAccuracy, MacroF1
 from tarazu.measures.means import SCORE
 from tarazu.measures.transcripts import ErrorRate, WordErrorRate
+from tarazu.measures.translations import Bleu
 from tarazu.summarize.rows import Block, Request, Requests, Slots, Total
 from tarazu.verbs.study import Study
 
@@ -15,7 +16,7 @@ _RARE = 5  # items of a class
 
 
 def notes_of(studies: Sequence[Study]) -> tuple[Note, ...]:
-    kinds = (lambda study: study.items.notes, _word_edits, _runaways, _rare_classes)
+    kinds = (lambda study: study.items.notes, _word_edits, _runaways, _unspaced, _rare_classes)
     return tuple(dict.fromkeys(each for study in studies for kind in kinds for each in kind(study)))
 
 
@@ -68,6 +69,14 @@ def _runaways(study: Study) -> Iterator[Note]:
             yield note(
                 "runaway_outputs", model=model.name, count=int(count), share=round(float(theirs / edits), 2), leads=True
             )
+
+
+def _unspaced(study: Study) -> Iterator[Note]:
+    """BLEU takes a whole clause of Chinese, Japanese or Thai for one word."""
+    if isinstance(study.measure, Bleu):
+        sums = study.overall.sums
+        if sums["length"].sum() < len(Bleu.orders) * sums[ITEMS].sum():
+            yield note("too_short_for_bleu", leads=True)
 
 
 def _rare_classes(study: Study) -> Iterator[Note]:

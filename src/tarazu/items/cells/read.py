@@ -16,6 +16,7 @@ from tarazu.items.cells import (
     sets,
     thresholds,
     transcripts,
+    translations,
     winner,
 )
 from tarazu.items.cells.answers import Answers
@@ -36,7 +37,7 @@ def number_columns(layout: Layout, reading: Reading) -> list[str]:
     may_lack_truth = reading.reads in _OF_SCORES or (reading.is_audit and reading.reads in (*_OF_LABELS, *_OF_A_CLASS))
     if TRUTH not in layout.names and not may_lack_truth:
         raise OptionError("roles.need_truth")
-    if WINNER in layout.names or reading.reads is Reads.TEXTS:
+    if WINNER in layout.names or reading.reads in (Reads.TEXTS, Reads.TRANSLATIONS):
         return []
     if reading.reads in _OF_LABELS and reading.threshold is None:
         return []
@@ -84,6 +85,8 @@ def read_answers(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers
         return scores.read_quantities(rows, layout, numbers)
     if reading.reads is Reads.TEXTS:
         return transcripts.read_transcripts(rows, layout, reading)
+    if reading.reads is Reads.TRANSLATIONS:
+        return translations.read_translations(rows, layout, reading)
     are_decisions = reading.reads is Reads.DECISIONS or reading.positive or reading.threshold is not None
     return _read_decisions(rows, layout, numbers) if are_decisions else _read_labels(rows, layout, numbers)
 

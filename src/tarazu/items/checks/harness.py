@@ -13,6 +13,7 @@ import numpy as np
 from tarazu import measures
 from tarazu.common.log import ID, REFERENCE, SCORE, SIZE, TASK, Average, GroupTotal, Log, Scoring, TaskTotal
 from tarazu.common.notes import Note, note
+from tarazu.common.reads import Reads
 from tarazu.common.table import Frame, Inputs, InputTable
 from tarazu.errors import InputError
 from tarazu.measures.base import Array
@@ -73,7 +74,11 @@ def _require_totals(table: InputTable, log: Log) -> None:
 def _recomputed(total: TaskTotal, scoring: Scoring, columns: Mapping[str, Array]) -> float:
     """The total from the items, with outages counted as the harness counted them."""
     own = {name: column[total.rows.start : total.rows.stop] for name, column in columns.items()}
-    scores = own[SCORE].copy()
+    measure = measures.named(scoring.measure)
+    if measure.reads is Reads.TRANSLATIONS:
+        return measure.of(output=own[SCORE], truth=own[REFERENCE])
+    own = {name: column if name == ID else column.astype(float) for name, column in own.items()}
+    scores = own[SCORE]
     scores[list(total.counted)] = list(total.counted.values())
     is_counted = ~np.isnan(scores)
     if not is_counted.any():
@@ -84,7 +89,7 @@ def _recomputed(total: TaskTotal, scoring: Scoring, columns: Mapping[str, Array]
         output = np.bincount(items, output) / np.bincount(items)
     beside = {role: own[name][is_counted] for role, name in (("truth", REFERENCE), ("size", SIZE)) if name in own}
     with np.errstate(all="ignore"):
-        return measures.named(scoring.measure).of(output=output, **beside)
+        return measure.of(output=output, **beside)
 
 
 def _agree(ours: float, theirs: float) -> bool:

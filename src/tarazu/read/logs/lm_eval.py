@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tarazu.common.log import INPUT, OUTPUT, REFERENCE, SIZE, Scoring
+from tarazu.common.reads import BETWEEN_REFERENCES
 from tarazu.errors import InputError
 from tarazu.read.documents import JsonObject
 from tarazu.read.logs.lm_eval_results import Results, is_results
@@ -21,6 +22,7 @@ _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)
 _NOT_METRICS = frozenset({"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"})
 _NOT_APPLICABLE = -1  # RULER's value for a document of another length than the metric's name
 _OF_CLASSES = {"mcc": "mcc", "matthews_corrcoef": "mcc", "f1": "f1"}
+_OF_TEXTS = ("bleu", "chrf")
 _OF_LENGTHS = {
     "word_perplexity": "word-perplexity",
     "byte_perplexity": "byte-perplexity",
@@ -180,7 +182,12 @@ def _scores(metric: _Metric, ids: Sequence[str], results: Results, path: Path) -
     if measure is None:
         raise InputError("logs.not_of_items", name=path, score=metric.name)
     logged = metric.values.values()
-    if measure in _OF_CLASSES.values():
+    values: Sequence[float | str | None]
+    beside: Mapping[str, Sequence[float | str | None]]
+    if measure in _OF_TEXTS:
+        references, values = ([BETWEEN_REFERENCES.join(_texts(pair[side])) for pair in logged] for side in (0, 1))
+        beside = {REFERENCE: references}
+    elif measure in _OF_CLASSES.values():
         values, beside = [number(pair[1]) for pair in logged], {REFERENCE: [number(pair[0]) for pair in logged]}
     elif measure in _OF_LENGTHS.values():
         values, beside = [number(pair[0]) for pair in logged], {SIZE: [number(pair[1]) for pair in logged]}
@@ -198,9 +205,22 @@ def _measure(metric: _Metric) -> str | None:
     if metric.has_numbers:
         return {"perplexity": "perplexity", "median": None}.get(aggregation, "mean")
     pairs = metric.values.values()
+    if of_texts := [name for name in (aggregation, metric.name) if name in _OF_TEXTS]:
+        return of_texts[0] if all(map(_is_translation, pairs)) else None
     if not all(isinstance(pair, list) and len(pair) == 2 and None not in map(number, pair) for pair in pairs):
         return None
     known = _OF_CLASSES | _OF_LENGTHS
     measure = known.get(metric.name) or known.get(aggregation)
     is_binary = all(each in (0, 1) for pair in pairs for each in pair)
     return None if measure == "f1" and not is_binary else measure
+
+
+def _texts(logged: object) -> list[str]:
+    """One or several. Anything else gives none."""
+    texts = logged if isinstance(logged, list) else [logged]
+    return texts if all(isinstance(each, str) for each in texts) else []
+
+
+def _is_translation(pair: object) -> bool:
+    """Its references, and then its one output."""
+    return isinstance(pair, list) and len(pair) == 2 and bool(_texts(pair[0])) and len(_texts(pair[1])) == 1

@@ -14,10 +14,10 @@ class RunScores(NamedTuple):
 
     scoring: Scoring
     samples: Sequence[int]  # the places of those that are items of this score
-    values: Sequence[float | None]  # None for an outage
+    values: Sequence[float | str | None]  # None for an outage, and the outputs for a measure of texts
     total: float | None = None  # the harness's own
     counted: Mapping[int, float] = {}  # what that total counts for outages, by place among the values
-    beside: Mapping[str, Sequence[float | None]] = {}  # REFERENCE or SIZE
+    beside: Mapping[str, Sequence[float | str | None]] = {}  # REFERENCE or SIZE
     groups: tuple[GroupTotal, ...] = ()  # the harness's totals of this score over several tasks
     pools_repeats: bool = False  # the total is a mean of all runs, and not of each item's mean
 

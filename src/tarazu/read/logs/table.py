@@ -79,13 +79,20 @@ def _core_columns(parts: list[_Part]) -> dict[str, pl.Series]:
         ID: (part.of_items(part.run.ids) for part in parts),
         FINGERPRINT: (part.of_items(part.run.fingerprints) for part in parts),
     }
-    numbers = {SCORE: [part.scores.values for part in parts]}
+    scores = {SCORE: [part.scores.values for part in parts]}
     for column in {column: None for part in parts for column in part.scores.beside}:
-        numbers[column] = [part.scores.beside.get(column) or [None] * len(part.scores.values) for part in parts]
+        scores[column] = [part.scores.beside.get(column) or [None] * len(part.scores.values) for part in parts]
     return {
         **{column: _text_series(list(chain(*pieces))) for column, pieces in texts.items()},
-        **{column: pl.Series(list(chain(*pieces)), dtype=pl.Float64) for column, pieces in numbers.items()},
+        **{column: _score_series(list(chain(*pieces))) for column, pieces in scores.items()},
     }
+
+
+def _score_series(values: list[Any]) -> pl.Series:
+    """If some task has texts, the other tasks' numbers are written out beside them."""
+    if str not in map(type, values):
+        return pl.Series(values, dtype=pl.Float64)
+    return _text_series([None if value is None else str(value) for value in values])
 
 
 def _text_series(values: list[Any]) -> pl.Series:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tarazu.common.limits import TEXTS_AT_A_TIME
 from tarazu.items.clean import CLUSTER, COUNT, WEIGHT
 from tarazu.measures.base import Array, Column, Terms
 from tarazu.summarize.local import answers, clusters, quantiles, threads
@@ -76,7 +77,7 @@ class LocalRows:
             found = terms({**block, **{name: Texts(block[name]) for name in texts}})
             return {**{name: column for name, column in block.items() if name not in texts}, **found}
 
-        return HeldRows(joined(map(with_terms, self.blocks())))
+        return HeldRows(joined(with_terms(each) for block in self.blocks() for each in _cut(block, TEXTS_AT_A_TIME)))
 
     def with_rank_terms(
         self, scores: Sequence[str], slots: Callable[[Block], Slots], terms: Callable[[str, Column, Column], Terms]
@@ -100,12 +101,7 @@ class HeldRows(LocalRows):
         are_codes = all(isinstance(column, np.ndarray) and column.dtype.kind in "bi" for column in columns.values())
         step = _block_rows(len(columns), _MOST_ROWS_OF_CODES if are_codes else _MOST_ROWS)
         length = len(next(iter(columns.values())))
-
-        def blocks() -> Iterator[Block]:
-            for start in range(0, max(length, 1), step):
-                yield {name: column[start : start + step] for name, column in columns.items()}
-
-        super().__init__(columns, blocks if length > step else lambda: iter([columns]))
+        super().__init__(columns, lambda: _cut(columns, step) if length > step else iter([columns]))
         self.whole = columns
 
 
@@ -170,6 +166,11 @@ def _by_cluster(members: clusters.Members, slots: Slots, values: Block) -> Engin
 
 def _with_carried(block: Block, columns: Block) -> Block:
     return {**columns, **{name: block[name] for name in (CLUSTER, COUNT, WEIGHT) if name in block}}
+
+
+def _cut(block: Block, step: int) -> Iterator[Block]:
+    for start in range(0, max(len(next(iter(block.values()))), 1), step):
+        yield {name: column[start : start + step] for name, column in block.items()}
 
 
 def _block_rows(columns: int, most: int = _MOST_ROWS) -> int:

@@ -1,5 +1,6 @@
-"""A column of TEXTS, whose words have single spaces between them."""
+"""A column of TEXTS, whose words have single spaces between them, or of TRANSLATIONS, which are only iterated."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,9 @@ from tarazu.measures.base import Array
 class Texts:
     def __init__(self, texts: Array) -> None:
         self._texts = texts
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._texts)
 
     @cached_property
     def _series(self) -> pl.Series:
