@@ -61,7 +61,7 @@ class _OfNGrams(Mean):
 
 
 class Bleu(_OfNGrams):
-    """Papineni and others (2002). Each further order without a match counts half as much of one (Chen and Cherry 2014)."""
+    """Papineni and others (2002). Orders without a match get ½ of one, then ¼, and so on, as in NIST's script."""
 
     name = "bleu"
     orders = (1, 2, 3, 4)

@@ -14,6 +14,7 @@ from tarazu.items.clean import FOLD, ITEMS, TASK, TRUTH, Items, group
 from tarazu.measures.base import Measure
 from tarazu.measures.judged import SubsetShift
 from tarazu.measures.means import Accuracy, Mean, MeanScore, Share
+from tarazu.measures.spans import SpanF1
 from tarazu.measures.tries import OfTries
 from tarazu.options.conflicts import refuse
 from tarazu.options.declared import Options
@@ -193,6 +194,9 @@ def of_classes(study: Study, dataset: Dataset) -> tuple[Study, Partition]:
     options, sample = study.options, study.sample
     if not sample.items.classes:
         sample = sample_of(dataset.items(Reads.CLASSES, options.lower_is_better))
+    if isinstance(study.measure, SpanF1) and any(sample.items.classes):  # a type gets its F1
+        sample, types = sample.by_type_of_span()
+        return Study(sample, study.measure, study.metric, options, "items"), types
     sample = sample.where(lambda block: block[TRUTH] >= 0)
     plain = replace(options, method=None)
     classes = sample.split_by_class()

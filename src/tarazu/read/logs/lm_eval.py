@@ -217,7 +217,7 @@ def _measure(metric: _Metric) -> str | None:
 
 def _texts(logged: object) -> list[str]:
     """One or several. Anything else gives none."""
-    texts = logged if isinstance(logged, list) else [logged]
+    texts: list[Any] = logged if isinstance(logged, list) else [logged]
     return texts if all(isinstance(each, str) for each in texts) else []
 
 
