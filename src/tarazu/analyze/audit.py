@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tarazu.analyze.estimates import Number, estimate, is_defined, undefined
+from tarazu.analyze.estimates import estimate, is_defined, undefined
 from tarazu.analyze.gaps import TINY, gaps_and_ratios
 from tarazu.analyze.groups import ByGroup, Places
 from tarazu.analyze.rates import NEGATIVE_ROW, POSITIVE_ROW, UNLABELLED_ROW, series_of
@@ -28,7 +28,6 @@ from tarazu.results.audit import (
     ScoreBin,
 )
 from tarazu.results.base import Estimate
-from tarazu.summarize.summary import Moments
 
 _WIDE = 0.3  # an interval of a share that is too wide to judge a group by
 _NO_DECISIONS = note("no_decisions")
@@ -65,8 +64,10 @@ class MeasuredTable:
     is_baseline_named: bool
     counts: Sequence[Array]  # for each model with decisions: [group, truth, decision]
     figures: GroupEstimates
-    rate_changes: Moments | None  # [group, rate], for two models
-    score_changes: Moments | None
+
+    @property
+    def included_keys(self) -> list[Key]:
+        return [self.keys[group] for group in self.included.tolist()]
 
 
 def groups(
@@ -105,12 +106,8 @@ def group_rates(table: MeasuredTable, figures: GroupEstimates, model: int) -> tu
 
 
 def _counts(cells: list[list[int]], left_out: int) -> Counts:
-    (tn, fp), (fn, tp), (rejected_unlabelled, selected_unlabelled) = (
-        cells[NEGATIVE_ROW],
-        cells[POSITIVE_ROW],
-        cells[UNLABELLED_ROW],
-    )
-    return Counts(tp, fp, fn, tn, rejected_unlabelled + selected_unlabelled, tp + fp + selected_unlabelled, left_out)
+    (tn, fp), (fn, tp), unlabelled = cells[NEGATIVE_ROW], cells[POSITIVE_ROW], cells[UNLABELLED_ROW]
+    return Counts(tp, fp, fn, tn, sum(unlabelled), sum(selected for _, selected in cells), left_out)
 
 
 def _contrasts(rates: ByGroup, model: int, baseline: int) -> list[ByRate[Contrast]]:
@@ -118,27 +115,21 @@ def _contrasts(rates: ByGroup, model: int, baseline: int) -> list[ByRate[Contras
     bounds = np.transpose(rates.against(series, baseline))  # [group, series, limit]
     bounds[baseline] = 0, 0, 1, 1
 
-    def contrast(group: int, rate: int, bounds: list[float]) -> Contrast:
+    def contrast(group: int, rate: int, limits: list[float]) -> Contrast:
         mine, theirs = rates.values[group][rate], rates.values[baseline][rate]
         if not is_defined(mine):
             return Contrast(rates.estimates[group][rate], rates.estimates[group][rate])
-        return _contrast(mine, theirs, *bounds) if is_defined(theirs) else Contrast(_NO_BASELINE, _NO_BASELINE)
+        if not is_defined(theirs):
+            return Contrast(_NO_BASELINE, _NO_BASELINE)
+        low, high, least_ratio, most_ratio = limits
+        ratio = estimate(mine / theirs, least_ratio, most_ratio) if theirs else _ZERO_BASELINE
+        return Contrast(estimate(mine - theirs, low, high), ratio)
 
     return [ByRate(*map(contrast, [group] * len(series), series, row)) for group, row in enumerate(bounds.tolist())]
 
 
-def _contrast(mine: Number, theirs: Number, low: float, high: float, least_ratio: float, most_ratio: float) -> Contrast:
-    ratio = estimate(mine / theirs, least_ratio, most_ratio) if theirs else _ZERO_BASELINE
-    return Contrast(estimate(mine - theirs, low, high), ratio)
-
-
-class Gaps(NamedTuple):
-    gaps: ByGap[Gap]
-    ratios: ByGap[Gap]
-    base_rate: Gap | None
-
-
-def gaps(figures: GroupEstimates, model: int, shares: Mapping[str, float]) -> Gaps:
+def gaps(figures: GroupEstimates, model: int, shares: Mapping[str, float]) -> tuple[ByGap[Gap], ByGap[Gap], Gap | None]:
+    """The gaps, their ratios, and the gap in the base rate."""
     lacking = Gap(None, None, None, None, _NO_DECISIONS)
     found, base_rate = [(lacking, lacking)] * len(GAP_RATES), None
     if figures.rates:
@@ -146,7 +137,7 @@ def gaps(figures: GroupEstimates, model: int, shares: Mapping[str, float]) -> Ga
         *found, (base_rate, _) = gaps_and_ratios(figures.rates, asked, shares)
     if figures.scores:
         found += gaps_and_ratios(figures.scores, [[model]], shares)
-    return Gaps(ByGap(*(gap for gap, _ in found)), ByGap(*(ratio for _, ratio in found)), base_rate)
+    return ByGap(*(gap for gap, _ in found)), ByGap(*(ratio for _, ratio in found)), base_rate
 
 
 def groups_differ(gaps: ByGap[Gap]) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import ceil
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,12 +14,8 @@ from tarazu.measures.base import Array
 from tarazu.wording.messages import examples, nearest
 
 
-class Inclusion(NamedTuple):
-    min_size: int
-    min_share: float
-
-    def among(self, sizes: Array, rows: int) -> Places:
-        return np.flatnonzero(sizes >= max(self.min_size, ceil(Fraction(str(self.min_share)) * rows)))
+def included(sizes: Array, rows: int, min_size: int, min_share: float) -> Places:
+    return np.flatnonzero(sizes >= max(min_size, ceil(Fraction(str(min_share)) * rows)))
 
 
 def named_baselines(asked: Sequence[str], groups: Mapping[str, Sequence[str]]) -> dict[str, str]:

@@ -27,39 +27,37 @@ _SAME_ROWS = 4
 
 def change_table(table: MeasuredTable, a: ByGap[Gap], b: ByGap[Gap], shares: Mapping[str, float]) -> ChangeTable:
     rates, scores = table.figures
-    gaps = [_of_rates(table, a[name], b[name], names, shares) for name, names in GAP_RATES.items()]
-    if scores and table.score_changes and a.score and b.score:
-        gaps.append(_gap_change(scores, table.score_changes, [(0, 1, 0)], a.score, b.score, shares[SCORE]))
+    gaps = [_of_rates(rates, a[name], b[name], names, shares) for name, names in GAP_RATES.items()]
+    if scores and a.score and b.score:
+        gaps.append(_gap_change(scores, [(0, 1, 0)], a.score, b.score, shares[SCORE]))
     if table.baseline is None:
         return ChangeTable(table.by, ByGap(*gaps), ())
     own = relative = [RateChanges(*[undefined(note("no_decisions"))] * _SAME_ROWS)] * len(table.keys)
-    if rates and table.rate_changes:
-        own, relative = _rate_changes(rates, table.rate_changes, table.baseline)
+    if rates:
+        own, relative = _rate_changes(rates, table.baseline)
     of_scores: Sequence[Estimate | None] = [None] * len(table.keys)
-    if scores and table.score_changes:
-        of_scores = Evidence(table.score_changes.flat(), scores.marginal.inference, Level(scores.alpha)).cautious()
+    if scores:
+        of_scores = Evidence(scores.changes.flat(), scores.marginal.inference, Level(scores.alpha)).cautious()
     groups = map(GroupChange, table.keys, table.sizes.tolist(), own, relative, of_scores)
     return ChangeTable(table.by, ByGap(*gaps), tuple(groups))
 
 
-def _of_rates(table: MeasuredTable, a: Gap, b: Gap, names: Sequence[str], shares: Mapping[str, float]) -> Tested:
-    if table.figures.rates is None or table.rate_changes is None:
-        return Tested(None, None, None, None, a.undefined)
+def _of_rates(rates: ByGroup | None, a: Gap, b: Gap, names: Sequence[str], shares: Mapping[str, float]) -> Tested:
+    if rates is None:
+        return tested(a, False)
     series = [(series_of(name, 0), series_of(name, 1), PAIRED_RATES.index(name)) for name in names]
-    return _gap_change(table.figures.rates, table.rate_changes, series, a, b, sum(shares[name] for name in names))
+    return _gap_change(rates, series, a, b, sum(shares[name] for name in names))
 
 
-def _gap_change(
-    groups: ByGroup, changes: Moments, series: Sequence[tuple[int, int, int]], a: Gap, b: Gap, share: float
-) -> Tested:
+def _gap_change(groups: ByGroup, series: Sequence[tuple[int, int, int]], a: Gap, b: Gap, share: float) -> Tested:
     """`series` has, for each family of values, A's series, B's, and the place of their difference in `changes`."""
     if a.value is None or b.value is None:
-        return Tested(None, None, None, None, a.undefined or b.undefined)
+        return tested(a if a.value is None else b, False)
     *models, difference = np.array(series).T
     family, group = np.repeat(np.arange(len(series)), len(groups.included)), np.tile(groups.included, len(series))
     own = [groups.marginal.moments.at((group, each[family])) for each in models]
     (of_a, df_a), (of_b, df_b) = map(_floored_variance, own)
-    of_change, _ = _floored_variance(changes.at((group, difference[family])))
+    of_change, _ = _floored_variance(groups.changes.at((group, difference[family])))
     within = {(0, 0): of_a, (0, 1): (of_a + of_b - of_change) / 2, (1, 1): of_b}
 
     def covariance(first: int, these: Indices, second: int, those: Indices) -> Floats:
@@ -83,14 +81,14 @@ def _gap_change(
 def _floored_variance(moments: Moments) -> tuple[Floats, Floats]:
     """No less than a few unseen items would bring; and its degrees of freedom, if it is from clusters."""
     spread = spread_of(moments, "bounded")
-    df = np.where(moments.clusters is None or moments.clusters.number == moments.rows, np.inf, spread.df)
+    df = np.where(moments.units == moments.rows, np.inf, spread.df)
     return np.maximum(spread.variance, UNSEEN * np.maximum(spread.unseen_down, spread.unseen_up) ** 2), df
 
 
-def _rate_changes(rates: ByGroup, changes: Moments, baseline: int) -> tuple[list[RateChanges], list[RateChanges]]:
+def _rate_changes(rates: ByGroup, baseline: int) -> tuple[list[RateChanges], list[RateChanges]]:
     """Each group's own change in each rate, and that change less the baseline's."""
     in_a, in_b = ([series_of(name, model) for name in PAIRED_RATES[:_SAME_ROWS]] for model in (0, 1))
-    levels, moments = rates.marginal.moments.value, changes.at(np.s_[:, :_SAME_ROWS])
+    levels, moments = rates.marginal.moments.value, rates.changes.at(np.s_[:, :_SAME_ROWS])
     moments = replace(moments, value=np.where(np.isnan(levels[:, in_a] + levels[:, in_b]), np.nan, moments.value))
     flat = Evidence(moments.flat(), rates.marginal.inference, Level(rates.alpha)).limits(rates.alpha / 2).cautious
     own = Limits(*(each.reshape(-1, _SAME_ROWS) for each in flat))

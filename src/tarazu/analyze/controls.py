@@ -156,5 +156,5 @@ def _design_effect(standardised: Marginal, is_weighted: bool) -> Array:
     moments = standardised.moments
     if moments.unexplained is None:
         return np.ones_like(moments.value)
-    is_plain = not is_weighted and (moments.clusters is None or moments.clusters.number == moments.rows)
+    is_plain = not is_weighted and moments.units == moments.rows
     return np.where(is_plain, 1, np.fmax(ratio(moments.kish, standardised.design.size * moments.unexplained), 1))

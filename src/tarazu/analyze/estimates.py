@@ -29,6 +29,11 @@ def undefined(reason: Note) -> Estimate:
     return Estimate(None, None, None, None, reason)
 
 
+def plain(estimate: Estimate) -> Estimate:
+    """Without the fields that a subclass adds."""
+    return Estimate(estimate.value, estimate.exact, estimate.low, estimate.high, estimate.undefined)
+
+
 def numbers(moments: Moments) -> list[Number]:
     """The values in a flat list, as fractions where they have them, and NaN where they are undefined."""
     values: list[Number] = moments.value.ravel().tolist()

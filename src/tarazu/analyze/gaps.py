@@ -15,8 +15,8 @@ from tarazu.stats import Bools, Floats
 from tarazu.stats.gaps import Pairwise, lower_limits, pairwise, ratio_range, simultaneous_tail
 from tarazu.stats.two_groups import PairLimits
 
-_MOST_APART = 2000
 TINY = 50
+_MOST_APART = 2000
 _MOST_PAIRS_AT_ONCE = 1 << 20
 
 
@@ -87,7 +87,8 @@ def _answers(groups: ByGroup, questions: Sequence[GapRequest], bounds: GapLimits
         values = bounds.values[place]
         top, bottom = int(np.nanargmax(values)), len(values) - 1 - int(np.nanargmin(values[::-1]))
         highest, lowest = (groups.values[groups.included[each]][series] for each in (top, bottom))
-        tiny = _widening(bounds.pairwise, place, np.where(np.isnan(values), np.nan, _sizes(groups, series)))
+        sizes = np.where(np.isnan(values), np.nan, groups.marginal.design.size[groups.included, series])
+        tiny = _widening(bounds.pairwise, place, sizes)
         common: dict[str, Any] = {"rate": groups.names[series], "highest": keys[top], "lowest": keys[bottom]}
         count, apart = _apart(bounds.pairwise.simultaneous_low[place], bounds.established[place], keys)
         common |= {"widened_by": tuple(keys[each] for each in tiny), "established": count > 0}
@@ -100,18 +101,13 @@ def _answers(groups: ByGroup, questions: Sequence[GapRequest], bounds: GapLimits
 
 
 def _gap(value: Number, low: float, high: float, **details: Any) -> Gap:
-    return Gap(
-        float(value), value if type(value) is Fraction else None, finite(float(low)), finite(float(high)), **details
-    )
+    exact = value if type(value) is Fraction else None
+    return Gap(float(value), exact, finite(float(low)), finite(float(high)), **details)
 
 
 def _undefined(reason: Note, among_defined: Gap | None = None) -> Gap:
     established = among_defined is not None and among_defined.established
     return Gap(None, None, None, None, reason, among_defined=among_defined, established=established)
-
-
-def _sizes(groups: ByGroup, series: int) -> Floats:
-    return groups.marginal.design.size[:, series].take(groups.included)
 
 
 def _apart(low: Floats, established: Bools, keys: Sequence[Key]) -> tuple[int, tuple[Apart, ...]]:

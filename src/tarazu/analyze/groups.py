@@ -51,6 +51,7 @@ class ByGroup:
     names: Sequence[str]  # of each series: a rate's, or "score"
     reason: Callable[[int, int], Note]  # why a group's series is undefined
     across: Mapping[tuple[int, int], Floats]  # for two series: their covariance over [group, group]
+    changes: Moments  # [group, pair]: B − A, if there are two models
     included: Places  # the groups that count toward gaps
     alpha: float
 

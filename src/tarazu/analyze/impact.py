@@ -12,11 +12,10 @@ from tarazu.analyze.estimates import Number, estimate, is_defined, p_value, unde
 from tarazu.analyze.groups import ByGroup, in_any_order
 from tarazu.analyze.rates import series_of
 from tarazu.common.notes import note
-from tarazu.results.audit import Gap, Impact, Standing
+from tarazu.results.audit import FOUR_FIFTHS, Gap, Impact, Standing
 from tarazu.stats.gaps import ratios_to_highest
 from tarazu.stats.impact import log_fisher, pooled_z
 
-_FOUR_FIFTHS = Fraction(4, 5)
 _ROUNDING = 1e-11  # weighted rates are floats
 
 
@@ -66,7 +65,7 @@ class AdverseImpact:
         places = np.searchsorted(included, groups)
         lows, highs = (each[0][np.ix_(places, places)] for each in ratios_to_highest(ways))
         # The highest group is the one to name, unless it is too uncertain to show all that others do.
-        is_enough = not ((highs.min(axis=1) < 0.8) & (highs[:, 0] >= 0.8)).any()
+        is_enough = not ((highs.min(axis=1) < FOUR_FIFTHS) & (highs[:, 0] >= FOUR_FIFTHS)).any()
         tightest = [groups[0 if is_enough else int(each.argmin())] for each in highs]
         return {
             group: self._impact(group, groups[0], float(low.min()), float(high.min()), comparisons, other)
@@ -94,7 +93,7 @@ class AdverseImpact:
 
     def _impact(self, group: int, reference: int, low: float, high: float, comparisons: int, tightest: int) -> Impact:
         table, ratio = self.table, self._values[group] / self._values[reference]
-        below = ratio < _FOUR_FIFTHS if isinstance(ratio, Fraction) else ratio < 0.8 - _ROUNDING
+        below = ratio < Fraction(4, 5) if isinstance(ratio, Fraction) else ratio < FOUR_FIFTHS - _ROUNDING
         selected, top_selected = (int(table.counts[self.model][each, :, 1].sum()) for each in (group, reference))
         n, top_n = int(table.sizes[group]), int(table.sizes[reference])
         z = p = adjusted = None
@@ -115,8 +114,8 @@ class AdverseImpact:
 
 def _standing(is_below: bool, low: float, high: float, is_gap_shown: bool) -> Standing:
     """No group is surely under four-fifths of another unless the groups are shown to differ."""
-    if is_below and high < 0.8 and is_gap_shown:
+    if is_below and high < FOUR_FIFTHS and is_gap_shown:
         return "under_four_fifths"
     if is_below:
         return "four_fifths_in_doubt" if high < 1 else "under_by_chance"
-    return "reaches_four_fifths" if low >= 0.8 else "not_ruled_out"
+    return "reaches_four_fifths" if low >= FOUR_FIFTHS else "not_ruled_out"

@@ -20,10 +20,8 @@ def with_design(cells: StratifiedRates, residuals: Marginal) -> StratifiedRates:
     moments, size = residuals.moments, cells.size.sum(axis=1)
     if_plain = ((cells.size * cells.mean_square).sum(axis=1) / size - moments.value**2) / size
     effect = inflation(moments.variance, if_plain) * moments.kish / residuals.design.size
-    are_alone = moments.clusters is None or moments.clusters.number == moments.rows
-    return cells._replace(
-        design_effect=np.nan_to_num(effect, nan=1), df=np.where(are_alone, np.inf, residuals.design.df)
-    )
+    df = np.where(moments.units == moments.rows, np.inf, residuals.design.df)
+    return cells._replace(design_effect=np.nan_to_num(effect, nan=1), df=df)
 
 
 def firmest_pair(

@@ -11,6 +11,7 @@ from tarazu.analyze.marginal import Inference, Marginal
 from tarazu.common.notes import Key, Note, note
 from tarazu.measures.base import ITEMS, Array
 from tarazu.measures.decisions import RATES
+from tarazu.results.audit import SCORE
 from tarazu.results.base import ACCURACY
 from tarazu.summarize.summary import Summary
 
@@ -56,7 +57,8 @@ def rates_by_group(
             "no_weight" if moments.rows[group, series] else cause
         )
 
-    return ByGroup(keys, Marginal(moments, OF_RATES), _NAMES * len(counts), reason, summary.across, included, alpha)
+    own, names = Marginal(moments, OF_RATES), _NAMES * len(counts)
+    return ByGroup(keys, own, names, reason, summary.across, summary.pairs, included, alpha)
 
 
 def _unseen_sides(counts: Array) -> Array:
@@ -75,5 +77,5 @@ def scores_by_group(
             return note("no_common_strata")
         return parts_note(summary.marginal, (group, series), inference.why_undefined) or note(inference.why_undefined)
 
-    names = ["score"] * summary.marginal.value.shape[1]
-    return ByGroup(keys, Marginal(summary.marginal, inference), names, reason, summary.across, included, alpha)
+    own, names = Marginal(summary.marginal, inference), [SCORE] * summary.marginal.value.shape[1]
+    return ByGroup(keys, own, names, reason, summary.across, summary.pairs, included, alpha)

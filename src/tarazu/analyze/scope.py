@@ -15,27 +15,25 @@ def gaps_measured(has_score: bool, has_decisions: bool, has_truth: bool) -> tupl
     return (SCORE, *of_rates) if has_score else of_rates
 
 
-def scope_of(gaps: tuple[str, ...], notes: Sequence[Note], names: Sequence[str | None], truth: str | None) -> Scope:
-    """The notes say how each column was read. `names` are those that the model's column may go by."""
+def scope_of(
+    gaps: tuple[str, ...], notes: Sequence[Note], names: Sequence[str | None], truth: str | None
+) -> tuple[Scope, str | None]:
+    """With the options that would reverse it. The notes say how each column was read, and `names` are those that the
+    model's column may go by."""
     decision, outcome = _reading(notes, names), _reading(notes, [truth])
     cut = decision and decision.code in _CUTS and note(f"is_{decision.code}", **decision.details)
-    return Scope(
-        gaps,
-        cut or _labelled(decision, "positive") or UNNAMED.selected,
-        _labelled(outcome, "positive") or UNNAMED.positive,
-        _labelled(outcome, "negative") or UNNAMED.negative,
-    )
+    selected = cut or _labelled(decision, "positive") or UNNAMED.selected
+    positive = _labelled(outcome, "positive") or UNNAMED.positive
+    negative = _labelled(outcome, "negative") or UNNAMED.negative
+    return Scope(gaps, selected, positive, negative), _reversing_options(decision, outcome) if decision else None
 
 
 def scope_of_class(gaps: tuple[str, ...], name: str) -> Scope:
     return Scope(gaps, *(note(code, name=name) for code in ("answers_class", "is_class", "is_other_class")))
 
 
-def reversing_options(notes: Sequence[Note], names: Sequence[str | None], truth: str | None) -> str | None:
+def _reversing_options(decision: Note, outcome: Note | None) -> str:
     """The options under which the other rows would be the selected ones, in place of any such that were given."""
-    decision, outcome = _reading(notes, names), _reading(notes, [truth])
-    if decision is None:
-        return None
     words = ["--lower-is-better"] if decision.code in ("threshold_at_least", "median_above") else []
     for each in (decision, outcome):
         if each and each.code == "positive":

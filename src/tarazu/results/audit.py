@@ -25,11 +25,16 @@ HEADLINE_GAPS = ("demographic_parity", "equalized_odds")
 OWN_GAPS = {SCORE: SCORE} | {rates[0]: name for name, rates in GAP_RATES.items() if len(rates) == 1}
 """For each rate, the gap in it alone."""
 
+FOUR_FIFTHS = 0.8
 Standing = Literal[
     "under_four_fifths", "four_fifths_in_doubt", "under_by_chance", "not_ruled_out", "reaches_four_fifths"
 ]
 """The gravest first. The first three are under four-fifths in the sample: surely, or with a ratio that is under 1 but
 may reach that line, or with one that may be 1."""
+
+
+def rates_in(gap: str) -> tuple[str, ...]:
+    return GAP_RATES.get(gap, (SCORE,))
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +61,11 @@ class Scope:
 
     @property
     def main_rates(self) -> tuple[str, ...]:
-        return tuple(rate for name in self.headline_gaps for rate in GAP_RATES.get(name, (SCORE,)))
+        return tuple(rate for name in self.headline_gaps for rate in rates_in(name))
+
+    @property
+    def decision_rates(self) -> tuple[str, ...]:
+        return tuple(rate for rate in self.main_rates if rate != SCORE)
 
     def event(self, rate: str) -> Note:
         """What a rate counts."""

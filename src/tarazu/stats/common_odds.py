@@ -17,7 +17,7 @@ class Tables(NamedTuple):
     baseline_rejected: Floats
 
 
-def mantel_haenszel(tables: Tables, tail: float, design_effect: float = 1, df: float = np.inf) -> tuple[float, ...]:
+def mantel_haenszel(tables: Tables, tail: float, design_effect: float, df: float) -> tuple[float, ...]:
     """Mantel and Haenszel's (1959) ratio, with limits from the variance of Robins, Breslow and Greenland (1986)."""
     rows = np.sum(tables, axis=0)
     for_group = tables.selected * tables.baseline_rejected / rows

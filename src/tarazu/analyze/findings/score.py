@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from tarazu.analyze.estimates import plain
 from tarazu.analyze.findings.sampling import scope
-from tarazu.results.base import Estimate, Finding, finding
+from tarazu.results.base import Finding, finding
 from tarazu.results.score import NamedScore, Score, ScorePart, ScoreSlice
 
 _MOST_TASKS = 5
@@ -27,16 +28,12 @@ def of_score(result: Score) -> tuple[Finding, ...]:
     )
 
 
-def _plain(score: NamedScore) -> Estimate:
-    return Estimate(score.value, score.exact, score.low, score.high)
-
-
 def _measured(score: NamedScore, result: Score, task: str | None = None) -> Finding:
     about = {"name": result.name, "task": task, "metric": score.metric}
     if score.undefined:
         return finding("score.undefined", "unsure", **about, why=score.undefined)
     code = "measured_without_interval" if score.low == score.high else "measured"
-    return finding(f"score.{code}", **about, score=_plain(score), alpha=result.settings.alpha)
+    return finding(f"score.{code}", **about, score=plain(score), alpha=result.settings.alpha)
 
 
 def _weakest(kind: str, parts: _Parts, result: Score) -> Iterator[Finding]:
@@ -52,4 +49,4 @@ def _weakest(kind: str, parts: _Parts, result: Score) -> Iterator[Finding]:
     if len({each[0] for each in defined}) > 1:
         _, key, count, score = min(defined, key=lambda each: (each[0], sorted(each[1])))
         by = result.settings.get("by") or ()
-        yield finding("score.weakest", kind=kind, key=key, by=by, metric=metric, score=_plain(score), count=count)
+        yield finding("score.weakest", kind=kind, key=key, by=by, metric=metric, score=plain(score), count=count)

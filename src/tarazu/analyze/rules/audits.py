@@ -1,6 +1,6 @@
 """A plan's limits on an audit's gaps and ratios."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from tarazu.analyze.rules.conditions import Allowed, Size, condition_on, outcome_of, rule_of
@@ -68,10 +68,9 @@ def _unless_rows_are_left_out(condition: Condition, controlled: Controlled, gap:
 
 def _deciding(gaps: ByGap[Gap], name: str, allowed: Allowed) -> Gap:
     """What the defined groups and rates show can only understate an undefined gap, so it may fail a rule."""
-    whole: Gap = getattr(gaps, name)
+    whole = gaps[name]
     if not whole.undefined:
         return whole
     within = [each for each, rates in GAP_RATES.items() if set(rates) < set(GAP_RATES.get(name, ()))]
-    parts: Sequence[Gap] = [whole, *(getattr(gaps, each) for each in within)]
-    partial = (part.among_defined or part for part in parts)
+    partial = (gaps[each].as_measured for each in (name, *within))
     return next((part for part in partial if outcome_of(part, allowed) == "fail"), whole)

@@ -14,7 +14,7 @@ from tarazu.analyze.findings.changes import of_two_audits
 from tarazu.analyze.findings.classes import of_classes
 from tarazu.analyze.impact import AdverseImpact
 from tarazu.analyze.rates import UNLABELLED_ROW
-from tarazu.analyze.scope import gaps_measured, reversing_options, scope_of, scope_of_class
+from tarazu.analyze.scope import gaps_measured, scope_of, scope_of_class
 from tarazu.common.limits import MOST_CELLS
 from tarazu.common.notes import Note, Record, note
 from tarazu.common.reads import Reads
@@ -22,7 +22,7 @@ from tarazu.errors import LimitError
 from tarazu.items.clean import Items, group
 from tarazu.measures.means import Accuracy
 from tarazu.options.declared import Options
-from tarazu.results.audit import Audit, AuditByClass, AuditComparison, GroupTable, Impact, Scope
+from tarazu.results.audit import Audit, AuditByClass, AuditComparison, GroupTable, Impact
 from tarazu.results.base import ACCURACY
 from tarazu.results.comparison import Comparison
 from tarazu.stats.design import FEW_CLUSTERS
@@ -110,9 +110,8 @@ class _Audits:
 
     @cached_property
     def _strata(self) -> Controls:
-        return Controls(
-            self.auditor.sample, len(self.auditor.options.control), max(len(e.keys) for e in self.partitions)
-        )
+        most_groups = max(len(each.keys) for each in self.partitions)
+        return Controls(self.auditor.sample, len(self.auditor.options.control), most_groups)
 
     @cached_property
     def controls(self) -> list[Control]:
@@ -133,15 +132,15 @@ class _Audits:
     def of(self, model: int) -> Audit:
         auditor, items, options = self.auditor, self.auditor.items, self.auditor.options
         scores, metric = Scores(auditor, model), auditor.scoring.metric if auditor.scoring else None
-        name, scope = items.models[model].name, self._scope(model)
-        if auditor.positive_class is not None:
+        if auditor.positive_class is None:
+            name = items.models[model].name
+            scope, reversal = scope_of(self._gaps, items.notes, [name, options.pred], items.truth)
+        else:
             name = items.classes[auditor.positive_class]
+            scope, reversal = scope_of_class(self._gaps, name), None
         tables = tuple(self._table(place, model, scores) for place in range(len(self.tables)))
         calibration = scores.calibration(auditor.sample.whole()) if options.calibration else ()
         (overall,) = audit.groups(self.overall, model, calibration=calibration)
-        reversal = None
-        if options.impact and auditor.positive_class is None:
-            reversal = reversing_options(items.notes, [name, options.pred], items.truth)
         return Audit(
             settings=self._settings,
             rows=ledger_of(items),
@@ -156,16 +155,13 @@ class _Audits:
             tables=tables,
         )
 
-    def _scope(self, model: int) -> Scope:
-        auditor, items = self.auditor, self.auditor.items
-        gaps = gaps_measured(auditor.scoring is not None, auditor.has_decisions, auditor.has_truth)
-        if auditor.positive_class is not None:
-            return scope_of_class(gaps, items.classes[auditor.positive_class])
-        return scope_of(gaps, items.notes, [items.models[model].name, auditor.options.pred], items.truth)
+    @property
+    def _gaps(self) -> tuple[str, ...]:
+        return gaps_measured(self.auditor.has_score, self.auditor.has_decisions, self.auditor.has_truth)
 
     @cached_property
     def _shares(self) -> dict[str, float]:
-        return alpha_shares(self._scope(0), len(self.tables) * self.classes)
+        return alpha_shares(self._gaps, len(self.tables) * self.classes)
 
     @cached_property
     def _settings(self) -> Record:

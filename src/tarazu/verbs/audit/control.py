@@ -144,10 +144,9 @@ class Control:
     def _imbalances(self, share: float) -> Iterator[Imbalance]:
         """By a stratified median test."""
         table, halves, alpha = self.table, self.controls.upper_halves, self.auditor.options.alpha
-        keys = [table.keys[group] for group in table.included.tolist()]
         for column, half in halves.items():
             cells = outcome_cells(self.auditor.sample, half.place, self.groups, table.included, self.controls.strata)
-            pair = firmest_pair(cells.pooled_pairs(), keys, alpha, share / len(halves))
+            pair = firmest_pair(cells.pooled_pairs(), table.included_keys, alpha, share / len(halves))
             if pair and pair.higher and pair.lower:
                 yield Imbalance(column, pair.higher, pair.lower)
 

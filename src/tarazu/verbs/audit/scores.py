@@ -20,7 +20,7 @@ from tarazu.common.reads import Reads
 from tarazu.items.clean import TASK, TRUTH, WEIGHT, group, output
 from tarazu.measures.base import Array, Column, Item
 from tarazu.measures.decisions import RATES
-from tarazu.results.audit import HEADLINE_GAPS, UNNAMED, CalibrationGap, ScoreBin, Threshold
+from tarazu.results.audit import HEADLINE_GAPS, CalibrationGap, ScoreBin, Threshold
 from tarazu.results.base import Estimate
 from tarazu.stats.stratified import fine_strata
 from tarazu.summarize.rows import Block, Largest, Requests, Total, passed, steady, times
@@ -91,25 +91,23 @@ class Scores:
         """Clusters need a covariance for each pair of groups, so many groups take a few thresholds at a time."""
         pairs = len(groups.keys) ** 2 if self._by_threshold.is_clustered else 1
         step, places = max(1, _MOST_COVARIANCES // (len(SWEPT_RATES) * pairs)), range(len(self._thresholds))
-        scope = replace(UNNAMED, gaps=HEADLINE_GAPS if self.auditor.has_truth else HEADLINE_GAPS[:1])
-        cuts, shares, found = (self._sign * self._thresholds + 0.0).tolist(), alpha_shares(scope, tables), []
+        shares = alpha_shares(HEADLINE_GAPS if self.auditor.has_truth else HEADLINE_GAPS[:1], tables)
+        cuts, found = (self._sign * self._thresholds + 0.0).tolist(), []
         for some in (slice(start, start + step) for start in places[::step]):
             found += thresholds(cuts[some], self._rates(groups, table, places[some]), self._accuracies[some], shares)
         return tuple(found[:: self._sign])
 
     def _rates(self, groups: Partition, table: MeasuredTable, places: Sequence[int]) -> ByGroup:
         series, names = self._swept(SWEPT_RATES, places), SWEPT_RATES * len(places)
-        across = [(place, place) for place in range(len(series))]
-        summary = summarize(self._by_threshold, series, self.auditor.study.strata(groups), across=across).of_slices(
-            groups.complete
-        )
+        across, strata = [(place, place) for place in range(len(series))], self.auditor.study.strata(groups)
+        summary = summarize(self._by_threshold, series, strata, across=across).of_slices(groups.complete)
 
         def reason(group: int, place: int) -> Note:
             needs_truth = names[place] != "selection_rate" and not self.auditor.has_truth
             return note("no_reference" if needs_truth else RATES[names[place]].why_undefined)
 
         own, alpha = Marginal(summary.marginal, OF_RATES), self.auditor.options.alpha
-        return ByGroup(table.keys, own, names, reason, summary.across, table.included, alpha)
+        return ByGroup(table.keys, own, names, reason, summary.across, summary.pairs, table.included, alpha)
 
     @cached_property
     def _bins(self) -> tuple[Array, Array]:
@@ -150,17 +148,15 @@ class Scores:
             )
             for first, last in sorted(spans)
         }
-        keys = [table.keys[group] for group in table.included.tolist()]
-        return calibration_gap(cells, keys, ranges, self.auditor.options.alpha, share)
+        return calibration_gap(cells, table.included_keys, ranges, self.auditor.options.alpha, share)
 
     def calibration(self, groups: Partition) -> list[tuple[ScoreBin, ...]]:
         """For each group."""
         sample, (lowest, highest) = self._labelled, self._bins
         cells = crossed(sample.rows, groups, self._levels(highest))
         outcome = summarize(sample, [Series(RATES["base_rate"], (self.model,))], Strata(cells)).marginal
-        rates = Marginal(outcome, replace(OF_RATES, why_undefined="no_rows_in_bin")).estimates(
-            self.auditor.options.alpha
-        )
+        inference = replace(OF_RATES, why_undefined="no_rows_in_bin")
+        rates = Marginal(outcome, inference).estimates(self.auditor.options.alpha)
         means = self._sign * self._mean_scores(sample, cells)
         ends = np.sort(self._sign * np.array([lowest, highest]).T + 0.0).tolist()
 

@@ -1,8 +1,8 @@
 """What an audit measures in each table of groups."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -87,12 +87,11 @@ class Auditor:
     def has_truth(self) -> bool:
         return self.sample.rows.has(TRUTH)
 
-    def _decide(self) -> Callable[[Item], Item] | None:
-        return None if self.positive_class is None else partial(against_the_rest, self.positive_class)
-
     def rate(self, name: str) -> Rate:
-        decide = self._decide()
-        return RATES[name].after(decide) if decide else RATES[name]
+        return RATES[name] if self.positive_class is None else RATES[name].after(self._decided)
+
+    def _decided(self, item: Item) -> Item:
+        return item if self.positive_class is None else against_the_rest(self.positive_class, item)
 
     def rate_summary(self, strata: Strata) -> Summary:
         series = [Series(self.rate(name), (model,)) for model in self.models for name in RATES]
@@ -104,25 +103,19 @@ class Auditor:
         return summarize(self.sample, series, strata, pairs, across=[*across, *zip(in_a, in_b, strict=True)])
 
     def _counts(self, groups: Partition, model: int) -> Array:
-        decide = self._decide() or (lambda item: item)
-
-        def decided(block: Block) -> Item:
-            return decide(item_of(block, model, Reads.DECISIONS))
-
-        return decision_table(self.sample, groups, decided)
+        return decision_table(self.sample, groups, lambda block: self._decided(item_of(block, model, Reads.DECISIONS)))
 
     def measured(self, groups: Partition, named: dict[str, str]) -> MeasuredTable:
         """`named` has the baseline that was named for each column. A table without columns is of all rows."""
         kept, strata = groups.complete, self.study.strata(groups)
         keys, sizes = [groups.keys[place] for place in kept.tolist()], groups.sizes[kept]
-        inclusion = baselines.Inclusion(self.options.min_size, self.options.min_share)
-        included = inclusion.among(sizes, self.items.ledger.used) if groups.by else np.arange(1)
+        least = self.options.min_size, self.options.min_share
+        included = baselines.included(sizes, self.items.ledger.used, *least) if groups.by else np.arange(1)
         counts = [self._counts(groups, model)[kept] for model in self.models] if self.has_decisions else []
         rates = self.rate_summary(strata).of_slices(kept) if self.has_decisions else None
         scores = None
         if self.scoring:
             scores = self.scoring.summary(groups, self.across).of_slices(kept) if groups.by else self.scoring.overall
-        are_two = len(self.models) == 2
         return MeasuredTable(
             by=groups.by,
             keys=keys,
@@ -134,8 +127,6 @@ class Auditor:
             is_baseline_named=any(column in named for column in groups.by),
             counts=counts,
             figures=self.figures(rates, scores, keys, counts, included),
-            rate_changes=rates.pairs if rates and are_two else None,
-            score_changes=scores.pairs if scores and are_two else None,
         )
 
     def figures(
