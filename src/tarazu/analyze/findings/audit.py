@@ -31,25 +31,28 @@ def said_of(found: Finding, part: Literal["model", "class"], name: str) -> Findi
 
 def of_audit(audited: Audited, reversing_options: str | None = None) -> tuple[Finding, ...]:
     """The answer to --impact leads, or else the firmest difference. A finding of none leads only if there is none."""
-    shown = gaps.shown(audited)
+    lead, of_columns, further = gaps.shown(audited)
     adverse, other_impact = impact.standings(audited, reversing_options)
-    of_scores = list(scores.answers(audited))
-    calibration = [each for each in of_scores if each.code.startswith("calibration_differs")]
-    answer, *bounded = shown.of_columns[:1] + gaps.not_shown(audited, shown.lead)
-    answers = [answer, *controls.answers(audited, shown.lead), *calibration, *shown.of_columns[1:]]
-    answers += [each for each in of_scores if each not in calibration]
-    if shown.lead is None:
+    answer, *bounded = of_columns[:1] + gaps.not_shown(audited, lead)
+    answers = [
+        answer,
+        *controls.answers(audited, lead),
+        *scores.calibration_differs(audited),
+        *of_columns[1:],
+        *scores.other_answers(audited),
+    ]
+    if lead is None:
         answers.sort(key=lambda each: each.code not in CLAIMS)
     too_small, intersections_too_small = sizes.too_small(audited.tables)
     return (
         *adverse,
         *answers,
-        *shown.further,
+        *further,
         *too_small,
         *other_impact,
         *bounded,
-        *gaps.base_rates(audited, shown.lead),
-        *controls.remarks(audited, shown.lead),
-        *scores.remarks(audited, shown.lead),
+        *gaps.base_rates(audited, lead),
+        *controls.remarks(audited, lead),
+        *scores.remarks(audited, lead),
         *intersections_too_small,
     )

@@ -4,14 +4,26 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from tarazu.analyze.estimates import plain
 from tarazu.analyze.groups import in_any_order
 from tarazu.common.notes import Key, Record
-from tarazu.results.audit import OWN_GAPS, SCORE, Audit, ByGap, Gap, Group, GroupRates, GroupTable, Scope, value_of
-from tarazu.results.base import Estimate, Metric
+from tarazu.results.audit import (
+    OWN_GAPS,
+    SCORE,
+    Audit,
+    ByGap,
+    Gap,
+    Group,
+    GroupRates,
+    GroupTable,
+    PairGap,
+    Scope,
+    value_of,
+)
+from tarazu.results.base import Metric
 
 AnyGroup = Group | GroupRates
 Details = dict[str, Any]
-_DIGITS = 9  # past these, figures that differ only by the order of their sums tie
 
 
 class Difference(NamedTuple):
@@ -30,9 +42,6 @@ class Difference(NamedTuple):
     @property
     def pair(self) -> set[Key]:
         return {self.higher.key, self.lower.key}
-
-    def reverses(self, other: "Difference") -> bool:
-        return (self.rate, self.higher.key, self.lower.key) == (other.rate, other.lower.key, other.higher.key)
 
 
 class Audited(NamedTuple):
@@ -62,7 +71,7 @@ class Audited(NamedTuple):
         most of their size, which are the furthest from 0 in standard errors."""
         by, rate, higher, lower, at_least = difference
         kind = rate not in self.scope.main_rates, len(by), rate != SCORE
-        return *kind, descending(at_least / difference.size), in_any_order(by, higher.key), in_any_order(by, lower.key)
+        return *kind, -rounded(at_least / difference.size), in_any_order(by, higher.key), in_any_order(by, lower.key)
 
     def firmest(self, differences: Iterable[Difference]) -> Difference | None:
         return min(differences, key=self.weakness, default=None)
@@ -84,6 +93,10 @@ class Audited(NamedTuple):
         sizes = {"difference": difference.size, "at_least": at_least, "counts": counts if all(counts) else None}
         return {"by": by, **self.contrast(rate, higher, lower), **sizes}
 
+    def pair_details(self, pair: PairGap) -> Details:
+        sizes = {"values": pair.values, "difference": pair.value, "at_least": pair.low}
+        return {"groups": (pair.higher, pair.lower), **sizes, **self.counted(str(pair.rate))}
+
 
 def pairs_apart(by: Key, rate: str, groups: Sequence[AnyGroup], gap: Gap) -> list[Difference]:
     named = {group.key: group for group in groups} if gap.established else {}
@@ -92,18 +105,20 @@ def pairs_apart(by: Key, rate: str, groups: Sequence[AnyGroup], gap: Gap) -> lis
     ]
 
 
+def reversals(before: Iterable[Difference], after: Iterable[Difference]) -> list[Difference]:
+    """Those of `after` whose groups were the other way round."""
+    turned = {(each.rate, each.lower.key, each.higher.key) for each in before}
+    return [each for each in after if (each.rate, each.higher.key, each.lower.key) in turned]
+
+
 def bounds(gaps: ByGap[Gap], names: Iterable[str]) -> Record:
     """Those of the gaps that have an upper limit."""
     return Record({name: plain(gaps[name]) for name in names if None not in (gaps[name].value, gaps[name].high)})
 
 
-def plain(estimate: Estimate) -> Estimate:
-    return Estimate(estimate.value, estimate.exact, estimate.low, estimate.high, estimate.undefined)
-
-
-def descending(number: float | None) -> float:
-    """To sort by."""
-    return -float(f"{number or 0:.{_DIGITS}g}")
+def rounded(number: float | None) -> float:
+    """To sort by: figures that differ only by the order of their sums tie."""
+    return float(f"{number or 0:.9g}")
 
 
 def by_columns(tables: Iterable[GroupTable]) -> list[GroupTable]:

@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from tarazu.analyze.estimates import plain
 from tarazu.analyze.findings import sizes
 from tarazu.analyze.findings.audit import CLAIMS, said_of
-from tarazu.analyze.findings.audited import Audited, Difference, by_columns, descending, plain
+from tarazu.analyze.findings.audited import Audited, Difference, by_columns, reversals, rounded
 from tarazu.results.audit import Audit, ChangeTable
 from tarazu.results.base import Finding, Tone, finding
 from tarazu.results.comparison import Comparison
 
 _LARGE_COST = 0.05
 _LOPSIDED = 0.5  # B selects, or rejects, less than this part of what A does
+_COSTS = {"b_better": "quality_improves", "a_better": "quality_falls", "inconclusive": "quality_change_not_shown"}
 _GRAVEST_FIRST = ("gap_grew", "gap_shrank", "gap_change_not_shown")
 
 
@@ -52,15 +54,9 @@ def _changes(a: Audit, b: Audit, tables: Sequence[ChangeTable]) -> Iterator[Find
         for name in a.scope.headline_gaps:
             change = table.gaps[name]
             if change.value is not None and (change.established or len(table.by) == 1):
-                code = (
-                    "gap_change_not_shown"
-                    if not change.established
-                    else "gap_grew"
-                    if change.value > 0
-                    else "gap_shrank"
-                )
+                direction = "grew" if change.value > 0 else "shrank"
                 yield finding(
-                    f"change.{code}",
+                    f"change.gap_{direction}" if change.established else "change.gap_change_not_shown",
                     by=table.by,
                     gap=name,
                     before=before.gaps[name].value,
@@ -73,22 +69,19 @@ def _changes(a: Audit, b: Audit, tables: Sequence[ChangeTable]) -> Iterator[Find
 
 def _gravity(found: Finding) -> tuple[object, ...]:
     by, gap, change = found.details.by, found.details.gap, found.details.change
-    return _GRAVEST_FIRST.index(found.code), len(by), gap != "score", gap, descending(abs(change.value)), sorted(by)
+    return _GRAVEST_FIRST.index(found.code), len(by), gap != "score", gap, -rounded(abs(change.value)), sorted(by)
 
 
 def _reversals(a: Audit, b: Audit) -> Iterator[Finding]:
     """A gap has no sign, so its size can stay the same while two groups change places."""
     one, other, found = Audited.of(a), Audited.of(b), list[Difference]()
     for before, after in zip(by_columns(a.tables), by_columns(b.tables), strict=True):
-        reverse = {(each.rate, each.lower.key, each.higher.key) for each in one.differences(before)}
-        turned = (e for e in other.differences(after) if (e.rate, e.higher.key, e.lower.key) in reverse)
+        turned = reversals(one.differences(before), other.differences(after))
         if (pair := other.firmest(turned)) and (len(pair.by) == 1 or not found):
             found.append(pair)
     for by, rate, higher, lower, _ in found:
-        groups = higher.key, lower.key
-        yield finding(
-            "change.difference_reverses", a=a.name, b=b.name, by=by, rate=rate, groups=groups, metric=a.metric
-        )
+        about = {"by": by, "rate": rate, "groups": (higher.key, lower.key), "metric": a.metric}
+        yield finding("change.difference_reverses", a=a.name, b=b.name, **about)
 
 
 def _of_options(audit: Audit) -> tuple[list[Finding], list[Finding]]:
@@ -101,20 +94,15 @@ def _of_options(audit: Audit) -> tuple[list[Finding], list[Finding]]:
 
 
 def _cost(quality: Comparison) -> Finding:
-    code = {"b_better": "quality_improves", "a_better": "quality_falls"}.get(
-        quality.verdict, "quality_change_not_shown"
-    )
     scores = {"before": quality.a.score.value, "after": quality.b.score.value}
-    return finding(f"change.{code}", metric=quality.metric, **scores, change=quality.difference)
+    return finding(f"change.{_COSTS[quality.verdict]}", metric=quality.metric, **scores, change=quality.difference)
 
 
 def _lopsided(a: Audit, b: Audit) -> Iterator[Finding]:
     before, after = (audit.overall.rates.selection_rate.value for audit in (a, b))
-    if (
-        before is not None
-        and after is not None
-        and (after < _LOPSIDED * before or 1 - after < _LOPSIDED * (1 - before))
-    ):
+    if before is None or after is None:
+        return
+    if after < _LOPSIDED * before or 1 - after < _LOPSIDED * (1 - before):
         code = {0.0: "selects_nobody", 1.0: "selects_everybody"}.get(after, "lopsided")
         yield finding(f"change.{code}", a=a.name, b=b.name, before=before, after=after)
 

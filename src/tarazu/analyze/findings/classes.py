@@ -11,19 +11,15 @@ from tarazu.results.base import Finding, finding
 
 
 def of_classes(classes: Sequence[Audit]) -> tuple[Finding, ...]:
-    audits = sorted(map(Audited.of, classes), key=lambda each: each.name)
+    classes = sorted(classes, key=lambda each: each.name)
+    audits = list(map(Audited.of, classes))
     firmest = [
         (audited, pair)
         for audited in audits
         if (pair := audited.firmest(each for table in audited.tables for each in audited.differences(table)))
     ]
     firmest.sort(key=lambda each: each[0].weakness(each[1]))
-    claims = [
-        said_of(each, "class", audit.name)
-        for audit in sorted(classes, key=lambda each: each.name)
-        for each in audit.findings
-        if each.code in CLAIMS
-    ]
+    claims = [said_of(each, "class", audit.name) for audit in classes for each in audit.findings if each.code in CLAIMS]
     if firmest:
         (audited, pair), names = firmest[0], tuple(each.name for each, _ in firmest)
         answers = [
@@ -32,10 +28,8 @@ def of_classes(classes: Sequence[Audit]) -> tuple[Finding, ...]:
             *claims,
         ]
     else:
-        answers = [
-            *claims,
-            finding("audit.no_gap_in_classes", "unsure", count=len(audits), tables=tuple(_bounds(audits))),
-        ]
+        limits = tuple(_bounds(audits))
+        answers = [*claims, finding("audit.no_gap_in_classes", "unsure", count=len(audits), tables=limits)]
     singles, intersection = sizes.too_small([table for audited in audits for table in audited.tables])
     return (*answers, *singles, *intersection)
 

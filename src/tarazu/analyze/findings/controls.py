@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from tarazu.analyze.findings.audited import Audited, Details, Difference, bounds, by_columns, descending, plain
+from tarazu.analyze.estimates import plain
+from tarazu.analyze.findings.audited import Audited, Details, Difference, bounds, by_columns, reversals, rounded
 from tarazu.analyze.groups import in_any_order
 from tarazu.results.audit import Controlled, GroupTable, PairGap, value_of
 from tarazu.results.base import Finding, finding
@@ -28,31 +29,25 @@ def answers(audited: Audited, lead: Difference | None) -> Iterator[Finding]:
         about = {"by": table.by, "control": controlled.by}
         yield _answer(audited, table, controlled, about)
         for each in controlled.imbalances:
-            yield finding(
-                "control.differ_within_bands", by=table.by, column=each.control, groups=(each.higher, each.lower)
-            )
+            groups = each.higher, each.lower
+            yield finding("control.differ_within_bands", by=table.by, column=each.control, groups=groups)
         if pair := _hidden_in_a_stratum(audited, controlled):
-            yield finding("control.gap_in_stratum", **about, stratum=pair.stratum, **pair_details(audited, pair))
+            yield finding("control.gap_in_stratum", **about, stratum=pair.stratum, **audited.pair_details(pair))
         disagreeing = (odds.key for odds in controlled.common_odds if odds.strata_disagree)
         if keys := sorted(disagreeing, key=lambda key: in_any_order(table.by, key)):
             yield finding("control.strata_disagree", **about, groups=tuple(keys), baseline=table.baseline)
-
-
-def pair_details(audited: Audited, pair: PairGap) -> Details:
-    sizes = {"values": pair.values, "difference": pair.value, "at_least": pair.low}
-    return {"groups": (pair.higher, pair.lower), **sizes, **audited.counted(str(pair.rate))}
 
 
 def _answer(audited: Audited, table: GroupTable, controlled: Controlled, about: Details) -> Finding:
     before, remaining = audited.differences(table), _remaining(audited, table, controlled)
     lead = audited.firmest(before)
     if first := audited.firmest([each for each in remaining if lead and each.rate == lead.rate] or remaining):
-        key = "control.controlled_gap_reverses" if any(map(first.reverses, before)) else "control.controlled_gap"
+        key = "control.controlled_gap_reverses" if reversals(before, [first]) else "control.controlled_gap"
         return finding(key, **about | audited.details(first))
     names = audited.scope.headline_gaps
     about = about | {"gaps": bounds(controlled.gaps, names), **audited.measure}
     if in_odds := [odds for odds in controlled.common_odds if odds.established]:
-        odds = min(in_odds, key=lambda e: (descending(abs(math.log(e.value or 1))), in_any_order(table.by, e.key)))
+        odds = min(in_odds, key=lambda e: (-rounded(abs(math.log(e.value or 1))), in_any_order(table.by, e.key)))
         return finding("control.common_odds_differ", **about, groups=(odds.key, table.baseline), odds=plain(odds))
     if not about["gaps"]:
         why = controlled.gaps[names[0]].undefined
@@ -67,8 +62,8 @@ def _answer(audited: Audited, table: GroupTable, controlled: Controlled, about: 
 
 def _hidden_in_a_stratum(audited: Audited, controlled: Controlled) -> PairGap | None:
     """A difference in one stratum is news if the controlled gap does not show it, or is surely narrower."""
-    for name in audited.scope.headline_gaps if controlled.stratum_gaps else ():
-        assert controlled.stratum_gaps
+    assert controlled.stratum_gaps  # which only a stored result may lack
+    for name in audited.scope.headline_gaps:
         pair, whole = controlled.stratum_gaps[name], controlled.gaps[name].as_measured
         if pair.established and (not whole.established or (pair.low or 0) > (whole.high or math.inf)):
             return pair

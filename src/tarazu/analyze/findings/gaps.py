@@ -1,26 +1,21 @@
 """Who is treated differently from whom and on what, or else what was ruled out."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from tarazu.analyze.findings.audited import Audited, Difference, bounds, by_columns, descending, pairs_apart, plain
+from tarazu.analyze.estimates import plain
+from tarazu.analyze.findings.audited import Audited, Difference, bounds, by_columns, pairs_apart, rounded
 from tarazu.results.audit import OWN_GAPS, SCORE, GroupTable
 from tarazu.results.base import Finding, finding
 
 _ROOMY = 0.1  # an upper limit that leaves room for a gap that would matter
 
 
-class Shown(NamedTuple):
-    lead: Difference | None
-    of_columns: list[Finding]  # the firmest difference, and then each other column's
-    further: list[Finding]  # in the leading table
-
-
-def shown(audited: Audited) -> Shown:
+def shown(audited: Audited) -> tuple[Difference | None, list[Finding], list[Finding]]:
+    """The firmest difference; its finding, and then each other column's; and the leading table's further ones."""
     found = {table.by: audited.differences(table) for table in audited.tables}
     firmest = sorted(filter(None, map(audited.firmest, found.values())), key=audited.weakness)
     if not firmest:
-        return Shown(None, [], [])
+        return None, [], []
     lead, main_rates = firmest[0], audited.scope.main_rates
     of_columns = [lead, *(each for each in firmest[1:] if len(each.by) == 1)]
     own, stated = found[lead.by], []
@@ -32,9 +27,9 @@ def shown(audited: Audited) -> Shown:
     findings = [finding("audit.gap_shown", **audited.details(each)) for each in stated]
     wider = [each for each in own if each.rate == lead.rate and each.at_least > lead.size]
     if wider:
-        widest = min(wider, key=lambda each: (descending(each.at_least), audited.weakness(each)))
+        widest = min(wider, key=lambda each: (-rounded(each.at_least), audited.weakness(each)))
         findings.append(finding("audit.wider_gap", **audited.details(widest)))
-    return Shown(lead, [finding("audit.gap_shown", **audited.details(each)) for each in of_columns], findings)
+    return lead, [finding("audit.gap_shown", **audited.details(each)) for each in of_columns], findings
 
 
 def not_shown(audited: Audited, lead: Difference | None) -> list[Finding]:
@@ -44,7 +39,7 @@ def not_shown(audited: Audited, lead: Difference | None) -> list[Finding]:
         at_most = bounds(table.gaps, (name for name in names if not table.gaps[name].established))
         if at_most and (len(table.by) == 1 or lead is None or lead.by == table.by):
             found.append({"by": table.by, "gaps": at_most, **audited.measure})
-    found.sort(key=lambda each: (len(each["by"]), descending(max(gap.high for gap in each["gaps"].values()))))
+    found.sort(key=lambda each: (len(each["by"]), -rounded(max(gap.high for gap in each["gaps"].values()))))
     bounded = [finding("audit.gap_bounded", **each) for each in found]
     if lead:
         return bounded

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, get_args
 
-from tarazu.analyze.findings.audited import Audited, by_columns, descending
+from tarazu.analyze.findings.audited import Audited, by_columns, rounded
 from tarazu.analyze.groups import in_any_order
 from tarazu.common.notes import Key, Record
 from tarazu.results.audit import GroupTable, Impact, Standing
@@ -29,7 +29,7 @@ def standings(audited: Audited, reversing_options: str | None) -> tuple[list[Fin
 
 def _gravity(found: Finding) -> tuple[Any, ...]:
     least = min(each.ratio.high or 0 for each in found.details.groups)
-    return _GRAVEST_FIRST.index(found.code), len(found.details.by), not found.details.is_baseline, -descending(least)
+    return _GRAVEST_FIRST.index(found.code), len(found.details.by), not found.details.is_baseline, rounded(least)
 
 
 def _of_table(table: GroupTable) -> Iterator[Finding]:
@@ -43,7 +43,7 @@ def _of_table(table: GroupTable) -> Iterator[Finding]:
 def _against(by: Key, impacts: dict[Key, Impact], baseline: Key | None) -> Iterator[Finding]:
     """`baseline` is the one that was named, if these are against a higher group."""
     alike: dict[tuple[Standing, Key | None, Key | None], list[Record]] = {}
-    for key in sorted(impacts, key=lambda key: (-descending(impacts[key].ratio.high), in_any_order(by, key))):
+    for key in sorted(impacts, key=lambda key: (rounded(impacts[key].ratio.high), in_any_order(by, key))):
         if standing := (impact := impacts[key]).standing:
             group = Record({"key": key, "ratio": impact.ratio})
             alike.setdefault((standing, impact.against, impact.surely_under), []).append(group)

@@ -1,26 +1,36 @@
 """What each score means in each group, and what happens at each threshold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from tarazu.analyze.findings.audited import Audited, Difference, by_columns, descending, plain
-from tarazu.analyze.findings.controls import pair_details
+from tarazu.analyze.estimates import plain
+from tarazu.analyze.findings.audited import Audited, Difference, by_columns, rounded
 from tarazu.analyze.groups import in_any_order
 from tarazu.common.notes import Record
-from tarazu.results.audit import HEADLINE_GAPS, CalibrationGap, GroupTable
+from tarazu.results.audit import HEADLINE_GAPS, GroupTable
 from tarazu.results.base import Finding, finding
 
 
-def answers(audited: Audited) -> Iterator[Finding]:
-    """Of each column. Their intersection is spoken of where it alone shows a difference."""
+def calibration_differs(audited: Audited) -> list[Finding]:
+    return _of_columns(each for table in by_columns(audited.tables) for each in _calibration_differs(audited, table))
+
+
+def other_answers(audited: Audited) -> Iterator[Finding]:
     tables = by_columns(audited.tables)
-    for differences in (_calibration_differs, _at_most_thresholds):
-        found = [each for table in tables for each in differences(audited, table)]
-        yield from [each for each in found if len(each.details.by) == 1] or found
-    for table in tables:
+    yield from _of_columns(each for table in tables for each in _at_most_thresholds(table))
+    singles = [table for table in tables if len(table.by) == 1]
+    for table in singles:
         gap = table.calibration_gap
-        if gap and len(table.by) == 1 and not (gap.firmest or gap.in_range):
-            yield _no_calibration_gap(audited, table, gap)
-    yield from _most_accurate([table for table in tables if len(table.by) == 1])
+        if gap and gap.undefined:
+            yield finding("scores.calibration_undefined", by=table.by, why=gap.undefined)
+        elif gap and not (gap.firmest or gap.in_range):
+            yield finding("scores.no_calibration_gap", by=table.by, size=plain(gap), event=audited.scope.positive)
+    yield from _most_accurate(singles)
+
+
+def _of_columns(differences: Iterable[Finding]) -> list[Finding]:
+    """The columns' intersection is spoken of where it alone shows a difference."""
+    found = list(differences)
+    return [each for each in found if len(each.details.by) == 1] or found
 
 
 def _calibration_differs(audited: Audited, table: GroupTable) -> Iterator[Finding]:
@@ -29,20 +39,14 @@ def _calibration_differs(audited: Audited, table: GroupTable) -> Iterator[Findin
         return
     pooled, part = table.calibration_gap.firmest, table.calibration_gap.in_range
     if pooled:
-        yield finding("scores.calibration_differs", by=table.by, **pair_details(audited, pooled))
+        yield finding("scores.calibration_differs", by=table.by, **audited.pair_details(pooled))
     if part and (pooled is None or (part.higher, part.lower) == (pooled.lower, pooled.higher)):
         yield finding(
-            "scores.calibration_differs_in_range", by=table.by, scores=part.scores, **pair_details(audited, part)
+            "scores.calibration_differs_in_range", by=table.by, scores=part.scores, **audited.pair_details(part)
         )
 
 
-def _no_calibration_gap(audited: Audited, table: GroupTable, gap: CalibrationGap) -> Finding:
-    if gap.undefined:
-        return finding("scores.calibration_undefined", by=table.by, why=gap.undefined)
-    return finding("scores.no_calibration_gap", by=table.by, size=plain(gap), event=audited.scope.positive)
-
-
-def _at_most_thresholds(audited: Audited, table: GroupTable) -> Iterator[Finding]:
+def _at_most_thresholds(table: GroupTable) -> Iterator[Finding]:
     for name in HEADLINE_GAPS:
         count = sum(getattr(step.gaps, name).established for step in table.sweep)
         if 2 * count > len(table.sweep):  # among so many, chance alone can give a few
@@ -52,7 +56,7 @@ def _at_most_thresholds(audited: Audited, table: GroupTable) -> Iterator[Finding
 def _most_accurate(tables: list[GroupTable]) -> Iterator[Finding]:
     sweep = tables[0].sweep
     if defined := [place for place, step in enumerate(sweep) if step.accuracy.value is not None]:
-        best = min(defined, key=lambda place: descending(sweep[place].accuracy.value))
+        best = min(defined, key=lambda place: -rounded(sweep[place].accuracy.value))
         gaps = tuple(
             Record({"by": table.by} | {name: plain(getattr(table.sweep[best].gaps, name)) for name in HEADLINE_GAPS})
             for table in tables
