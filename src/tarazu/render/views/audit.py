@@ -24,14 +24,18 @@ _MOST_INTERSECTIONS_SHOWN = 12
 
 def blocks(result: Audit, say: Words) -> Iterator[ReportBlock]:
     terms = Glossary(result, say)
-    yield opening(result.findings, say)
-    yield Paragraph(sample(terms))
-    yield from table_blocks(terms)
+    yield from body(terms)
     yield from glossary(terms)
     yield from closing(say, result, assumptions(terms))
 
 
-def sample(terms: Glossary) -> Text:
+def body(terms: Glossary) -> Iterator[ReportBlock]:
+    yield opening(terms.audit.findings, terms.say)
+    yield Paragraph(_sample(terms))
+    yield from table_blocks(terms)
+
+
+def _sample(terms: Glossary) -> Text:
     say, audit = terms.say, terms.audit
     lines = [say("audit.rows", count=audit.overall.n)]
     if audit.cluster_count:
@@ -74,7 +78,7 @@ def _within(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
 def glossary(terms: Glossary) -> Iterator[ReportBlock]:
     say, metric = terms.say, terms.audit.metric
     lines = list(meaning(say, metric)) if metric else []
-    rates = [rate for rate in terms.scope.main_rates if rate != SCORE]
+    rates = list(terms.scope.decision_rates)
     if terms.scope.has_truth:
         rates += ["ppv", "base_rate"]
     elif terms.audit.tables[0].sweep:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tarazu.render.view import Bullets, Folded, Heading, Opening, Paragraph, ReportBlock
 from tarazu.render.views import comparison
-from tarazu.render.views.audit import assumptions, glossary, sample, table_blocks
+from tarazu.render.views.audit import assumptions, body, glossary
 from tarazu.render.views.findings import opening, worded
 from tarazu.render.views.groups.gaps import by_unit
 from tarazu.render.views.groups.terms import Glossary
@@ -32,15 +32,9 @@ def blocks(result: AuditComparison, say: Words) -> Iterator[ReportBlock]:
         if not quality.difference.undefined:
             yield Paragraph(comparison.evidence_line(quality, say))
     for audit in (result.a, result.b):
-        yield Folded(say("change.audit_of", name=audit.name), _own_audit(Glossary(audit, say)), _in_full(result))
+        yield Folded(say("change.audit_of", name=audit.name), body(Glossary(audit, say)), _in_full(result))
     yield from glossary(terms)
     yield from closing(say, result, [*assumptions(terms), say("change.method")])
-
-
-def _own_audit(terms: Glossary) -> Iterator[ReportBlock]:
-    yield opening(terms.audit.findings, terms.say)
-    yield Paragraph(sample(terms))
-    yield from table_blocks(terms)
 
 
 def _in_full(result: AuditComparison) -> bool:
@@ -76,7 +70,7 @@ def _gaps(terms: Glossary, changes: ChangeTable, a: GroupTable, b: GroupTable) -
 
 
 def _groups(terms: Glossary, changes: ChangeTable, baseline: tuple[str, ...]) -> Iterator[ReportBlock]:
-    say, rates = terms.say, [rate for rate in terms.scope.main_rates if rate != SCORE]
+    say, rates = terms.say, terms.scope.decision_rates
 
     def forest(groups: Sequence[GroupChange], values: dict[str, list[Estimate]]) -> ReportBlock:
         columns = []

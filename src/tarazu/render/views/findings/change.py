@@ -1,7 +1,7 @@
 """Two models' audits."""
 
 from tarazu.render.views.findings.groups import Phrases
-from tarazu.render.views.shared.measures import has_interval, limits, units
+from tarazu.render.views.shared.measures import confidence_at, has_interval, limits, units
 from tarazu.results import Finding
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
@@ -12,18 +12,16 @@ def sentences(finding: Finding, say: Words) -> list[Text]:
     match finding.code:
         case "gap_grew" | "gap_shrank" | "gap_change_not_shown":
             return _change(phrases)
-        case "difference_reverses":
-            return [phrases.entry(rate=phrases.names.rate_name(details.rate), **phrases.pair())]
         case "quality_improves" | "quality_falls" | "quality_change_not_shown":
             unit, change = units(details.metric), details.change
             before, after = (say.amount(details[each], unit.level, change) for each in ("before", "after"))
             difference = say.with_unit(say.estimate(change, unit.change), unit.change)
-            return [
-                phrases.entry(metric=say.metric(details.metric.name), before=before, after=after, change=difference)
-            ]
-        case "cost_unknown":
-            return [phrases.entry()]
-    return [phrases.entry(before=say.amount(details.before, "share"), after=say.amount(details.after, "share"))]
+            metric = say.metric(details.metric.name)
+            return [phrases.entry(metric=metric, before=before, after=after, change=difference)]
+        case "selects_nobody" | "selects_everybody" | "lopsided":
+            before, after = say.amount(details.before, "share"), say.amount(details.after, "share")
+            return [phrases.entry(before=before, after=after)]
+    return [phrases.entry()]
 
 
 def _change(phrases: Phrases) -> list[Text]:
@@ -32,6 +30,6 @@ def _change(phrases: Phrases) -> list[Text]:
     before, after = say.amount(details.before, unit.gap, change), say.size(details.after, unit.gap, change)
     found = [phrases.entry(before=before, after=after)]
     if has_interval(change):
-        level = say.figures(f"{100 * (1 - details.alpha):.12g}%")
+        level = confidence_at(say, details.alpha)
         found.append(say("change.limits", limits=limits(say, change, unit.change), level=level))
     return [*found, say("change.by_chance")] if details.stands_out_alone else found

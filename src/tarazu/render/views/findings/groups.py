@@ -1,6 +1,6 @@
 """The phrases that an audit's findings share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ from tarazu.render.views.findings import entry
 from tarazu.render.views.shared.measures import SHARES, Units, units
 from tarazu.render.views.shared.tables import widest
 from tarazu.results import Estimate, Finding
-from tarazu.results.audit import GAP_RATES, SCORE
+from tarazu.results.audit import SCORE, rates_in
 from tarazu.results.base import Metric
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
@@ -39,7 +39,7 @@ class Names:
 
     def compared(self, gap: str) -> Text:
         """What a gap is a gap in."""
-        return Text.joined(self.say("common.or"), map(self.rate_name, GAP_RATES.get(gap, (SCORE,))))
+        return Text.joined(self.say("common.or"), map(self.rate_name, rates_in(gap)))
 
 
 class Phrases:
@@ -52,11 +52,22 @@ class Phrases:
     def entry(self, **blanks: Any) -> Text:
         """The finding's own sentence, after the model or class that it is said of."""
         details, say = self.details, self.say
-        columns = {name: say.crossed(details[name]) for name in ("by", "control") if name in details}
-        rates = {"rates": self.names.compared(details.gap)} if "gap" in details else {}
-        sentence = entry(self.finding, say, **columns | rates | blanks)
+        sentence = entry(self.finding, say, **dict(self._usual_blanks()) | blanks)
         part = next((part for part in ("model", "class") if part in details), None)
         return say(f"audit.of_{part}", name=details[part], sentence=sentence) if part else sentence
+
+    def _usual_blanks(self) -> Iterator[tuple[str, Text]]:
+        details = self.details
+        yield from ((name, self.say.crossed(details[name])) for name in ("by", "control") if name in details)
+        if "gap" in details:
+            yield "rates", self.names.compared(details.gap)
+        if isinstance(details.get("gaps"), Mapping):
+            yield "limits", self.ruled_out(details.gaps)
+        if "rate" in details:
+            yield "rate", self.names.rate_name(details.rate)
+            yield from self.pair().items()
+        if "values" in details:
+            yield "contrast", self.contrast()
 
     def pair(self) -> dict[str, Text]:
         one, other = self.details.groups

@@ -26,10 +26,6 @@ def sentences(finding: Finding, say: Words) -> list[Text]:
 def _how_to_reverse(options: str | None, event: str, say: Words) -> Text:
     if options is None:
         return say("impact.reverse_in_data")
-    if event.endswith("_below"):
-        return (
-            say("impact.reverse_without_and_with", options=say.code(options))
-            if options
-            else say("impact.reverse_without")
-        )
-    return say("impact.reverse_with", options=say.code(options))
+    if not event.endswith("_below"):
+        return say("impact.reverse_with", options=say.code(options))
+    return say("impact.reverse_without_and_with" if options else "impact.reverse_without", options=say.code(options))

@@ -9,18 +9,11 @@ from tarazu.wording.words import Words
 def sentences(finding: Finding, say: Words) -> list[Text]:
     phrases, details = Phrases(finding, say), finding.details
     match finding.code:
-        case "calibration_differs":
-            return [phrases.entry(contrast=phrases.contrast()), say("scores.pooled_gap", sizes=phrases.sizes())]
-        case "calibration_differs_in_range":
-            scores = score_range(say, *details.scores)
-            return [
-                phrases.entry(scores=scores, contrast=phrases.contrast()),
-                say("scores.pooled_gap", sizes=phrases.sizes()),
-            ]
+        case "calibration_differs" | "calibration_differs_in_range":
+            where = {"scores": score_range(say, *details.scores)} if "scores" in details else {}
+            return [phrases.entry(**where), say("scores.pooled_gap", sizes=phrases.sizes())]
         case "no_calibration_gap":
             return [phrases.entry(most=say.size(details.size.high, "gap", details.size))]
-        case "predictive_values":
-            return [phrases.entry(contrast=phrases.contrast())]
         case "most_accurate":
             gaps = (
                 say(
@@ -31,11 +24,8 @@ def sentences(finding: Finding, say: Words) -> list[Text]:
                 )
                 for each in details.gaps
             )
-            return [
-                phrases.entry(accuracy=say.amount(details.accuracy.value, "share")),
-                *gaps,
-                say("scores.needs_new_data"),
-            ]
+            accuracy = say.amount(details.accuracy.value, "share")
+            return [phrases.entry(accuracy=accuracy), *gaps, say("scores.needs_new_data")]
     return [phrases.entry()]
 
 

@@ -7,7 +7,7 @@ from tarazu.render.view import Bullets, Folded, Paragraph, ReportBlock
 from tarazu.render.views.groups.terms import Glossary
 from tarazu.render.views.shared.measures import in_unit, with_interval
 from tarazu.render.views.shared.tables import drawn, estimates, grid, strong_if, table, undefined_reasons, words
-from tarazu.results.audit import OWN_GAPS, SCORE, Gap, GroupTable, value_of
+from tarazu.results.audit import OWN_GAPS, Gap, GroupTable, value_of
 from tarazu.wording.text import Text
 
 
@@ -55,7 +55,7 @@ def pair_blocks(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     if gaps:
         ends = table(
             (terms.gap_name(name).capitalized() for name in gaps),
-            words(say("audit.rate"), (terms.rate_name(SCORE if n == SCORE else str(g.rate)) for n, g in gaps.items())),
+            words(say("audit.rate"), (terms.rate_name(str(gap.rate)) for gap in gaps.values())),
             words(say("audit.highest"), (say.name(*gap.highest or ()) for gap in gaps.values())),
             words(say("audit.lowest"), (say.name(*gap.lowest or ()) for gap in gaps.values())),
         )

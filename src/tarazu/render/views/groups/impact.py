@@ -8,11 +8,9 @@ from tarazu.render.views.groups.terms import Glossary
 from tarazu.render.views.shared.measures import with_interval
 from tarazu.render.views.shared.tables import drawn, figures, strong_if, table, undefined_reasons, words
 from tarazu.results import PValue
-from tarazu.results.audit import GroupTable, Impact
+from tarazu.results.audit import FOUR_FIFTHS, GroupTable, Impact
 from tarazu.wording.text import Text
 from tarazu.wording.words import Words
-
-_FOUR_FIFTHS = 0.8
 
 
 def impact_blocks(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
@@ -49,7 +47,7 @@ def _ratios(terms: Glossary, names: Sequence[Text], impacts: Sequence[Impact]) -
     against = next((each.against for each in impacts if each.against), None)
     yield table(
         names,
-        drawn(say, with_interval(say, say("impact.ratio"), terms.audit), ratios, "ratio", (0, 1), line=_FOUR_FIFTHS),
+        drawn(say, with_interval(say, say("impact.ratio"), terms.audit), ratios, "ratio", (0, 1), line=FOUR_FIFTHS),
         words(
             say("impact.flag"), (say(f"impact.flag_{each.standing}") if each.standing else Text() for each in impacts)
         ),

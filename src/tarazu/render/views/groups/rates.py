@@ -14,12 +14,8 @@ _OTHER_RATES = ("base_rate", "ppv", "accuracy")
 
 
 def group_names(groups: Sequence[Group], say: Words) -> list[Text]:
-    def name(group: Group) -> Text:
-        if not group.key:
-            return say("groups.all")
-        return Text.of(say.name(*group.key), "†") if group.set_aside else say.name(*group.key)
-
-    return list(map(name, groups))
+    names = (say.name(*group.key) if group.key else say("groups.all") for group in groups)
+    return [Text.of(name, "†") if group.set_aside else name for name, group in zip(names, groups, strict=True)]
 
 
 def _by_group(terms: Glossary, found: GroupTable, *series: FilledColumn) -> Table:
@@ -76,13 +72,14 @@ def further_rates(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
             yield from others
         else:
             yield Folded(say("groups.more_rates"), others, in_text=terms.explain or is_calibrated)
-    if terms.scope.has_decisions:
-        yield Folded(say("groups.counts"), _counts(terms, found), in_text=terms.explain)
-    if terms.scope.has_decisions and found.baseline and len(found.groups) > 1:
+    if not terms.scope.has_decisions:
+        return
+    yield Folded(say("groups.counts"), _counts(terms, found), in_text=terms.explain)
+    if found.baseline and len(found.groups) > 1:
         title = say("groups.against", baseline=say.name(*found.baseline))
         is_asked = terms.explain or bool(terms.audit.settings.get("baseline"))
         yield Folded(title, _against_baseline(terms, found), in_text=is_asked)
-    if terms.scope.has_decisions and terms.explain:
+    if terms.explain:
         yield Folded(say("common.arithmetic"), _arithmetic(terms, found), in_text=True)
 
 
@@ -93,7 +90,7 @@ def _other_rates(terms: Glossary, found: GroupTable, is_main: bool) -> Iterator[
 
 def _counts(terms: Glossary, found: GroupTable) -> Iterator[ReportBlock]:
     say, groups = terms.say, (*found.groups, terms.audit.overall)
-    rates = [rate for rate in terms.scope.main_rates if rate != SCORE]
+    rates = terms.scope.decision_rates
     if not terms.rows_count_alike:
         yield Paragraph(say("groups.weighted"))
     else:
@@ -117,11 +114,10 @@ def _against_baseline(terms: Glossary, found: GroupTable) -> Iterator[ReportBloc
     say = terms.say
     groups = [group for group in found.groups if group.key != found.baseline and group.versus_baseline]
     differences, ratios = [], []
-    for rate in terms.scope.main_rates:
-        if rate != SCORE:
-            title, contrasts = terms.rate_name(rate).capitalized(), [getattr(g.versus_baseline, rate) for g in groups]
-            differences.append(drawn(say, title, [each.difference for each in contrasts], "points", line=0))
-            ratios.append(estimates(say, title, [each.ratio for each in contrasts], "ratio"))
+    for rate in terms.scope.decision_rates:
+        title, contrasts = terms.rate_name(rate).capitalized(), [getattr(g.versus_baseline, rate) for g in groups]
+        differences.append(drawn(say, title, [each.difference for each in contrasts], "points", line=0))
+        ratios.append(estimates(say, title, [each.ratio for each in contrasts], "ratio"))
     yield Paragraph(say("groups.differences"))
     yield table(group_names(groups, say), *differences)
     yield Paragraph(say("groups.ratios"))

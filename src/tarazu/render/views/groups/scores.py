@@ -89,10 +89,8 @@ def calibration_blocks(terms: Glossary, found: GroupTable) -> Iterator[ReportBlo
         yield _calibration_table(say, groups[start : start + _GROUPS_IN_A_TABLE])
     pooled = []
     if (gap := found.calibration_gap) and not gap.undefined:
-        size, shown = (
-            say.with_unit(say.estimate(gap, "gap"), "gap"),
-            say("common.yes" if gap.established else "common.no"),
-        )
+        size = say.with_unit(say.estimate(gap, "gap"), "gap")
+        shown = say("common.yes" if gap.established else "common.no")
         pooled = [say("scores.calibration_gap", size=size, shown=shown)]
     yield Paragraph(Text.joined(" ", [say("scores.pointwise", level=confidence(say, terms.audit)), *pooled]))
     yield from _left_off(terms, found)
