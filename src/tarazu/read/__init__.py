@@ -84,5 +84,5 @@ def _read(source: Any, name: str, request: ReadRequest) -> list[InputTable]:
 
         tables = read_path(source, request)
     else:
-        tables = [without_footers(in_memory(source, name), request.footers)]
+        tables = [without_footers(in_memory(native, name), request.footers)]
     return [table if table.log else with_nested(table, request.wanted) for table in tables]

@@ -75,8 +75,6 @@ def without_blank_rows(text: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def in_memory(data: Any, name: str) -> InputTable:
-    if isinstance(data, nw.DataFrame | nw.LazyFrame):
-        data = data.to_native()
     if kinds.is_duckdb_relation(data):
         if not find_spec("pyarrow"):
             raise InputError("files.needs_pyarrow")
@@ -169,9 +167,8 @@ def _of_columns(
 ) -> InputTable:
     def scan(places: Mapping[str, int]) -> Frame:
         chosen = [_series(column_at(place), names[place]).alias(alias) for alias, place in places.items()]
-        return nw.from_native(
-            pl.DataFrame([_in_utc(each) if _has_zone(each.dtype) else each for each in chosen]).lazy()
-        )
+        frame = pl.DataFrame([_in_utc(each) if _has_zone(each.dtype) else each for each in chosen])
+        return nw.from_native(frame.lazy())
 
     return InputTable(name, tuple(names), scan, in_memory=True, last_rows=last_rows)
 
