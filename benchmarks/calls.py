@@ -10,6 +10,7 @@ from typing import NamedTuple
 import jiwer
 import numpy as np
 import pandas as pd
+import polars as pl
 from fairlearn.metrics import MetricFrame, false_positive_rate, selection_rate, true_positive_rate
 from MLstatkit import Delong_test
 from mlxtend.evaluate import mcnemar_table, mcnemar_tables
@@ -94,6 +95,29 @@ def bootstrap_macro_f1(frame):
 def permuted_difference(frame):
     differences = (frame["b"] - frame["a"]).to_numpy()
     return permutation_test([differences], np.mean, permutation_type="samples", rng=0).statistic
+
+
+def bootstrap_r2(frame):
+    def difference(y, a, b):
+        return metrics.r2_score(y, b) - metrics.r2_score(y, a)
+
+    columns = [frame[name].to_numpy() for name in "yab"]
+    bootstrap(columns, difference, paired=True, rng=0)
+    return difference(*columns)
+
+
+def bootstrap_p95(frame):
+    def difference(a, b, axis=None):
+        return np.percentile(b, 95, axis) - np.percentile(a, 95, axis)
+
+    columns = [frame[name].to_numpy() for name in "ab"]
+    bootstrap(columns, difference, paired=True, n_resamples=400, batch=20, method="percentile", rng=0)
+    return difference(*columns)
+
+
+def forecasts(n):
+    y, a, b = np.random.default_rng(0).normal(size=(3, n))
+    return pl.DataFrame({"y": y, "a": y + 0.5 * a, "b": y + 0.45 * b})
 
 
 def delong_difference(frame):
@@ -261,6 +285,22 @@ JOBS = {
         )
         for n in (100, 1000)
     },
+    "function": Job(
+        "`compare` by scikit-learn's `r2_score`, 2,000 rows",
+        lambda: forecasts(2000),
+        lambda frame: compare(frame, truth="y", a="a", b="b", metric=metrics.r2_score).difference.value,
+        "`scipy.stats.bootstrap` at its defaults",
+        bootstrap_r2,
+        15,
+    ),
+    "p95": Job(
+        "`compare` by p95, 100,000 rows",
+        lambda: forecasts(10**5),
+        lambda frame: compare(frame, scored=True, a="a", b="b", metric="p95").difference.value,
+        "`scipy.stats.bootstrap` of NumPy, 400 draws",
+        bootstrap_p95,
+        2,
+    ),
     "clusters": Job(
         "`compare`, 10M rows in 1M clusters",
         lambda: data.clustered(10**7, 10**6),

@@ -6,7 +6,7 @@ Each loads its work when it is first called, so that `tarazu --help` does not wa
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Union, cast
 
 from tarazu import results
 from tarazu.common.files import PathLike
@@ -27,12 +27,17 @@ from tarazu.options.values import Cutoff
 from tarazu.wording.catalogue import Language, entries
 from tarazu.wording.messages import Verbatim, filled, nearest
 
+if TYPE_CHECKING:
+    from tarazu.measures import Measure
+
 Data: TypeAlias = Any
 """A path, a table, or a list or dict of them with one for each model."""
 ColumnLike: TypeAlias = str | int | Iterable[Any] | None
 """A column's name, or its values."""
 ColumnsLike: TypeAlias = str | int | Iterable[Any]
 NamesLike: TypeAlias = str | Sequence[str]
+MetricLike: TypeAlias = Union[str, Callable[..., Any], "Measure"]
+"""A name, a function of the reference and the outputs, or a measure from `tarazu.measures.own`."""
 ValuesLike: TypeAlias = str | float | Sequence[str | float]
 Assignments: TypeAlias = str | Sequence[str] | Mapping[str, Any]
 """Texts such as "race=Asian", or a mapping from columns to one value or several."""
@@ -75,7 +80,7 @@ def score(
     truth: ColumnLike = None,
     scored: bool = False,
     pred: ColumnLike = None,
-    metric: NamesLike = (),
+    metric: MetricLike | Sequence[MetricLike] = (),
     by: ColumnsLike = (),
     id: ColumnLike = None,
     by_position: bool = False,
@@ -132,7 +137,7 @@ def compare(
     a: ColumnLike = None,
     b: ColumnLike = None,
     pred: ColumnLike = None,
-    metric: str | None = None,
+    metric: MetricLike | None = None,
     by: ColumnsLike = (),
     id: ColumnLike = None,
     by_position: bool = False,
@@ -197,7 +202,7 @@ def rank(
     truth: ColumnLike = None,
     scored: bool = False,
     pred: ColumnLike = None,
-    metric: str | None = None,
+    metric: MetricLike | None = None,
     by: ColumnsLike = (),
     id: ColumnLike = None,
     by_position: bool = False,
@@ -257,7 +262,7 @@ def audit(
     a: ColumnLike = None,
     b: ColumnLike = None,
     pred: ColumnLike = None,
-    metric: str | None = None,
+    metric: MetricLike | None = None,
     by: ColumnsLike = (),
     id: ColumnLike = None,
     by_position: bool = False,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tarazu.analyze.estimates import estimates, numbers, with_parts_named
+from tarazu.analyze.resampled import order_limits
 from tarazu.analyze.spread import EXACT_METHODS, design_of, sampling_of, spread_of
 from tarazu.common.notes import note
 from tarazu.results.base import Estimate, Metric
@@ -70,6 +71,8 @@ class Marginal:
         value = self.moments.value
         if self.inference.is_share:
             return clopper_pearson(value, self.design.size, tail, self.design.df)
+        if self.moments.ordered is not None:
+            return Limits(value, *order_limits(self.moments, self.spread.df, tail))
         if self.inference.hit_weight != 1:
             return self.like_a_share(clopper_pearson, tail)
         limits = score_interval.limits(value, self.spread, tail)

@@ -16,6 +16,7 @@ from scipy import special
 from tarazu.analyze.discordant import Discordant
 from tarazu.analyze.estimates import estimates, numbers, p_value, with_parts_named
 from tarazu.analyze.marginal import Inference
+from tarazu.analyze.resampled import BootstrapTest
 from tarazu.analyze.spread import PLAIN_METHODS, design_of, spread_of
 from tarazu.analyze.swap_test import SwapTest
 from tarazu.common.notes import note
@@ -64,7 +65,9 @@ class Evidence:
 
     @cached_property
     def swap_test(self) -> SwapTest:
-        return SwapTest(self.moments, self.inference.method)
+        return (BootstrapTest if self.inference.method == "bootstrap" else SwapTest)(
+            self.moments, self.inference.method
+        )
 
     @cached_property
     def is_mcnemar(self) -> Bools:
@@ -75,6 +78,8 @@ class Evidence:
     def test(self) -> Test:
         if self.inference.method in PLAIN_METHODS:
             return "t" if self.inference.method == "t" else "delong"
+        if self.inference.method == "bootstrap":
+            return "bootstrap"
         return "mcnemar" if self.is_mcnemar.all() else "sign-flip-and-t"
 
     def out_of_reach(self, alpha: float) -> Bools:

@@ -32,6 +32,9 @@ class Reads(Enum):
     TRANSLATIONS = auto()
     """Texts as they were written. Several references have BETWEEN_REFERENCES between them."""
 
+    CELLS = auto()
+    """Whatever the user gave, on both sides. A list or a record is JSON."""
+
     SCORES = auto()
     """No truth, and a finite score. Right and wrong are 1 and 0."""
 

@@ -73,7 +73,7 @@ _REASONS = {
 
 def _without_reference(rows: RowSet, reading: Reading) -> tuple[RowSet, int]:
     truth = nw.col(TRUTH)
-    if reading.is_audit and reading.reads not in (Reads.NUMBERS, Reads.TEXTS, Reads.TRANSLATIONS):
+    if reading.is_audit and reading.reads not in (Reads.CELLS, Reads.NUMBERS, Reads.TEXTS, Reads.TRANSLATIONS):
         return rows.with_columns({TRUTH: truth.fill_null(UNLABELLED)}), 0
     return rows.filter(~truth.is_null()), rows.count([truth.is_null()])[0]
 

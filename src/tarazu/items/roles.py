@@ -65,6 +65,7 @@ class Reading:
     missing: Literal["drop", "wrong"] | None = None
     repeats: Literal["mean"] | None = None
     range: tuple[float, float] | None = None  # a score outside it stops the run
+    has_types: bool = False  # the tables are from Python, where a text of digits is meant as a text
     is_audit: bool = False  # rows without a reference or a group are kept, and none is counted as wrong
     for_flips: bool = False  # the rows are a frame with a row for each item, and its other columns
     tasks: tuple[str, ...] = ()  # of a log's tasks, only these, which share a measure

@@ -72,6 +72,7 @@ class Measure(ABC):
     hit_weight = 1.0  # its odds are this many times those of a share of the items that it counts
     is_offered = True  # by --metric
     takes_label_sets = False
+    takes_floats = False  # in place of the narrow integers and booleans that codes and marks are held in
 
     @property
     def is_unbiased(self) -> bool:

@@ -7,7 +7,8 @@ from tarazu import measures
 from tarazu.common.reads import Reads
 from tarazu.errors import OptionError
 from tarazu.measures.base import Measure
-from tarazu.measures.means import Mean, Share
+from tarazu.measures.means import Mean, MeanScore, Share
+from tarazu.measures.resampled import Resampled
 from tarazu.options.declared import Options
 from tarazu.wording.messages import Option
 
@@ -68,21 +69,25 @@ def _uses_thresholds(options: Options) -> bool:
 def _check_measure(options: Options, measure: Measure) -> None:
     reads, name, has_truth = measure.reads, measure.name, options.truth is not None
     refuse(reads in _READS_NO_TRUTH and has_truth, "options.metric_of_scores", metric=name)
-    refuse(reads not in (*_READS_NO_TRUTH, Reads.LABELS) and not has_truth, "options.metric_needs_truth", metric=name)
+    takes_scores = reads in _READS_NO_TRUTH or (reads is Reads.LABELS and type(measure) in measures.kinds())
+    refuse(not takes_scores and not has_truth, "options.metric_needs_truth", metric=name)
+    is_resampled = isinstance(measure, Resampled)
     has_scores = reads in _READS_PREDICTED_SCORES or (reads is Reads.DECISIONS and options.threshold is not None)
     takes = {
         "positive": reads in (*_READS_LABELS, *_READS_PREDICTED_SCORES),
         "threshold": reads in (*_READS_LABELS, Reads.SCORES)
         or (reads in _READS_PREDICTED_SCORES and options.verb == "audit"),
         "each_class": reads in _READS_LABELS and options.verb != "audit",
-        "repeats": reads in (Reads.LABELS, *_READS_NO_TRUTH),
-        "gold": reads is Reads.SCORES,
-        "range": isinstance(measure, Mean) and reads is Reads.SCORES,
+        "repeats": takes_scores,
+        "gold": isinstance(measure, MeanScore),
+        "range": isinstance(measure, Mean | Resampled) and reads is Reads.SCORES,
         "lower_is_better": measure.lower_is_better
         or not has_truth
-        or reads is Reads.RANKS
+        or reads in (Reads.RANKS, Reads.CELLS)
         or _uses_thresholds(options),
-        "flips": reads is not Reads.RANKS,
+        "flips": reads is not Reads.RANKS and not is_resampled,
+        "labels": reads is not Reads.CELLS,
+        "lists": reads is not Reads.CELLS,
         "sweep": has_scores,
         "calibration": has_scores,
         "impact": reads is Reads.DECISIONS or options.threshold is not None,
@@ -102,7 +107,8 @@ def require_fitting_method(method: str, measure: Measure) -> None:
         "score": is_paired_share,
         "bounded": isinstance(measure, Mean),
         "t": isinstance(measure, Mean),
-        "jackknife": measure.method != "bounded",
+        "jackknife": measure.method not in ("bounded", "bootstrap"),
+        "bootstrap": isinstance(measure, Resampled),
         "delong": measure.name == "auc",
     }
     refuse(not fits[method], "options.method_unfit", method=method, metric=measure.name, usual=measure.method)

@@ -34,7 +34,7 @@ Correction: TypeAlias = Literal["holm", "bh", "none"]
 Footers: TypeAlias = Literal["drop", "keep"]
 Labels: TypeAlias = Literal["exact", "fold"]
 Lists: TypeAlias = Literal["set", "any"]
-Method: TypeAlias = Literal["exact", "mid-p", "score", "bounded", "t", "jackknife", "delong"]
+Method: TypeAlias = Literal["exact", "mid-p", "score", "bounded", "t", "jackknife", "delong", "bootstrap"]
 Missing: TypeAlias = Literal["drop", "wrong"]
 Repeats: TypeAlias = Literal["mean"]
 
@@ -76,7 +76,7 @@ class Options:
     a: str | None = _option("main", COLUMN)
     b: str | None = _option("main", COLUMN)
     pred: str | None = _option("main", COLUMN)
-    metric: tuple[str, ...] = _option("main", several(NAME), ())
+    metric: tuple[str, ...] = _option("main", values.METRICS, ())
     by: tuple[str, ...] = _option("main", COLUMNS, ())
     difference: float | None = _option("main", values.NUMBER)
     disagreement: float | None = _option("main", from_to(0, 1))

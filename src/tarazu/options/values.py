@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Generic, Literal, TypeAlias, TypeVar, get_args
 
@@ -126,6 +126,20 @@ def _text(value: Any) -> str:
     return as_text(_require(isinstance(value, str) or not isinstance(value, Iterable), value))
 
 
+def _metrics(value: Any) -> tuple[str, ...]:
+    """A function or a `Measure` goes by a name that carries it. Functions of one name are numbered."""
+    from tarazu.measures import Measure, supplied  # which loads NumPy
+
+    names: list[str] = []
+    for each in _as_iterable(value):
+        if isinstance(each, Measure) or callable(each):
+            name = supplied(each)
+            names.append(supplied(each, f"{name} {len(names) + 1}") if name in names else name)
+        else:
+            names.append(each if isinstance(each, str) else _text(each))
+    return tuple(names)
+
+
 def _column(value: Any) -> Any:
     return value if isinstance(value, Iterable) or hasattr(value, "columns") else as_text(value)
 
@@ -170,6 +184,7 @@ SWITCH = ValueType(
 )
 NUMBER = ValueType(_finite, Message("options.number"), {"type": "number"}, "X")
 NAME = ValueType(_text, Message("options.name"), {"type": "string"}, "NAME")
+METRICS = replace(several(NAME), read=_metrics, expected=Message("own.expected"))
 PATH: ValueType[str] = ValueType(os.fspath, Message("options.path"), {"type": "string"}, "FILE")
 SOURCE: ValueType[Any] = ValueType(lambda value: value, Message("options.path"), {"type": "string"}, "FILE")
 VALUES = several(ValueType(_text, Message("options.value"), {"type": ["string", "number", "boolean"]}, "VALUE"))

@@ -2,7 +2,9 @@
 
 import hashlib
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from tarazu import api
 from tarazu.analyze.findings.check import of_check
@@ -14,22 +16,28 @@ from tarazu.common.notes import Record
 from tarazu.errors import InputError, TarazuError
 from tarazu.options.declared import DECLARED
 from tarazu.options.values import PATH
-from tarazu.plans.reading import PlannedRule, in_rule, read_plan
+from tarazu.plans.reading import PlannedRule, in_rule, plan_of, read_plan
 from tarazu.results import AuditComparison, Check
 from tarazu.results.base import Origin
 from tarazu.results.check import Fingerprint, Plan, Rule
 from tarazu.wording.catalogue import Language
 
 
-def check(plan: PathLike, *, lang: Language = "en") -> Check:
+def check(plan: PathLike | Mapping[str, Any], *, lang: Language = "en") -> Check:
     """Do the results meet the rules that were written down beforehand? The result is true only if all pass.
+
+    `plan` is the path of a TOML file, or a dict of the same shape, whose rules may hold tables and functions.
 
     >>> import tarazu
     >>> tarazu.check("examples/plan.toml").outcome
     'pass'
     """
-    path, lang = Path(PATH.checked("plan", plan)), DECLARED["lang"].kind.checked("lang", lang)
-    document = read_plan(path)
+    lang = DECLARED["lang"].kind.checked("lang", lang)
+    if isinstance(plan, Mapping):
+        path, command, document = Path("(dict)"), "tarazu.check(...)", plan_of(plan)
+    else:
+        path = Path(PATH.checked("plan", plan))
+        command, document = f"tarazu check {shlex.quote(str(path))}", read_plan(path)
     written = dict.fromkeys(each for rule in document.rules for each in rule.paths)
     inputs = tuple(Fingerprint(each, _sha256(path.parent / each)) for each in written)
     judged = tuple(map(_judge, document.rules))
@@ -37,7 +45,7 @@ def check(plan: PathLike, *, lang: Language = "en") -> Check:
     outcome = worst(rule.outcome for rule in judged)
     return Check(
         settings=Record({"alpha": document.alpha}),
-        origin=Origin(lang, f"tarazu check {shlex.quote(str(path))}", read),
+        origin=Origin(lang, command, read),
         findings=tuple(of_check(outcome, judged)),
         outcome=outcome,
         plan=Plan(path.name, hashlib.sha256(document.content).hexdigest(), document.sample, inputs),

@@ -22,6 +22,7 @@ from tarazu.errors import InputError
 from tarazu.wording.messages import Message, examples
 
 Times = TypeVar("Times", pl.Expr, pl.Series)
+_NUMPY_SCALARS = (np.bool_, np.int64, np.int32, np.float64, np.float32)
 
 
 def is_source(value: object) -> bool:
@@ -255,6 +256,10 @@ def _from_array(values: NDArray[Any], name: str) -> pl.Series:
 
 def _from_objects(values: list[Any]) -> pl.Series:
     types = set(map(type, values)) - {type(None)}
+    if any(issubclass(each, _NUMPY_SCALARS) for each in types):
+        return _from_objects([value.item() if isinstance(value, _NUMPY_SCALARS) else value for value in values])
+    if types == {int, float} and all(abs(value) < 2**53 for value in values if type(value) is int):
+        return pl.Series(values, dtype=pl.Float64, strict=False)
     if len(types) == 1 and types <= {bool, int, float, str, bytes, date, datetime}:
         with suppress(TypeError, OverflowError):  # an integer may be too large
             return pl.Series(values, dtype=pl.Int64 if types == {int} else None)

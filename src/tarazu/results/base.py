@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 SCHEMA = 1
 Verdict = Literal["b_better", "a_better", "inconclusive"]
-Test = Literal["mcnemar", "sign-flip-and-t", "t", "delong"]
+Test = Literal["mcnemar", "sign-flip-and-t", "t", "delong", "bootstrap"]
 Tone = Literal["good", "bad", "unsure", "plain"]
 
 

@@ -28,6 +28,7 @@ class Sample:
     items: Items
     rows: Engine
     stored: tuple[str, ...] = ()  # the names of the terms that the rows already hold
+    lang: str = "en"  # in which a long run shows its progress
 
     @property
     def is_weighted(self) -> bool:
@@ -97,7 +98,10 @@ class Sample:
     def terms(self, block: Block, measure: Measure, run_index: int) -> Terms:
         if self.stored:
             return {name: block[f"{clean.output(run_index)}_{name}"] for name in self.stored}
-        return measure.terms(item_of(block, run_index, measure.reads))
+        item = item_of(block, run_index, measure.reads)
+        if measure.takes_floats and isinstance(item.output, np.ndarray):
+            item = replace(item, truth=None if item.truth is None else item.truth + 0.0, output=item.output + 0.0)
+        return measure.terms(item)
 
     def with_text_terms(self, measure: Measure) -> "Sample":
         """Edit distances and n-grams are costly, and the same in every slice, so they are found once."""

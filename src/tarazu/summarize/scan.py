@@ -7,7 +7,9 @@ import numpy as np
 
 from tarazu.measures.base import Array, ratio
 from tarazu.measures.means import SCORE, Share, counted
+from tarazu.measures.resampled import Resampled
 from tarazu.summarize.bias import jackknife_bias
+from tarazu.summarize.bootstrap import summarize_by_resampling
 from tarazu.summarize.influence import Influence, Powers, Residuals
 from tarazu.summarize.rows import Pairs
 from tarazu.summarize.sample import Sample, Series
@@ -34,6 +36,8 @@ def summarize(
     `across` are pairs of series whose covariance between slices is wanted, where clusters span slices.
     """
     scan = Scan(sample.with_rank_terms(series[0].measure, strata.cells), series, pairs, strata, scores)
+    if isinstance(scan.measure, Resampled):
+        return summarize_by_resampling(scan, scan.measure, across)
     totals = total(scan)
     unseen = _unseen_moves(scan, totals)
     own = replace(_marginal(scan, totals, unseen), bias=jackknife_bias(scan, totals))

@@ -31,6 +31,16 @@ class UndefinedParts:
 
 
 @dataclass(frozen=True)
+class OrderedScores:
+    """What the interval of a quantile is read from."""
+
+    scores: Array  # ascending
+    so_far: Array  # the share of the weight up to and including each
+    share: float  # the quantile's
+    design_effect: float
+
+
+@dataclass(frozen=True)
 class Moments:
     """Some estimates, in arrays of one shape. A value is NaN where it is undefined."""
 
@@ -51,6 +61,9 @@ class Moments:
     bias: Array | None = None  # the jackknife's estimate, for an average over parts
     parts: Array | None = None  # for a difference: its `swaps.Parts`, or None where many units differ
     undefined_in: Array | None = None  # for an average over parts: its `UndefinedParts`, or None
+    differing: Array | None = None  # for a resampled difference: on how many units
+    log_swap_tail: Array | None = None  # and the least log p that swapping the models on those allows
+    ordered: Array | None = None  # for a quantile: its `OrderedScores`
     between_runs: Array | None = None  # further variance, from retraining
     runs_df: Array | None = None
 

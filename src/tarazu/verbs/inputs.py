@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
+from os import PathLike
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -63,6 +64,7 @@ class Dataset:
             missing=options.missing,
             repeats=options.repeats,
             range=options.range,
+            has_types=not any(isinstance(each, str | PathLike) for each in tables_in(options.data)),
             is_audit=options.verb == "audit",
             for_flips=options.flips is not None,
             tasks=tasks,

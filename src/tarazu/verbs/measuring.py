@@ -70,7 +70,7 @@ def _measure_of_log(name: str | None, own: str, mean_is: str | None) -> Measure:
     if name in (None, mean_is):
         return measures.named(own)
     refuse(own != MeanScore.name, "options.log_has_its_measure", metric=own)
-    measure = measures.named(own if name == Accuracy.name else str(name))
+    measure = measures.named(own if name is None or name == Accuracy.name else name)
     refuse(mean_is and isinstance(measure, OfTries), "options.log_has_its_measure", metric=mean_is)
     return measure
 
@@ -99,9 +99,11 @@ def resolve_measure(request: MeasureRequest, items: Items, options: Options) -> 
         measure = MarkedShare(name or _name_for_marks(request, options))
     elif isinstance(measure, MeanScore) and name == Accuracy.name and options.verb == "score" and not items.has_repeats:
         raise InputError("analysis.not_right_or_wrong")
-    is_of_scores = measure.reads in (Reads.SCORES, Reads.RUNS) and options.threshold is None
+    takes_a_direction = measure.reads in (Reads.SCORES, Reads.RUNS, Reads.CELLS) and options.threshold is None
     unit = "share" if options.gold and items.is_binary else measure.unit
-    return measure, Metric(measure.name, unit, measure.lower_is_better or (is_of_scores and request.lower_is_better))
+    return measure, Metric(
+        measure.name, unit, measure.lower_is_better or (takes_a_direction and request.lower_is_better)
+    )
 
 
 def _name_for_marks(request: MeasureRequest, options: Options) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tarazu.common.spelling import as_text
+from tarazu.measures import Supplied
 from tarazu.options.declared import DECLARED, Options
 from tarazu.results.base import Origin
 from tarazu.wording.messages import flag
@@ -19,7 +20,8 @@ def origin_of(options: Options, tables: Sequence[Any] = (), counts: Sequence[str
     given = options.given
     sources = [*tables, *(given[name] for name in ("with_", "pilot") if name in given)]
     paths = tuple(os.fspath(each) for each in sources if isinstance(each, str | os.PathLike))
-    if len(paths) < len(sources) or isinstance(options.data, Mapping):
+    is_own = any(isinstance(name, Supplied) for name in options.metric)
+    if is_own or len(paths) < len(sources) or isinstance(options.data, Mapping):
         return Origin(options.lang, _call(options.verb, given, has_table=options.data is not None), paths)
     words = [*map(os.fspath, tables), *(f"--counts={each}" for each in counts)]
     words += [word for name, value in given.items() for word in _words(name, value)]
@@ -36,6 +38,10 @@ def _words(name: str, value: Any) -> Iterator[str]:
         yield from [f"{flag(name)}={each}"] if str(each).startswith("-") else [flag(name), str(each)]
 
 
+def _is_plain(value: object) -> bool:
+    return isinstance(value, _PLAIN) and not isinstance(value, Supplied)
+
+
 def _call(verb: str, given: Mapping[str, Any], has_table: bool) -> str:
     """Tables and arrays exist only in Python, so the call has dots in their place."""
 
@@ -44,7 +50,7 @@ def _call(verb: str, given: Mapping[str, Any], has_table: bool) -> str:
             return repr(value)
         may_be_values = DECLARED[name].kind.metavar == "COL" and not has_table
         is_short = isinstance(value, tuple) and len(value) < _LONGEST_LIST and not may_be_values
-        return repr(list(value)) if is_short and all(isinstance(each, _PLAIN) for each in value) else "..."
+        return repr(list(value)) if is_short and all(map(_is_plain, value)) else "..."
 
     keywords = [f"{name}={shown(name, value)}" for name, value in given.items()]
     return f"tarazu.{verb}({', '.join(['...', *keywords] if has_table else keywords)})"

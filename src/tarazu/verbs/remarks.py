@@ -7,6 +7,8 @@ from tarazu.items.clean import TRUTH
 from tarazu.measures.base import ITEMS, Column
 from tarazu.measures.classes import BalancedAccuracy, MacroF1
 from tarazu.measures.means import SCORE
+from tarazu.measures.quantiles import Quantile
+from tarazu.measures.resampled import DRAWS, Resampled
 from tarazu.measures.transcripts import ErrorRate, WordErrorRate
 from tarazu.measures.translations import Bleu
 from tarazu.summarize.rows import Block, Request, Requests, Slots, Total
@@ -16,8 +18,14 @@ _RARE = 5  # items of a class
 
 
 def notes_of(studies: Sequence[Study]) -> tuple[Note, ...]:
-    kinds = (lambda study: study.items.notes, _word_edits, _runaways, _unspaced, _rare_classes)
+    kinds = (lambda study: study.items.notes, _word_edits, _runaways, _unspaced, _rare_classes, _resampling)
     return tuple(dict.fromkeys(each for study in studies for kind in kinds for each in kind(study)))
+
+
+def _resampling(study: Study) -> Iterator[Note]:
+    if isinstance(study.measure, Resampled):
+        is_quantile = isinstance(study.measure, Quantile)
+        yield note("resampled_quantile" if is_quantile else "resampled", metric=study.metric.name, draws=DRAWS)
 
 
 def _word_edits(study: Study) -> Iterator[Note]:

@@ -14,10 +14,12 @@ from tarazu.items.clean import FOLD, ITEMS, TASK, TRUTH, Items, group
 from tarazu.measures.base import Measure
 from tarazu.measures.judged import SubsetShift
 from tarazu.measures.means import Accuracy, Mean, MeanScore, Share
+from tarazu.measures.resampled import Resampled
 from tarazu.measures.spans import SpanF1
 from tarazu.measures.tries import OfTries
 from tarazu.options.conflicts import refuse
 from tarazu.options.declared import Options
+from tarazu.read.memory import is_spark
 from tarazu.results.base import Metric
 from tarazu.results.sampling import Clusters, Gold, Runs
 from tarazu.summarize.rows import Pairs
@@ -25,7 +27,7 @@ from tarazu.summarize.sample import Sample, Series, sample_of
 from tarazu.summarize.scan import summarize
 from tarazu.summarize.strata import Partition, Strata, by_size, equally
 from tarazu.summarize.summary import Moments, Summary
-from tarazu.verbs.inputs import Dataset
+from tarazu.verbs.inputs import Dataset, tables_in
 from tarazu.verbs.measuring import (
     MeasureRequest,
     inference_for,
@@ -96,7 +98,7 @@ class Study:
     def _pools_tasks(self) -> bool:
         """Harnesses weight the tasks' totals by size. For a mean score, that pools them and keeps the strata."""
         weights_totals = self.is_of_logs or isinstance(self.measure, MeanScore | OfTries)
-        return self.average == "items" and (isinstance(self.measure, Share) or not weights_totals)
+        return self.average == "items" and (isinstance(self.measure, Share | Resampled) or not weights_totals)
 
     def _each_run(self, strata: Strata) -> Moments:
         return summarize(
@@ -182,10 +184,12 @@ def _study(request: MeasureRequest, dataset: Dataset, options: Options) -> Study
 def study_of(request: MeasureRequest, reads: Reads, dataset: Dataset, options: Options) -> Study:
     roles, first = dataset.roles, next(iter(dataset.logs), None)
     refuse(options.average and roles.task is None, "options.average_needs_tasks")
+    if isinstance(request.measure, Resampled):
+        refuse(any(map(is_spark, tables_in(options.data))), "own.on_spark", name=request.measure.name)
     items = dataset.items(reads, request.lower_is_better, request.tasks)
     measure, metric = resolve_measure(request, items, options)
     average = options.average or (first and first.average) or "tasks"
-    sample = sample_for(items, measure).with_text_terms(measure)
+    sample = replace(sample_for(items, measure).with_text_terms(measure), lang=options.lang)
     return Study(sample, measure, metric, options, average if roles.task else None, is_of_logs=first is not None)
 
 

@@ -10,6 +10,7 @@ from tarazu.items.cells import (
     classes,
     decisions,
     free_text,
+    given,
     labels,
     lists,
     scores,
@@ -39,7 +40,7 @@ def number_columns(layout: Layout, reading: Reading) -> list[str]:
         raise OptionError("roles.need_truth")
     if WINNER in layout.names or reading.reads in (Reads.TEXTS, Reads.TRANSLATIONS):
         return []
-    if reading.reads in _OF_LABELS and reading.threshold is None:
+    if reading.reads is Reads.CELLS or (reading.reads in _OF_LABELS and reading.threshold is None):
         return []
     return [TRUTH, *layout.outputs] if reading.reads is Reads.NUMBERS else layout.outputs
 
@@ -81,6 +82,8 @@ def read_answers(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers
         return scores.read_scores(rows.without([TRUTH]) if TRUTH in rows else rows, layout, numbers)
     if reading.reads in _OF_A_CLASS:
         return scores.read_scores_of_a_class(rows, layout, numbers)
+    if reading.reads is Reads.CELLS:
+        return given.read_given(rows, layout, reading)
     if reading.reads is Reads.NUMBERS:
         return scores.read_quantities(rows, layout, numbers)
     if reading.reads is Reads.TEXTS:

@@ -139,7 +139,7 @@ def _assumptions(result: Comparison, say: Words) -> Iterator[Text]:
         kind = result.settings.method if result.test == "mcnemar" else result.test
         interval = say(f"interval.{kind}", level=confidence(say, result))
         yield Text.of(interval, " ", say("interval.widened")) if result.runs or result.folds else interval
-        if result.test == "sign-flip-and-t":
+        if result.test in ("sign-flip-and-t", "bootstrap"):
             yield say("interval.cautious")
     yield from sampling.assumed_range(say, result, result.metric)
     if result.settings.get("truth"):

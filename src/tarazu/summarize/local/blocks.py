@@ -122,6 +122,11 @@ class TalliedRows(HeldRows):
     def weighted(self, weight: Callable[[Block], Column]) -> Engine:
         return TalliedRows({**self.whole, WEIGHT: weight(self.whole)}, self._members)
 
+    def collected(self, columns: Callable[[Block], Block], is_kept: Callable[[Block], Column]) -> Block:
+        cluster, kind, count = self._members.cluster, self._members.kind, self._members.count
+        rows = {name: column[kind] for name, column in self.whole.items() if name != COUNT} | {CLUSTER: cluster}
+        return HeldRows(rows if count is None else rows | {COUNT: count}).collected(columns, is_kept)
+
     def selected(self, columns: Callable[[Block], Block]) -> Engine:
         return TalliedRows(_with_carried(self.whole, columns(self.whole)), self._members)
 

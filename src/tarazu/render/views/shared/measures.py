@@ -54,6 +54,8 @@ def meaning(say: Words, metric: Metric) -> Iterator[Text]:
     direction = say("common.lower_is_better" if metric.lower_is_better else "common.higher_is_better")
     if of_runs := re.fullmatch(r"(pass[@^])(\d+)", metric.name):
         term, what = say.metric(metric.name), say(f"meaning.{of_runs[1]}K", count=int(of_runs[2]))
+    elif percent := re.fullmatch(r"p([0-9]{1,2}(\.[0-9]{1,4})?)", metric.name):
+        term, what = say.metric(metric.name), say("meaning.pNN", share=say.figures(f"{percent[1]}%"))
     elif say.has(f"meaning.{metric.name}"):
         term, what = say.glossed(f"metric.{metric.name}"), say(f"meaning.{metric.name}")
     else:

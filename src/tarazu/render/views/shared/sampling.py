@@ -79,7 +79,9 @@ def name_of_test(say: Words, result: Comparison | Ranking) -> Text:
         return say("test.sign" if result.metric.name == "win-rate" else f"test.{result.settings.method}")
     kinds = {"folds": result.folds, "runs": result.runs, "gold": result.gold, "cr2": _cluster_count(result)}
     student = say(f"test.{next((kind for kind, applies in kinds.items() if applies), 't')}")
-    return {"t": student, "delong": say("test.delong")}.get(result.test) or say("test.both", t=student)
+    return {"t": student, "delong": say("test.delong"), "bootstrap": say("test.bootstrap")}.get(result.test) or say(
+        "test.both", t=student
+    )
 
 
 def for_a_paper(say: Words, result: Comparison | Ranking) -> Text:

@@ -1,0 +1,60 @@
+"""The median and percentiles."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import tarazu
+
+
+def score(values, metric, **options):
+    return tarazu.score(pred=values, scored=True, metric=metric, **options).scores[0]
+
+
+@pytest.mark.parametrize("n", [1, 2, 9, 200, 30_000])
+@pytest.mark.parametrize(("metric", "percent"), [("median", 50), ("p5", 5), ("p95", 95), ("p99.9", 99.9)])
+def test_values_are_numpys(n, metric, percent):
+    values, weights = np.random.default_rng(n).lognormal(size=(2, n))
+    assert score(values, metric).value == pytest.approx(np.percentile(values, percent), rel=1e-12)
+    if 1 < n < 1000:
+        expected = np.percentile(values, percent, weights=weights, method="inverted_cdf")
+        assert score(values, metric, weight=weights).value == expected
+
+
+@pytest.mark.parametrize("n", [5, 6, 71, 72, 500, 5000])
+@pytest.mark.parametrize(("metric", "share"), [("median", 0.5), ("p95", 0.95)])
+def test_one_models_interval_is_scipys_order_statistics(n, metric, share):
+    values = np.random.default_rng(n).lognormal(size=n).round(2)
+    found, theirs = score(values, metric), stats.quantile_test(values, p=share).confidence_interval()
+    assert [found.low, found.high] == [None if np.isnan(end) else end for end in theirs]
+
+
+def test_copies_in_a_cluster_add_nothing():
+    values = np.random.default_rng(0).lognormal(size=200)
+    alone, copied = score(values, "median"), score(values.repeat(10), "median", cluster=np.arange(2000) // 10)
+    assert (copied.low, copied.high) == pytest.approx((alone.low, alone.high), rel=0.06)
+
+
+def test_a_difference_has_the_bootstraps_standard_error():
+    a = np.random.default_rng(0).lognormal(size=4000)
+    b = a * np.random.default_rng(1).lognormal(-0.2, 0.3, 4000)
+    result = tarazu.compare(a=a, b=b, scored=True, lower_is_better=True, metric="median")
+
+    def lead(a, b, axis):
+        return np.median(b, axis) - np.median(a, axis)
+
+    theirs = stats.bootstrap((a, b), lead, paired=True, n_resamples=1500, method="percentile", rng=0)
+    assert result.noise.standard_error == pytest.approx(theirs.standard_error, rel=0.12)
+    assert result.verdict == "b_better"
+
+
+def test_a_difference_among_ties_has_a_width():
+    ratings = np.repeat([1, 2, 3, 4, 5], [10, 20, 200, 20, 10])
+    found = tarazu.compare(a=ratings, b=ratings[::-1], scored=True, metric="median").difference
+    assert found.low < found.value == 0 < found.high
+
+
+@pytest.mark.parametrize("name", ["p0", "p100", "pNN", "p"])
+def test_other_names_are_unknown(name):
+    with pytest.raises(tarazu.OptionError, match="no measure"):
+        score([1, 2], name)
