@@ -39,6 +39,8 @@ def _wide():
         for name in ("tags", "tags_a", "tags_b")
     }
     columns |= {name: rng.choice(["O", "B-x", "I-x", "B-y"], (ROWS, 3)).tolist() for name in ("bio", "bio_a", "bio_b")}
+    chances = rng.dirichlet([1, 1, 1], ROWS)
+    columns |= {"chances": chances.tolist(), **{f"p_{code}": each for code, each in enumerate(chances.T)}}
     number = pl.col("id")
     return pl.DataFrame(columns | _transcripts(rng)).with_columns(
         pl.col("y").replace_strict({0: "Refund", 1: "billing", 2: None}).alias("the.label"),
@@ -127,6 +129,10 @@ CALLS = {
     "probabilities": lambda t: tarazu.score(
         t("wide"), truth="ok", pred="text_score", metric=["brier", "log-loss"], where={"g": ["g0", "g1"]}
     ),
+    "class probabilities": lambda t: tarazu.score(
+        t("wide"), truth="y", pred="p_*", metric=["auc", "brier", "log-loss", "accuracy"], weight="w"
+    ),
+    "lists of probabilities": lambda t: tarazu.score(t("wide"), truth="y", pred="chances", metric="log-loss"),
     "numbers": lambda t: tarazu.score(
         t("wide"), truth="u", pred="v", metric=["mae", "rmse"], by="age", bins={"age": [30, 50]}
     ),

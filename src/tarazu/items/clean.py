@@ -44,6 +44,11 @@ def decision(run_index: int) -> str:
     return f"decision{run_index}"
 
 
+def chance(run_index: int, code: int) -> str:
+    """Among class probabilities that are read as RANKS or PROBABILITIES: that of one class."""
+    return f"chance{run_index}_{code}"
+
+
 def runs(run_index: int) -> str:
     return f"runs{run_index}"
 
@@ -102,6 +107,7 @@ class Items:
     notes: tuple[Note, ...] = ()
     groupings: Mapping[str, Grouping] = field(default_factory=dict)  # for each group(…), control(…), TASK and FOLD
     classes: tuple[str, ...] = ()  # for CLASSES, the name of each code
+    has_chances: bool = False  # each run has a `chance` of each of those classes, and the truth is a class's code
     is_binary: bool = False  # for SCORES: every one is 0 or 1
     has_repeats: bool = False  # an output is a mean over repeated runs, and so a score, even for LABELS
     are_shares: bool = False  # those runs were right or wrong, so each such mean lies from 0 to 1

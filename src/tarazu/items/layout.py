@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tarazu.items.clean import ModelOutputs, output
 
 ID, RUN, FREQUENCY, WINNER, FINGERPRINT = "id", "run", "frequency", "winner", "fingerprint"
+BETWEEN_CLASSES = " | "  # in the list that is made of a column for each class
 IS_SWAPPED = "is_swapped"
 """Among votes whose sides are named: 1 where model B stood first, and 0 where A did."""
 
@@ -56,6 +57,7 @@ class Layout:
     decimal_commas: Set[str]  # the columns from tables that write numbers with them
     shown: Mapping[str, str]  # for flips: the columns to write, with their titles
     sides: VoteSides
+    class_columns: Sequence[str] = ()  # the classes, where a wildcard names a column for each
 
     @property
     def run_indexes(self) -> range:

@@ -35,6 +35,7 @@ from tarazu.items.clean import (
 from tarazu.items.layout import FREQUENCY, Layout
 from tarazu.items.loading import load
 from tarazu.items.pairing.assemble import assemble
+from tarazu.items.pairing.class_columns import with_class_columns
 from tarazu.items.pairing.sources import conditions_of
 from tarazu.items.roles import Reading, Roles
 from tarazu.items.rows import HeldRowSet, RowSet
@@ -56,7 +57,9 @@ class PairedRows:
 
 def pair(inputs: Inputs, roles: Roles, reading: Reading) -> PairedRows:
     """The one pass over the input. Its rows serve each of `reading.all_reads`."""
+    inputs, class_columns = with_class_columns(inputs, roles)
     frame, layout, filtered, on_pairing = assemble(inputs, roles, reading)
+    layout = replace(layout, class_columns=class_columns)
 
     @cache
     def unsplit() -> Frame:
@@ -112,6 +115,7 @@ def read_items(paired: PairedRows, reading: Reading) -> Items:
         notes=tuple(notes),
         groupings=paired.groupings,
         classes=answers.classes,
+        has_chances=bool(answers.chances),
         is_binary=answers.is_binary,
         has_repeats=layout.has_repeats,
         are_shares=answers.are_shares,
@@ -155,7 +159,7 @@ def _handed_on(
     rows: RowSet, groupings: list[str], answers: Answers, layout: Layout, reading: Reading
 ) -> Frame | Arrays:
     """Only the columns that are promised, without a null."""
-    optional = [COUNT, WEIGHT, CLUSTER, ITEMS, *map(decision, layout.run_indexes)]
+    optional = [COUNT, WEIGHT, CLUSTER, ITEMS, *map(decision, layout.run_indexes), *answers.chances]
     if not layout.has_repeats:  # the means of repeats are scores
         optional.append(TRUTH)
     if reading.reads is Reads.RUNS:

@@ -20,6 +20,7 @@ Extremes = dict[str, tuple[float, float]]
 FEW_ROWS = 2048
 """Up to this many values, a Python loop is faster than starting a Polars query."""
 _MANY_ROWS = 50_000
+_GLANCE = 32  # values
 
 
 class RowSet:
@@ -95,6 +96,12 @@ class RowSet:
         """A column's values, apart from null."""
         frame = self.frame if condition is None else self.frame.filter(condition)
         return engine.collect(frame.select(column).unique())[column].drop_nulls().to_list()
+
+    def first_texts(self, columns: Sequence[str]) -> dict[str, list[str]]:
+        """A few of the first values of each column that has text."""
+        texts = [column for column in columns if self.schema[column] == nw.String]
+        given = self.frame.filter(~nw.coalesce(*texts).is_null()).select(texts) if texts else None
+        return {} if given is None else HeldRowSet(engine.collect(given.head(_GLANCE))).first_texts(texts)
 
     def starting_with(self, column: str, prefix: str) -> list[str]:
         """A column's texts that start so, after any spaces."""
@@ -182,6 +189,10 @@ class HeldRowSet(RowSet):
             return [value for value in dict.fromkeys(values.to_list()) if value is not None]
         codes = self._coded(column)
         return list(codes.values) if codes else values.unique().drop_nulls().to_list()
+
+    def first_texts(self, columns: Sequence[str]) -> dict[str, list[str]]:
+        texts = (each for each in map(self.table.get_column, columns) if each.dtype == pl.String)
+        return {each.name: (each.drop_nulls() if each.has_nulls() else each).head(_GLANCE).to_list() for each in texts}
 
     def starting_with(self, column: str, prefix: str) -> list[str]:
         if self.table.get_column(column).dtype != pl.String:

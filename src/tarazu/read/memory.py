@@ -244,6 +244,8 @@ def _from_extension_array(values: Any) -> pl.Series:
 def _from_array(values: NDArray[Any], name: str) -> pl.Series:
     if values.ndim == 2 and values.shape[1] > 1 and values.dtype.kind in "biuf" and (values == (values != 0)).all():
         return pl.Series(values.astype(np.int8))  # of 0 and 1: a vector of labels for each item
+    if values.ndim == 2 and values.shape[1] > 1 and values.dtype.kind == "f":
+        return pl.Series(values.astype(float))  # a probability for each class
     if values.ndim != 1 and values.shape[1:] != (1,):
         raise InputError("files.not_one_dimension", column=name, shape=str(values.shape))
     values = values.reshape(-1)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
+from itertools import count, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from tarazu.common.reads import Reads
 from tarazu.items import clean
 from tarazu.items.clean import Grouping, Items
 from tarazu.measures.base import Column, Item, Measure, Terms, ratio
+from tarazu.measures.chances import EachAgainstTheRest
 from tarazu.summarize.local import local_rows
 from tarazu.summarize.rows import Block, Engine, Largest, Slots, Total, as_place, steady, take, times
 from tarazu.summarize.strata import Partition, Strata, partition, whole
@@ -127,18 +129,29 @@ class Sample:
         if measure.reads is not Reads.RANKS:
             return self
         names: dict[str, None] = {}
+        ranked: dict[str, tuple[int, Callable[[Item], Terms]]] = {}
+        for run_index in self.run_indexes:
+            if isinstance(measure, EachAgainstTheRest):
+                for code in range(measure.classes):
+                    ranked[clean.chance(run_index, code)] = run_index, partial(measure.terms_of_class, code=code)
+            else:
+                ranked[clean.output(run_index)] = run_index, measure.terms
 
-        def terms(output: str, truth: Column, ranks: Column) -> Terms:
-            found = measure.terms(Item(truth, ranks))
+        def terms(column: str, truth: Column, ranks: Column) -> Terms:
+            run_index, terms_of = ranked[column]
+            found = terms_of(Item(truth, ranks))
             names.update(dict.fromkeys(found))
-            return {f"{output}_{name}": term for name, term in found.items()}
+            return {f"{clean.output(run_index)}_{name}": term for name, term in found.items()}
 
-        rows = self.rows.with_rank_terms([clean.output(run_index) for run_index in self.run_indexes], slots, terms)
-        return Sample(self.items, rows, tuple(names))
+        rows = self.rows.with_rank_terms(list(ranked), slots, terms)
+        return Sample(self.items, rows, tuple(sorted(names)))  # threads find them in any order
 
 
 def item_of(block: Block, run_index: int, reads: Reads | None = None) -> Item:
     output, truth = block[clean.output(run_index)], block.get(clean.TRUTH)
+    if reads is Reads.PROBABILITIES and clean.chance(run_index, 0) in block:
+        columns = (clean.chance(run_index, code) for code in count())
+        output = [block[column] for column in takewhile(block.__contains__, columns)]
     if reads is Reads.DECISIONS:
         output = block.get(clean.decision(run_index), output)
         if truth is None:

@@ -11,7 +11,7 @@ from tarazu.common.reads import Reads
 from tarazu.common.table import Frame
 from tarazu.errors import LimitError, OptionError
 from tarazu.items import engine
-from tarazu.items.clean import ITEMS, Items, output
+from tarazu.items.clean import ITEMS, Items, chance, output
 from tarazu.items.rows import RowSet
 from tarazu.measures.base import Array, Measure
 from tarazu.measures.means import SCORE, Accuracy, Mean, MeanScore
@@ -38,7 +38,7 @@ def write(study: Study, dataset: Dataset, path: Path, paths: tuple[str, ...]) ->
     if study.sample.rows.has(ITEMS):  # its rows are the labels of sets, and flips are of whole items
         items = dataset.items(measure.reads)
     assert isinstance(items.rows, nw.LazyFrame)
-    differing = _differing(items.rows)
+    differing = _differing(items.rows, len(items.classes) if items.has_chances else 0)
     a, b = _scores(differing, items, MeanScore() if study.options.gold else measure)
     is_flip = np.abs(b - a) > _ROUNDING * np.maximum(np.abs(a), np.abs(b))
     falls_with_score = metric.lower_is_better and measure.is_offered  # a perplexity's score is a log-likelihood
@@ -49,8 +49,9 @@ def write(study: Study, dataset: Dataset, path: Path, paths: tuple[str, ...]) ->
         _save(table, draft, path.suffix.lower())
 
 
-def _differing(frame: Frame) -> pl.DataFrame:
-    differing = frame.filter(nw.col(output(0)) != nw.col(output(1)))
+def _differing(frame: Frame, chances: int) -> pl.DataFrame:
+    pairs = [(chance(0, code), chance(1, code)) for code in range(chances)] or [(output(0), output(1))]
+    differing = frame.filter(nw.any_horizontal(*(nw.col(a) != nw.col(b) for a, b in pairs), ignore_nulls=True))
     if (
         not engine.is_local(frame)
         and (count := RowSet(differing.select(output(0))).size()) > engine.MOST_ROWS_TO_DRIVER

@@ -46,3 +46,4 @@ class Answers:
     is_binary: bool = False
     are_shares: bool = False  # as in `Items`
     set_members: NDArray[np.int_] | None = None  # of sets read as classes: rows of a set's code, a member and its class
+    chances: Sequence[str] = ()  # the columns of class probabilities, where each class's is read

@@ -25,7 +25,7 @@ _SMALLEST, _LARGEST = 1e-100, 1e100
 """Past these, squares and cubes underflow or overflow."""
 
 
-def _leftover(column: str) -> str:
+def leftover(column: str) -> str:
     """The column that holds the text where `column` has no plain number."""
     return f"{column}_text"
 
@@ -60,36 +60,36 @@ class NumberReader:
         return frame
 
     def _parsed(self, frame: Frame, columns: Sequence[str]) -> Frame:
-        frame = frame.with_columns(nw.col(column).cast(nw.String).alias(_leftover(column)) for column in columns)
+        frame = frame.with_columns(nw.col(column).cast(nw.String).alias(leftover(column)) for column in columns)
         # Where decimals have commas, a comma is plain and a point needs a second look.
         for column in (column for column in columns if column in self.decimal_commas):
-            cell = nw.col(_leftover(column))
+            cell = nw.col(leftover(column))
             with_point = cell.str.replace_all(",", ".", literal=True)
             frame = frame.with_columns(nw.when(~cell.str.contains(".", literal=True)).then(with_point).alias(column))
-        plain = {column: column if column in self.decimal_commas else _leftover(column) for column in columns}
+        plain = {column: column if column in self.decimal_commas else leftover(column) for column in columns}
         frame = engine.with_numbers(frame, plain)
         return frame.with_columns(
-            *(nw.when(nw.col(each).is_null()).then(nw.col(_leftover(each))).alias(_leftover(each)) for each in columns),
+            *(nw.when(nw.col(each).is_null()).then(nw.col(leftover(each))).alias(leftover(each)) for each in columns),
             nw.col(columns).fill_nan(None),
         )
 
     def read(self, rows: RowSet, columns: Sequence[str], advice: Message | None = None) -> RowSet:
         """Finish columns that were `split`: Python reads each distinct text that the engine could not."""
-        texts = [column for column in columns if _leftover(column) in rows]
+        texts = [column for column in columns if leftover(column) in rows]
         if not texts:
             return rows
-        has_leftovers = rows.count([~nw.col(_leftover(column)).is_null() for column in texts])
+        has_leftovers = rows.count([~nw.col(leftover(column)).is_null() for column in texts])
         recodings = {
-            _leftover(column): Recoding(_leftover(column), self._numbers(rows, column, advice), float)
+            leftover(column): Recoding(leftover(column), self._numbers(rows, column, advice), float)
             for column, count in zip(texts, has_leftovers, strict=True)
             if count
         }
-        filled = {column: nw.coalesce(column, _leftover(column)) for column in texts if _leftover(column) in recodings}
-        return rows.recode(recodings).with_columns(filled).without(map(_leftover, texts))
+        filled = {column: nw.coalesce(column, leftover(column)) for column in texts if leftover(column) in recodings}
+        return rows.recode(recodings).with_columns(filled).without(map(leftover, texts))
 
     def _numbers(self, rows: RowSet, column: str, advice: Message | None) -> dict[str, float]:
         unwanted = na_words(self.reading)
-        texts = {raw: tidy(raw) for raw in rows.distinct(_leftover(column))}
+        texts = {raw: tidy(raw) for raw in rows.distinct(leftover(column))}
         texts = {
             raw: text for raw, text in texts.items() if text and text not in NO_NUMBER and fold(text) not in unwanted
         }

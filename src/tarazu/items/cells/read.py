@@ -7,6 +7,7 @@ from tarazu.common.reads import Reads
 from tarazu.common.table import Frame
 from tarazu.errors import OptionError
 from tarazu.items.cells import (
+    chances,
     classes,
     decisions,
     free_text,
@@ -63,7 +64,7 @@ def binarized(frame: Frame, layout: Layout, reading: Reading) -> Frame:
 
 def refuse_early(first: RowSet, layout: Layout, reading: Reading) -> None:
     """Stop if the first rows already have too many classes, or give an audit scores in place of decisions."""
-    if reading.positive or reading.threshold is not None or reading.lists:
+    if reading.positive or reading.threshold is not None or reading.lists or chances.shapes_of(first, layout):
         return
     if reading.reads is Reads.DECISIONS and reading.is_audit:
         if any(first.has_more_values(column, MOST_CLASSES) for column in layout.outputs):
@@ -78,6 +79,18 @@ def read_answers(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers
     reading = numbers.reading
     if WINNER in rows:
         return winner.read_winners(rows, layout, reading)
+    found = chances.find(rows, layout, numbers)
+    if found is None:
+        return _read_cells(rows, layout, numbers)
+    plain = chances.as_one_column(found, layout, reading)
+    if plain is None:
+        return chances.for_each_class(found, layout, reading)
+    answers = _read_cells(plain, layout, numbers)
+    return replace(answers, notes=found.notes + answers.notes)
+
+
+def _read_cells(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers:
+    reading = numbers.reading
     if reading.reads in _OF_SCORES:
         return scores.read_scores(rows.without([TRUTH]) if TRUTH in rows else rows, layout, numbers)
     if reading.reads in _OF_A_CLASS:

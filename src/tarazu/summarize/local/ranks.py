@@ -56,7 +56,7 @@ def rank_terms(
     rows: Block, scores: Sequence[str], slots: Slots, terms: Callable[[str, Column, Column], Terms]
 ) -> Block:
     """The terms of each column of scores, in the rows' own order."""
-    length, truth = len(rows[TRUTH]), rows[TRUTH].astype(np.int8)
+    length, truth = len(rows[TRUTH]), rows[TRUTH].astype(np.min_scalar_type(-2 - int(rows[TRUTH].max(initial=0))))
 
     @np.errstate(all="ignore")
     def of_part(job: tuple[str, "_Part"]) -> tuple[Array, Terms]:
