@@ -10,6 +10,7 @@ from tarazu.common.reads import Reads
 from tarazu.errors import InputError, OptionError
 from tarazu.items.clean import Items
 from tarazu.measures.base import UNBOUNDED, Measure
+from tarazu.measures.chances import of_classes
 from tarazu.measures.judged import CorrectedMean
 from tarazu.measures.means import Accuracy, MarkedShare, Mean, MeanScore, Share
 from tarazu.measures.tries import OfTries
@@ -18,7 +19,7 @@ from tarazu.options.declared import Options
 from tarazu.results.base import Metric
 from tarazu.summarize.sample import Sample, sample_of
 from tarazu.verbs.inputs import Dataset
-from tarazu.wording.messages import Option
+from tarazu.wording.messages import Option, examples
 
 _MARKS = (0, 1)  # the range of right/wrong marks, and so of their mean over an item's runs
 
@@ -86,7 +87,11 @@ def sample_for(items: Items, measure: Measure) -> Sample:
 def resolve_measure(request: MeasureRequest, items: Items, options: Options) -> tuple[Measure, Metric]:
     """Scores that are all 0 or 1 are a share, and the means of repeated runs are scores."""
     measure, name = request.measure, request.name
-    if options.gold:
+    if items.has_chances:
+        needs_one_class = options.sweep or options.calibration or options.method == "delong"
+        refuse(needs_one_class, "cells.chances_need_positive", classes=examples(items.classes, 12))
+        measure = of_classes(measure, len(items.classes))
+    elif options.gold:
         measure = CorrectedMean(_MARKS if items.is_binary or items.are_shares else UNBOUNDED)
     elif request.mean_is:
         measure = MarkedShare(request.mean_is) if items.is_binary else MeanScore(_MARKS)
