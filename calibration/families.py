@@ -1,6 +1,18 @@
 """Every family of designs, under its heading."""
 
-from calibration import controls, findings, gaps, measures, planning, public, ranks, real_scores, resampled, suites
+from calibration import (
+    controls,
+    findings,
+    gaps,
+    measures,
+    planning,
+    public,
+    ranks,
+    real_scores,
+    resampled,
+    structured,
+    suites,
+)
 
 FAMILIES = {
     "accuracy": ("Right or wrong", measures.accuracy),
@@ -11,6 +23,7 @@ FAMILIES = {
     "rankings": ("AUC, average precision", measures.rankings),
     "losses": ("Brier, log loss, MAE, RMSE, WER, CER", measures.losses),
     "resampled": ("A user's functions, the median, p95", resampled.designs),
+    "structured": ("Ratings, spans, translations, class probabilities", structured.designs),
     "public": ("Resampled from public data", public.designs),
     "real": ("Real scores of translations, answers and transcripts", real_scores.verdicts),
     "published": ("Those models as they are", real_scores.as_published),
