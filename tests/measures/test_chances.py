@@ -128,3 +128,8 @@ def test_flips_see_every_class(tmp_path):
     rows = {"y": [0, 1], "a": [[0.5, 0.4, 0.1], [0.1, 0.8, 0.1]], "b": [[0.5, 0.25, 0.25], [0.1, 0.8, 0.1]]}
     tarazu.compare(rows, truth="y", a="a", b="b", metric="brier", flips=tmp_path / "flips.csv")
     assert pl.read_csv(tmp_path / "flips.csv")["flip"].to_list() == ["fixed"]
+
+
+def test_a_wildcard_stops_where_no_probabilities_are_read():
+    with pytest.raises(OptionError, match="name one column"):
+        value({"y": [1.5, 2], "p_a": [1, 2], "p_b": [2, 2]}, truth="y", pred="p_*", metric="mae")

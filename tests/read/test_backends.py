@@ -137,7 +137,7 @@ def test_groups_of_any_type(groups, names):
     [
         ([1], "equal lengths"),
         (pd.Series([1, 0], index=[1, 0]), "different indexes"),
-        (np.eye(2) / 2, "shape"),
+        (np.ones((2, 2, 2)), "shape"),
         (pd.DataFrame(np.eye(2)), "2 columns"),
         ({1, 0}, "type .set."),
         ([Decimal(1), Decimal("NaN")], "missing="),

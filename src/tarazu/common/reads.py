@@ -21,7 +21,7 @@ class Reads(Enum):
     """A truth of 1 or 0, and any finite score, higher for the positive class."""
 
     PROBABILITIES = auto()
-    """A truth of 1 or 0, and a score from 0 to 1."""
+    """A truth of 1 or 0, and a score from 0 to 1. Here and in RANKS, class probabilities give one for each class."""
 
     NUMBERS = auto()
     """Finite numbers on both sides."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tarazu.items.clean import ModelOutputs, output
 
 ID, RUN, FREQUENCY, WINNER, FINGERPRINT = "id", "run", "frequency", "winner", "fingerprint"
-BETWEEN_CLASSES = " | "  # in the list that is made of a column for each class
+BETWEEN_CLASSES = "; "  # in the list that is made of a column for each class
 IS_SWAPPED = "is_swapped"
 """Among votes whose sides are named: 1 where model B stood first, and 0 where A did."""
 

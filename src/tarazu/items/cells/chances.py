@@ -24,6 +24,7 @@ from tarazu.items.rows import RowSet
 from tarazu.items.vocabulary import Vocabulary, label_of
 from tarazu.wording.messages import examples
 
+_OF_LABELS = (Reads.LABELS, Reads.CLASSES, Reads.DECISIONS)
 _OF_SCORES = (Reads.RANKS, Reads.PROBABILITIES)
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _NUMBERS = re.compile(rf"\s*\[\s*{_NUMBER}(?:[,\s]+{_NUMBER})+\s*\]\s*")
@@ -43,11 +44,9 @@ class Chances(NamedTuple):
 def find(rows: RowSet, layout: Layout, numbers: NumberReader) -> Chances | None:
     """None unless some model's outputs are class probabilities."""
     reading = numbers.reading
-    if (
-        layout.is_log
-        or reading.lists
-        or reading.reads not in (Reads.LABELS, Reads.CLASSES, Reads.DECISIONS, *_OF_SCORES)
-    ):
+    if layout.is_log or reading.lists or reading.reads not in (*_OF_LABELS, *_OF_SCORES):
+        if layout.class_columns:
+            raise OptionError("cells.no_class_columns_here")
         return None
     shapes = shapes_of(rows, layout)
     if not shapes or (TRUTH in rows and rows.starting_with(TRUTH, "[")):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tarazu.common.limits import MOST_CLASSES
 from tarazu.common.reads import Reads
 from tarazu.common.spelling import NO_NUMBER, as_text, fold, natural_order, tidy
+from tarazu.common.table import Frame
 from tarazu.errors import InputError
 from tarazu.items import engine
 from tarazu.items.cells.answers import Answers
@@ -138,14 +139,19 @@ def _no_tag(
 
 def _require_one_length(rows: RowSet, cells: Sequence[Any], lengths: NDArray[np.int_], layout: Layout) -> None:
     """One token too many would shift every span after it."""
+
+    def with_length(frame: Frame, column: str, name: str) -> Frame:
+        table = pl.DataFrame({column: np.arange(len(cells), dtype=np.int32), name: lengths})
+        return frame.join(engine.in_engine_of(frame, table), on=column)
+
     for column in layout.outputs:
-        pairs = engine.collect(rows.frame.select(TRUTH, column).drop_nulls().unique()).to_numpy()
-        if len(unequal := pairs[lengths[pairs[:, 0]] != lengths[pairs[:, 1]]]):
-            truth, output = min(unequal.tolist(), key=lambda pair: as_text(cells[pair[1]]))
+        both = with_length(with_length(rows.frame.select(TRUTH, column), TRUTH, "theirs"), column, "own")
+        unequal = engine.collect(both.filter(nw.col("own") != nw.col("theirs")).sort("own", "theirs").head(1))
+        for found in unequal.iter_rows(named=True):
             raise InputError(
                 "cells.tags_unequal",
                 column=layout.names[column],
-                example=as_text(cells[output]),
-                own=int(lengths[output]),
-                theirs=int(lengths[truth]),
+                example=as_text(cells[found[column]]),
+                own=found["own"],
+                theirs=found["theirs"],
             )
