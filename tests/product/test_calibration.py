@@ -32,6 +32,7 @@ from calibration.suites import prediction_powered
         ("rankings", "auc, 12% positive", 200),
         ("losses", "brier, 20% positive", 400),
         ("resampled", "median, durations; 60 rows", 200),
+        ("structured", "span-f1, 15% wrong", 200),
         ("tasks", "10, 50 and 400", 400),
         ("seeds", "5 runs a side", 400),
         ("judges", "30 of 300", 400),
