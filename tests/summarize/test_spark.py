@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 import pytest
+from peers import counted_tail
 from synthetic import predictions
 
 import tarazu
@@ -206,10 +207,10 @@ def test_n_grams_are_refused_with_the_reason(spark, metric):
 
 
 def test_only_the_few_units_that_differ_are_fetched_for_the_sign_flip(spark, fetched):
-    table = spark.range(300_000).selectExpr("id % 7 as a", "id % 7 + if(id % 30000 = 0, id / 30000 - 2, 0) as b")
+    table = spark.range(300_000).selectExpr("id / 4 as a", "id / 4 + if(id % 30000 = 0, id / 30000 - 2, 0) as b")
     result = tarazu.compare(table, a="a", b="b", scored=True)
-    assert result.p == tarazu.compare(pl.from_arrow(table.toArrow()), a="a", b="b", scored=True).p
-    assert max(fetched[:-1]) == 9
+    assert 9 in fetched and max(fetched) < MOST_FETCHED
+    assert result.p.value == pytest.approx(2 * counted_tail(np.array([-2, -1, 1, 2, 3, 4, 5, 6, 7])))
 
 
 def test_flips_fetch_only_the_rows_that_differ(spark, files, fetched, tmp_path):
