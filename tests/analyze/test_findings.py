@@ -189,3 +189,11 @@ def test_a_slice_that_is_worse_but_not_robustly_neither_passes_nor_fails(tmp_pat
     table = {"a": a, "b": a + gain, "g": np.arange(1030) < 30}
     for rule in ('require = "better"', 'require = "not-worse"\nmargin = 0.01'):
         assert checked(tmp_path, table, f'by = ["g"]\n{rule}\n').outcome == "inconclusive"
+
+
+@pytest.mark.parametrize("cluster", [None, np.arange(100) // 2])
+def test_a_measure_that_counts_few_of_one_models_items_is_not_out_of_reach(cluster):
+    truth = np.arange(100) < 3
+    result = tarazu.compare(truth=truth, a=truth, b=np.arange(100) < 40, metric="f1", cluster=cluster)
+    assert not result.out_of_reach
+    assert not [code for code in codes(result) if code.startswith("too_few")]

@@ -85,7 +85,7 @@ def compared(paired: Paired, names: Sequence[str], level: Level, margin: float |
         cautious=cautious,
         robust=robust,
         fragility=None if robust or verdict == "inconclusive" else _fragility(evidence, cautious, n),
-        out_of_reach=bool(evidence.out_of_reach(level.alpha)[0]),
+        out_of_reach=bool(evidence.out_of_reach(level.alpha, n)[0]),
         test=evidence.test,
         clusters=described(paired.difference, evidence.design),
         margin=_margin(cautious, margin, inference.metric) if margin else None,
@@ -214,7 +214,7 @@ def parts(families: Sequence[Paired], level: Level, correction: str) -> list[Par
             [family.inference.metric] * len(family.keys),
             cautious,
             map(_is_robust, verdicts, cautious),
-            evidence.out_of_reach(open_level).tolist(),
+            evidence.out_of_reach(open_level, family.sizes).tolist(),
         )
         found += map(Part, *columns)
     return found

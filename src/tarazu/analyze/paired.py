@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from tarazu.analyze.discordant import Discordant
@@ -82,12 +83,16 @@ class Evidence:
             return "bootstrap"
         return "mcnemar" if self.is_mcnemar.all() else "sign-flip-and-t"
 
-    def out_of_reach(self, alpha: float) -> Bools:
-        """Whether the units are too few for an exact test to reject at this level, whatever their scores."""
-        if self.inference.method in PLAIN_METHODS:
-            return np.zeros(len(self.moments.value), bool)
-        is_exact = ~self.is_mcnemar | (self.inference.method == "exact")
-        return is_exact & ~np.isnan(self.moments.value) & (self.moments.units < fewest_units(alpha / self.level.sides))
+    def out_of_reach(self, alpha: float, items: ArrayLike) -> Bools:
+        """Whether so many items, or their clusters, are too few for an exact test to reject, whatever their scores."""
+        fewest, clusters = fewest_units(alpha / self.level.sides), self.moments.clusters
+        is_exact = np.where(
+            self.is_mcnemar, self.inference.method == "exact", self.inference.method not in PLAIN_METHODS
+        )
+        are_few = is_exact & ~np.isnan(self.moments.value) & np.less(clusters.number if clusters else items, fewest)
+        if clusters and are_few.any():  # only those that one model's measure counts, and the other may count more
+            are_few &= self.swap_test.differing(are_few) < fewest
+        return np.asarray(are_few)
 
     @cached_property
     def cautious_spread(self) -> Spread:

@@ -35,10 +35,9 @@ class Standings:
         beats[Pairs.among(len(self.names))] = self.evidence.winners(self.evidence.rejected(self.correction)) < 0
         return beats
 
-    @property
-    def out_of_reach(self) -> bool:
+    def out_of_reach(self, items: int) -> bool:
         level = next_level(self.evidence.level.alpha, self.correction, len(self.evidence.moments.value))
-        return bool(self.evidence.out_of_reach(level).all())
+        return bool(self.evidence.out_of_reach(level, items).all())
 
     def models(self) -> tuple[RankedModel, ...]:
         scores, count = self.marginal.estimates(self.evidence.level.alpha), len(self.names)

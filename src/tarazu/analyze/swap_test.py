@@ -38,7 +38,7 @@ class SwapTest:
         The cautious ones stand in where too few units differ for it to reject, and elsewhere than `where`.
         """
         value, low, high = score_interval.limits(self._moments.value, self.spread, tail)
-        differing = self._differing(where)
+        differing = self.differing(where)
         # Where all units differ alike, t sees no spread. The sign test bounds the share that could be reversed.
         if_alike = 2 * np.abs(value) * (1 - tail ** (1 / differing))
         low, high = np.where(np.isnan(low), value - if_alike, low), np.where(np.isnan(high), value + if_alike, high)
@@ -91,9 +91,9 @@ class SwapTest:
         counts = [round((differing + sign * abs(lead)) / 2) for sign in (1, -1)]
         return np.repeat([1.0, -1.0], counts) if sum(counts) <= MOST_DIFFERING else None
 
-    def _differing(self, where: Bools) -> Floats:
-        """How many units differ. Where they are many, all are counted."""
-        counts = self._moments.units.copy()
+    def differing(self, where: Bools) -> Floats:
+        """How many units differ. Where they are many, all are counted; elsewhere than `where`, none."""
+        counts = np.where(where, np.maximum(self._moments.units, MOST_DIFFERING), 0.0)
         for at in np.flatnonzero(where).tolist():
             if (parts := self._parts(at)) is not None:
                 counts[at] = len(parts)

@@ -44,7 +44,7 @@ def _rank(dataset: Dataset, options: Options) -> Ranking:
         if ranked
         else ((),) * len(first.names),
         omnibus=ranked.omnibus() if ranked else None,
-        out_of_reach=ranked.out_of_reach if ranked else False,
+        out_of_reach=ranked.out_of_reach(rows.used) if ranked else False,
         test=ranked.evidence.test if ranked else "sign-flip-and-t",
         slices=tuple(_boards(first, first.slices)),
         tasks=tuple(tasks),
@@ -77,4 +77,4 @@ def _boards(study: Study, slices: Partition | None) -> Iterator[Board]:
         summary = study.summary(slices)
         for place, (key, size) in enumerate(zip(slices.keys, slices.sizes.tolist(), strict=True)):
             ranked = _standings(study, summary, place)
-            yield Board(key, size, study.metric, ranked.models(), ranked.out_of_reach)
+            yield Board(key, size, study.metric, ranked.models(), ranked.out_of_reach(size))
