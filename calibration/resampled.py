@@ -58,14 +58,29 @@ MEASURES = {
 }
 
 
-def _design(metric: str, what: str, kind: kinds.Kind, layout: Layout, **marks) -> Design:
+def _wider_scores(pool: Pool, measure: Reference) -> Pool:
+    """B's quantile stays where it is, and its other scores move away from it."""
+    return pool.with_columns(b=pool.columns["b"] ** 2 / measure.value(pool, "b"))
+
+
+def _wider_errors(pool: Pool, measure: Reference) -> Pool:
+    truth = pool.columns["truth"]
+    return pool.with_columns(b=truth + (pool.columns["b"] - truth) ** 2 / measure.value(pool, "b"))
+
+
+_UNLIKE = {"median": _wider_scores, "p95": _wider_scores, "median error as a function": _wider_errors}
+
+
+def _design(metric: str, what: str, kind: kinds.Kind, layout: Layout) -> Design:
     measure, count = MEASURES[metric], layout.count
 
     def apart() -> Pool:
         return clear_lead(lambda lead: kind(Luck(layout), lead), measure.difference, count)
 
     trials = trial(measure, lambda: apart().evened(), count), trial(measure, apart, count)
-    return Design(f"{metric}, {what}; {layout}", *trials, DRAWS, **marks)
+    unlike = _UNLIKE.get(metric)
+    if_unlike = unlike and trial(measure, lambda: unlike(kind(Luck(layout), 0).evened(), measure), count)
+    return Design(f"{metric}, {what}; {layout}", *trials, DRAWS, unlike=if_unlike)
 
 
 def designs() -> Iterator[Design]:

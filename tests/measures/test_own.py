@@ -116,6 +116,12 @@ def test_an_interval_has_a_width_where_resamples_all_agree():
     assert tarazu.score(truth=labels, pred=labels, metric=lambda *_: 1).scores[0].low is None
 
 
+def test_the_cautious_interval_of_close_forecasts_is_like_that_of_our_own_measure():
+    table = forecasts().with_columns(pl.col("a", "b") / 100 + pl.col("y"))
+    ours, own = (tarazu.compare(table, **PAIR, metric=each).cautious for each in ("mae", error))
+    assert width(own) == pytest.approx(width(ours), rel=0.25)
+
+
 def cells_seen(*data, **options):
     seen = []
     tarazu.score(*data, **options, metric=lambda truth, pred: seen.append((truth, pred)) or 0)
@@ -153,6 +159,12 @@ def test_numbers_in_a_list_stay_numbers():
 def test_a_files_numbers_are_numbers(tmp_path, text, expected):
     (tmp_path / "t.csv").write_text(text)
     assert cells_seen(tmp_path / "t.csv", truth="y", pred="p", missing="drop") == expected
+
+
+def test_a_label_has_one_type_in_every_column():
+    assert tarazu.score(truth=[1, 0, 1, 1], pred=[1, 0, 1, "refused"], metric=right).scores[0].value == 0.75
+    tables = [pl.DataFrame({"id": [1, 2], "y": y, "p": [1, 1]}) for y in ([1, 0], [1.0, 0.0])]
+    assert tarazu.compare(tables, id="id", truth="y", pred="p", metric=right).a.score.value == 0.5
 
 
 def test_lists_of_one_length_are_a_matrix():

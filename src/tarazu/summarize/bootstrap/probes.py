@@ -60,7 +60,7 @@ def unseen_moves(measure: Resampled, rows: Rows, output: str) -> tuple[float, fl
     typical = (rows.amounts @ rows.columns.get(WEIGHT, np.ones(len(rows)))) / rows.amounts.sum()
     cells = Cells(
         None if seen.truth is None else np.concatenate([seen.truth, seen.truth[references]]),
-        np.concatenate([seen.output, seen.output[answers]]),
+        np.concatenate([seen.output, _no_further_than_seen(seen, references, answers)]),
         None if seen.weight is None else np.append(seen.weight, np.full(_PROBES, typical)),
     )
     added = UNSEEN
@@ -73,6 +73,16 @@ def unseen_moves(measure: Resampled, rows: Rows, output: str) -> tuple[float, fl
         if added > size:
             return 0.0, 0.0
         added *= UNSEEN
+
+
+def _no_further_than_seen(seen: Cells, references: Array, answers: Array) -> Array:
+    """The outputs at `answers`. An estimate of a quantity misses its new reference by no more than the worst miss."""
+    truth, outputs = seen.truth, seen.output
+    are_estimates = outputs.ndim == 1 and outputs.dtype.kind == "f" and (outputs % 1).any()
+    if not are_estimates or truth is None or truth.ndim > 1 or truth.dtype.kind not in "if":
+        return np.asarray(outputs[answers])
+    reach, near = np.abs(outputs - truth).max(), truth[references]
+    return np.asarray(outputs[answers].clip(near - reach, near + reach))
 
 
 def _usual(moves: Array, noise: float) -> float:
