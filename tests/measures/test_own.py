@@ -195,6 +195,25 @@ def test_a_slice_without_a_value_is_undefined():
     assert lacking.scores[0].undefined.code == "function_undefined"
 
 
+def test_resamples_that_often_fail_give_no_interval():
+    a, b = np.random.default_rng(0).random((2, 30))
+    result = tarazu.compare(truth=[1] + [0] * 29, a=a, b=b, metric=roc_auc_score, margin=0.9)
+    assert (result.difference.low, result.cautious.low, result.verdict) == (None, None, "inconclusive")
+
+
+def test_a_measure_of_one_probability_is_not_swapped_for_log_loss():
+    class Miss(Mean):
+        reads = Reads.PROBABILITIES
+
+        def score(self, item):
+            return np.abs(item.output - item.truth)
+
+    columns = {"truth": [0, 1, 2], "pred": np.array([[0.5, 0.25, 0.25], [0.25, 0.5, 0.25], [0.25, 0.25, 0.5]])}
+    with pytest.raises(tarazu.OptionError, match="one probability"):
+        tarazu.score(**columns, metric=Miss)
+    assert tarazu.score(**columns, positive=1, metric=Miss).scores[0].value == pytest.approx(1 / 3)
+
+
 def test_a_function_never_passes_for_a_measure_of_ours():
     def accuracy(truth, pred):
         return 7

@@ -54,6 +54,28 @@ def test_a_difference_among_ties_has_a_width():
     assert found.low < found.value == 0 < found.high
 
 
+def test_too_few_items_in_the_tail_give_no_verdict_and_pass_no_margin():
+    a = np.random.default_rng(0).lognormal(size=50)
+    few, enough = (tarazu.compare(a=a[:n], b=9 * a[:n], scored=True, metric="p95", margin=99) for n in (49, 50))
+    assert (few.verdict, few.difference.low, few.cautious.high, few.margin.not_worse) == (
+        "inconclusive",
+        None,
+        None,
+        False,
+    )
+    assert enough.verdict == "b_better"
+
+
+@pytest.mark.parametrize("metric", ["p95", "p5"])
+def test_a_small_group_leaves_a_gap_open_and_shows_none(metric):
+    rng, groups = np.random.default_rng(0), np.repeat(["large", "small"], [300, 20])
+    audits = [tarazu.audit(pred=rng.lognormal(size=320), by=groups, scored=True, metric=metric) for _ in range(30)]
+    assert sum(each.groups_differ for each in audits) <= 3
+    assert all(each.tables[0].gaps.score.high is None for each in audits)
+    assert all(each.tables[0].gaps.score.low is not None for each in audits)
+    assert all(audits[0].render(format) for format in ("text", "html", "csv", "svg"))
+
+
 @pytest.mark.parametrize("name", ["p0", "p100", "pNN", "p"])
 def test_other_names_are_unknown(name):
     with pytest.raises(tarazu.OptionError, match="no measure"):

@@ -95,6 +95,8 @@ class ByGroup:
     def _ways(self, series: Sequence[int], groups: Places, sides: Sides, tail: Floats | None) -> list[PairLimits]:
         at, tails = (groups, np.array(series)[:, None]), self.alpha / 2 if tail is None else tail
         correlation = self._correlation(series, groups[sides.first], groups[sides.second])
+        if self.marginal.moments.ordered is not None:  # resamples cannot show the tail that a small group lacks
+            return [two_groups.by_own_limits(self.marginal.at(at).limits(tails), sides, correlation)]
         if not self.marginal.has_exact_limits:
             own = self.marginal.at(at)
             ways = [_as_seen(own, tails, sides, correlation), *_unseen(own, tails, sides)]

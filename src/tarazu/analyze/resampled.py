@@ -18,7 +18,7 @@ class BootstrapTest(SwapTest):
 
     def _differing(self, where: Bools) -> Floats:
         assert self._moments.differing is not None
-        return self._moments.differing
+        return np.where(np.isnan(self.spread.variance), 0, self._moments.differing)  # which leaves no interval
 
 
 def order_limits(moments: Moments, df: Floats, tail: Floats | float) -> tuple[Floats, Floats]:

@@ -11,11 +11,15 @@ from tarazu.measures.base import Array
 from tarazu.measures.resampled import Cells, Resampled
 
 _OUT_OF_REACH = 8  # standard errors of a rank
+_FEWEST_BEYOND = 2.5  # items. With fewer, the quantile is much the same as the most extreme score
 
 
 class Quantile(Resampled):
     reads = Reads.SCORES
-    share: float
+
+    def __init__(self, share: float) -> None:
+        self.share = share
+        self.fewest_items = math.ceil(round(_FEWEST_BEYOND / min(share, 1 - share), 3))
 
     def decoded(self, column: Array) -> Array:
         return column.astype(float, copy=False)
@@ -49,14 +53,17 @@ class Quantile(Resampled):
 
 class Median(Quantile):
     name = "median"
-    share = 0.5
+
+    def __init__(self) -> None:
+        super().__init__(0.5)
 
 
 class Percentile(Quantile):
     name = "pNN"
 
     def __init__(self, percent: str) -> None:
-        self.name, self.share = f"p{percent}", float(percent) / 100
+        super().__init__(float(percent) / 100)
+        self.name = f"p{percent}"
 
     @classmethod
     def called(cls, name: str) -> Self | None:

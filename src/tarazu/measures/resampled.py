@@ -21,6 +21,7 @@ class Resampled(Measure):
     method = "bootstrap"
     range = UNBOUNDED
     unit: MetricUnit = "number"
+    fewest_items = 1  # whose resamples show the spread of a difference
 
     @abstractmethod
     def values(self, cells: Cells, times: Array, must_exist: bool = False) -> Array:

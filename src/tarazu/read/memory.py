@@ -246,6 +246,8 @@ def _from_array(values: NDArray[Any], name: str) -> pl.Series:
         return pl.Series(values.astype(np.int8))  # of 0 and 1: a vector of labels for each item
     if values.ndim == 2 and values.shape[1] > 1 and values.dtype.kind == "f":
         return pl.Series(values.astype(float))  # a probability for each class
+    if values.ndim == 2 and values.shape[1] > 1 and values.dtype.kind in "iu":
+        return pl.Series(values.astype(np.int64))  # a list for each item, such as its documents' relevance
     if values.ndim != 1 and values.shape[1:] != (1,):
         raise InputError("files.not_one_dimension", column=name, shape=str(values.shape))
     values = values.reshape(-1)

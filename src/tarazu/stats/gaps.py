@@ -43,8 +43,7 @@ def lower_limits(ways: Sequence[PairLimits]) -> Floats:
 
 
 def pairwise(single: Sequence[PairLimits], simultaneous: Sequence[PairLimits]) -> Pairwise:
-    lower = lower_limits(single)
-    return Pairwise(lower_limits(simultaneous), np.where(np.isneginf(lower), lower, -lower))
+    return Pairwise(lower_limits(simultaneous), -_of_pairs(difference_lower, single, np.inf))
 
 
 def ratio_range(single: Sequence[PairLimits], simultaneous: Sequence[PairLimits]) -> tuple[Floats, Floats]:

@@ -50,8 +50,8 @@ def _lower_limit(hits: Floats, misses: Floats, level: Floats) -> Floats:
 def difference_lower(first: Limits, second: Limits, correlation: Floats | float = 0.0) -> Floats:
     """The lower limit of first − second by MOVER (Zou and Donner 2008). The upper is minus that of the reverse."""
     a, b = first.value - first.low, second.high - second.value
-    limit: Floats = first.value - second.value - np.sqrt(a * a + b * (b - 2 * correlation * a))
-    return limit
+    limit = first.value - second.value - np.sqrt(a * a + b * (b - 2 * correlation * a))
+    return np.where(np.isinf(a + b), -np.inf, limit)  # an open end stays open
 
 
 def ratio_lower(first: Limits, second: Limits, correlation: Floats | float = 0.0) -> Floats:
@@ -60,7 +60,7 @@ def ratio_lower(first: Limits, second: Limits, correlation: Floats | float = 0.0
     f = first.low * (2 * first.value - first.low)
     h = second.high * (2 * second.value - second.high)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(f > 0, f / (product + np.sqrt(np.maximum(product * product - f * h, 0))), 0.0)
+        return np.where((f > 0) & ~np.isinf(h), f / (product + np.sqrt(np.maximum(product * product - f * h, 0))), 0.0)
 
 
 def difference_limits(first: Limits, second: Limits, correlation: Floats | float = 0.0, bound: float = 1) -> Limits:

@@ -90,6 +90,7 @@ def resolve_measure(request: MeasureRequest, items: Items, options: Options) -> 
     if items.has_chances:
         needs_one_class = options.sweep or options.calibration or options.method == "delong"
         refuse(needs_one_class, "cells.chances_need_positive", classes=examples(items.classes, 12))
+        refuse(type(measure) not in measures.kinds(), "own.one_probability", name=measure.name)
         measure = of_classes(measure, len(items.classes))
     elif options.gold:
         measure = CorrectedMean(_MARKS if items.is_binary or items.are_shares else UNBOUNDED)

@@ -167,6 +167,7 @@ class _Bootstrap:
         (variance, third), nothing, clusters = _central(of_rows, size), np.zeros_like(value), None
         of_clusters, third_of_clusters = _central(of_units, size)
         if self.scan.sample.is_clustered:
+            variance = np.where(np.isnan(of_clusters), np.nan, variance)
             cr2, cr3 = (of_clusters * self._unevenness**power for power in (1, 2))
             third_of_clusters = third_of_clusters * self._unevenness**3
             clusters = ClusterSums(number, concentration, lever, lever_squared, cr3, cr2, third_of_clusters, nothing)
@@ -199,6 +200,8 @@ class _Bootstrap:
         value, of_rows, of_units = (
             each[..., second] - each[..., first] for each in (self._value, self._of_rows, self._of_units)
         )
+        are_few = own.rows[:, first] < self.measure.fewest_items
+        of_rows, of_units = (np.where(are_few, np.nan, each) for each in (of_rows, of_units))
         size = np.maximum(np.abs(own.value[:, first]), np.abs(own.value[:, second]))
         moves = own.down[:, second] + own.up[:, first], own.up[:, second] + own.down[:, first]
         swaps = np.zeros((2, *value.shape))
