@@ -16,7 +16,7 @@ class BootstrapTest(SwapTest):
         assert self._moments.log_swap_tail is not None
         return np.where(where, np.maximum(self._moments.log_swap_tail, self._normal_flip_tail(upward)), -np.inf)
 
-    def _differing(self, where: Bools) -> Floats:
+    def differing(self, where: Bools) -> Floats:
         assert self._moments.differing is not None
         return np.where(np.isnan(self.spread.variance), 0, self._moments.differing)  # which leaves no interval
 
