@@ -32,7 +32,7 @@ class Scripted(LM):
 
     def generate_until(self, requests):
         answers = [(each.doc["n"] + is_right(self.name, each.args[0]), each.doc["odd"]) for each in requests]
-        return [f"It is {answer}" if is_wordy else str(answer) for answer, is_wordy in answers]
+        return [f"It is {answer}, I guess" if is_wordy else str(answer) for answer, is_wordy in answers]
 
 
 def task(name, size, metrics, **settings):
@@ -70,7 +70,7 @@ def define_tasks():
     ]
     written = {"output_type": "generate_until", "doc_to_target": "{{n + 1}}"}
     task("sums", 20, ["exact_match"], filter_list=filters, **written)
-    task("prose", 6, ["bleu", "chrf"], **written)
+    task("prose", 6, ["bleu", "chrf"], **written | {"doc_to_target": "It is {{n + 1}}, I think"})
     group("pair", ["small", "large"], is_weighted=True)
     group("by_task", ["pair", "medium"], is_weighted=False)
     group("by_size", ["pair", "medium"], is_weighted=True)

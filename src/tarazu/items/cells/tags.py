@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import narwhals as nw
@@ -28,8 +29,10 @@ from tarazu.items.vocabulary import label_of, na_words
 
 _TAG = re.compile(r"O|(?P<place>[BIESLU])(?:[-_](?P<type>.+))?", re.IGNORECASE)
 _OPENING, _CLOSING = frozenset("BSU"), frozenset("ESLU")
-_PLAIN_TAG = r"""(?:"[^"'\\,\s]+"|'[^"'\\,\s]+')"""
-_PLAIN_LIST = rf"^\[{_PLAIN_TAG}(?:(?:, ?| ){_PLAIN_TAG})*\]$"
+_GAPS = ('","', '", "', "', '", "' '")  # between two tags, as JSON, Python and NumPy write them
+_FIRST_GAP = f"({'|'.join(_GAPS)})"
+_PLAIN_TAG = r"""[^"'\\,\s]+"""
+_PLAIN_LIST = "|".join(rf"^\[{gap[0]}{_PLAIN_TAG}(?:{gap}{_PLAIN_TAG})*{gap[0]}\]$" for gap in _GAPS)
 
 
 class _Tokens(NamedTuple):
@@ -48,7 +51,7 @@ def has_spans(values: Mapping[str, list[Any]]) -> bool:
 
 def read_tags(rows: RowSet, values: Mapping[str, list[Any]], layout: Layout, reading: Reading) -> Answers:
     """`values` are each column's distinct cells."""
-    cells = _given(list(dict.fromkeys(raw for own in values.values() for raw in own)), reading)
+    cells = _given(list(dict.fromkeys(chain(*values.values()))), reading)
     tokens = _tokens(cells)
     matches = [_TAG.fullmatch(tag.strip()) for tag in tokens.tags]
     if None in matches:
@@ -86,16 +89,15 @@ def _given(cells: list[Any], reading: Reading) -> list[Any]:
 
 def _tokens(cells: Sequence[Any]) -> _Tokens:
     """Polars splits the plain lists, and Python reads the rest."""
-    texts = pl.Series([raw if isinstance(raw, str) else as_text(raw) for raw in cells], dtype=pl.String)
+    texts = pl.Series(list(map(str, cells)), dtype=pl.String)
     is_plain = texts.str.contains(_PLAIN_LIST)
-    plain = texts.str.strip_chars("[]").str.replace_many(['"', "'", ","], ["", "", " "]).str.split(" ")
+    plain = texts.str.slice(2).str.head(-2).str.split(texts.str.extract(_FIRST_GAP).fill_null(" "))
     tokens = pl.DataFrame({"cell": np.arange(len(cells)), "tag": plain}).filter(is_plain).explode("tag")
     rest = [
         (cell, as_text(tag))
         for cell, text in zip((~is_plain).arg_true(), texts.filter(~is_plain), strict=True)
         for tag in _split(text)
     ]
-    tokens = tokens.filter(pl.col("tag") != "")
     if rest:
         tokens = pl.concat([tokens, pl.DataFrame(rest, tokens.schema, orient="row")]).sort("cell", maintain_order=True)
     tags = tokens["tag"].unique().sort()
