@@ -133,3 +133,10 @@ def test_flips_see_every_class(tmp_path):
 def test_a_wildcard_stops_where_no_probabilities_are_read():
     with pytest.raises(OptionError, match="name one column"):
         value({"y": [1.5, 2], "p_a": [1, 2], "p_b": [2, 2]}, truth="y", pred="p_*", metric="mae")
+
+
+def test_the_opening_gives_an_order_that_was_only_assumed():
+    y, a, _ = sample()
+    for truth, is_said in ((y, True), (np.searchsorted(CLASSES, y), False)):
+        findings = tarazu.score(truth=truth, pred=a, metric="brier").findings
+        assert ("order_of_classes" in [each.code for each in findings]) == is_said

@@ -95,7 +95,7 @@ def test_flips_go_by_each_segments_score(metric, tmp_path):
 def test_without_the_extra_one_line_says_what_to_install(run, write, monkeypatch):
     monkeypatch.setitem(sys.modules, "sacrebleu", None)
     ran = run("score", write("t.csv", "y,a\nthe cat,a cat\n"), "--truth", "y", "--pred", "a", "--metric", "bleu")
-    assert (ran.status, len(ran.err.splitlines()), "tarazu[translation]" in ran.err) == (2, 1, True)
+    assert (ran.status, len(ran.err.splitlines()), "pip install sacrebleu" in ran.err) == (2, 1, True)
 
 
 def logged(write, model, rows, metric, total):

@@ -65,7 +65,8 @@ def find(rows: RowSet, layout: Layout, numbers: NumberReader) -> Chances | None:
     columns = {each: [chance(layout.outputs.index(each), at) for at in range(width)] for each in shapes}
     for output, own in columns.items():
         rows = _parsed(rows, output, own, is_named, numbers)
-    notes = [] if is_named else [note("order_of_classes", classes=tuple(classes))]
+    is_assumed = not all(map(is_number, classes))  # a model may well keep its names in another order
+    notes = [] if is_named else [note("order_of_classes", classes=tuple(classes), leads=is_assumed)]
     return Chances(rows, columns, classes, reference, notes)
 
 
