@@ -12,7 +12,7 @@ from tarazu.stats import Bools, Floats, score_interval, sign_flip
 from tarazu.stats.rates import Limits
 from tarazu.stats.tails import log_t_cdf, rejects
 from tarazu.summarize.summary import Moments
-from tarazu.summarize.swaps import MOST_DIFFERING, Parts
+from tarazu.summarize.swaps import MOST_DIFFERING, Contributions
 
 _FAR = 1e100  # stands in for t where the variance is zero
 
@@ -63,16 +63,16 @@ class SwapTest:
             key = at, with_the_lead[at]
             if key in self._exact_tails:
                 logs[at] = self._exact_tails[key]
-            elif (parts := self._parts(at)) is not None:
-                parts = parts if with_the_lead[at] else -parts
+            elif (contributions := self._contributions(at)) is not None:
+                contributions = contributions if with_the_lead[at] else -contributions
                 if by_bound:
-                    logs[at] = sign_flip.log_tail_bound(parts)
+                    logs[at] = sign_flip.log_tail_bound(contributions)
                 else:
-                    logs[at] = self._exact_tails[key] = sign_flip.log_tail(parts)
+                    logs[at] = self._exact_tails[key] = sign_flip.log_tail(contributions)
         return logs
 
     def _normal_flip_tail(self, upward: Bools) -> Floats:
-        """Where many units differ. Their parts' sum of squares is that of their influences, plus the lead's share."""
+        """Where many units differ. The contributions' sum of squares is the influences', plus the lead's share."""
         moments = self._moments
         concentration = moments.clusters.concentration if moments.clusters else 1 / moments.kish
         squares = self.spread.variance * (1 - concentration) + moments.value**2 * concentration
@@ -80,11 +80,11 @@ class SwapTest:
         logs: Floats = special.log_ndtr(np.where(upward, -z, z))
         return logs
 
-    def _parts(self, at: int) -> Floats | None:
+    def _contributions(self, at: int) -> Floats | None:
         """Those that are not zero, signed so that the lead is positive. None if there are many."""
         moments = self._moments
-        if moments.parts is not None:
-            held: Parts | None = moments.parts[at]
+        if moments.contributions is not None:
+            held: Contributions | None = moments.contributions[at]
             return held.nonzero() if held else None
         assert moments.disagreement is not None  # plain counts, which need no pass over the rows
         differing, lead = (np.nan_to_num(each[at] * moments.rows[at]) for each in (moments.disagreement, moments.value))
@@ -95,6 +95,6 @@ class SwapTest:
         """How many units differ. Where they are many, all are counted; elsewhere than `where`, none."""
         counts = np.where(where, np.maximum(self._moments.units, MOST_DIFFERING), 0.0)
         for at in np.flatnonzero(where).tolist():
-            if (parts := self._parts(at)) is not None:
-                counts[at] = len(parts)
+            if (contributions := self._contributions(at)) is not None:
+                counts[at] = len(contributions)
         return counts

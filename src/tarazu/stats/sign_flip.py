@@ -1,6 +1,6 @@
 """The sign-flip test (Fisher 1935): of all the ways to swap two models on some units, how many are as extreme?
 
-A unit is an item or a cluster. Its part is what it adds to the difference, and a swap changes that part's sign.
+A unit is an item or a cluster. Its contribution is what it adds to the difference, and a swap changes its sign.
 """
 
 import math
@@ -10,27 +10,27 @@ from numpy.typing import NDArray
 
 from tarazu.stats import Floats
 
-_GRID = 1 << 15  # steps, in all the parts together, where they must be rounded
+_GRID = 1 << 15  # steps, in all the contributions together, where they must be rounded
 _LONGEST_LATTICE = 1 << 17  # and where they need not be
-_GRIDS_TRIED = 1 + np.arange(48) * math.pi % 1 / 4  # irregular, so that no size of part rounds alike on all
+_GRIDS_TRIED = 1 + np.arange(48) * math.pi % 1 / 4  # irregular, so that no size rounds alike on all
 _ROUNDING = 1e-5  # of a step
 
 
-def log_tail(parts: Floats) -> float:
-    """The logarithm of the share of the sums Σ±x that are at least Σx. There may be up to 1,023 parts."""
-    if not len(parts):
+def log_tail(contributions: Floats) -> float:
+    """The logarithm of the share of the sums Σ±x that are at least Σx. There may be up to 1,023 contributions."""
+    if not len(contributions):
         return 0.0
-    steps, drift = _in_whole_steps(parts)
+    steps, drift = _in_whole_steps(contributions)
     against = max(int(drift / 2) - int(steps[steps < 0].sum()), 0)
     sizes = np.sort(np.abs(steps[steps != 0]))
     return math.log(_subsets_up_to(sizes, against)) - len(sizes) * math.log(2)
 
 
-def log_tail_bound(parts: Floats) -> float:
+def log_tail_bound(contributions: Floats) -> float:
     """No less than that tail, by Hoeffding's (1963) inequality, and far quicker."""
-    if (total := parts.sum()) <= 0:
+    if (total := contributions.sum()) <= 0:
         return 0.0
-    return -0.5 / float(np.square(parts / total).sum())
+    return -0.5 / float(np.square(contributions / total).sum())
 
 
 def fewest_units(tail: float) -> int:
@@ -48,12 +48,12 @@ def _subsets_up_to(sizes: NDArray[np.int64], most: int) -> float:
     return float(by_sum.sum())
 
 
-def _in_whole_steps(parts: Floats) -> tuple[NDArray[np.int64], float]:
-    """The parts as integers, and how far rounding has raised their sum, beside its standard deviation.
+def _in_whole_steps(contributions: Floats) -> tuple[NDArray[np.int64], float]:
+    """The contributions as integers, and how far rounding has raised their sum, beside its standard deviation.
 
-    Ratings and counts keep their ties. Other parts take, of some fine grids, the one on which the sum drifts least.
+    Ratings and counts keep their ties. Others take, of some fine grids, the one on which the sum drifts least.
     """
-    shares = parts / np.abs(parts).sum()
+    shares = contributions / np.abs(contributions).sum()
     step = _common_step(np.abs(shares))
     rounded = np.round(np.outer(1 / step if step else _GRID * _GRIDS_TRIED, shares))
     drifts = rounded.sum(axis=1) - shares.sum() * np.sqrt(np.square(rounded).sum(axis=1) / np.square(shares).sum())

@@ -15,7 +15,7 @@ from tarazu.summarize.rows import Pairs
 from tarazu.summarize.sample import Sample, Series
 from tarazu.summarize.strata import Strata
 from tarazu.summarize.summary import Moments, Summary, UndefinedParts
-from tarazu.summarize.swaps import parts_of
+from tarazu.summarize.swaps import contributions_of
 from tarazu.summarize.totals import Scan, Totals, fractions, total
 
 NO_PAIRS = Pairs.among(0)
@@ -57,7 +57,7 @@ def summarize(
         paired = _without_rounding(paired, np.maximum(size[:, pairs.first], size[:, pairs.second]))
         own = _without_rounding(own, size)
         if len(pairs.first) and not strata.are_controls:
-            paired = replace(paired, parts=parts_of(scan, totals, paired))
+            paired = replace(paired, contributions=contributions_of(scan, totals, paired))
     return Summary(own, paired, totals.sums, totals.value, totals.scores, shared)
 
 

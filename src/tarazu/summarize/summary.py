@@ -59,7 +59,7 @@ class Moments:
     unexplained: Array | None = None  # for a standardised share: how much of an item's variance lies within strata
     clusters: ClusterSums | None = None
     bias: Array | None = None  # the jackknife's estimate, for an average over parts
-    parts: Array | None = None  # for a difference: its `swaps.Parts`, or None where many units differ
+    contributions: Array | None = None  # to a difference: `swaps.Contributions`, or None where many units differ
     undefined_in: Array | None = None  # for an average over parts: its `UndefinedParts`, or None
     differing: Array | None = None  # for a resampled difference: on how many units
     log_swap_tail: Array | None = None  # and the least log p that swapping the models on those allows

@@ -1,7 +1,7 @@
-"""The third pass, for the sign-flip test: each unit's part in a difference, where few units differ.
+"""The third pass, for the sign-flip test: each unit's contribution to a difference, where few units differ.
 
-A unit is a cluster, or else an item. Its part is Σ slope × (B's term − A's term), with the slopes taken at the two
-models' pooled sums. No swap changes those, so the test is exact for a measure that is not a mean too.
+A unit is a cluster, or else an item. Its contribution is Σ slope × (B's term − A's term), with the slopes taken at
+the two models' pooled sums. No swap changes those, so the test is exact for a measure that is not a mean too.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +20,7 @@ from tarazu.summarize.totals import Scan, Totals
 
 MOST_DIFFERING = 1000
 """Units, up to which the test is exact."""
-_SURELY_MANY = 2.5 * MOST_DIFFERING  # that many parts, less their mean, have (Σe²)²/Σe⁴ under this
+_SURELY_MANY = 2.5 * MOST_DIFFERING  # that many contributions, less their mean, have (Σe²)²/Σe⁴ under this
 _MOST_HELD_UNCOUNTED = 100_000  # units
 _PAIRS_IN_A_PASS = 64
 _ROUNDING = 1e-12
@@ -28,7 +28,7 @@ _NUDGE = 1e-6  # of an item, so that a measure which is probed an item at a time
 
 
 @dataclass(frozen=True, slots=True)
-class Parts:
+class Contributions:
     """One difference in one slice. A ranking has many, so they are worked out only when they are needed."""
 
     a: Array  # what each unit adds to the model's value
@@ -38,15 +38,15 @@ class Parts:
 
     def nonzero(self) -> Array | None:
         """With the sign that makes the lead positive. None if there are too many."""
-        parts = self.b - self.a if self.lead >= 0 else self.a - self.b
-        sizes = np.abs(parts)
+        contributions = self.b - self.a if self.lead >= 0 else self.a - self.b
+        sizes = np.abs(contributions)
         differs = sizes > np.maximum(_ROUNDING * np.abs(self.a), _NUDGE * sizes.max(initial=0))
         counts = np.ones(np.count_nonzero(differs)) if self.count is None else self.count[differs]
-        return None if counts.sum() > MOST_DIFFERING else parts[differs].repeat(counts.astype(np.intp))
+        return None if counts.sum() > MOST_DIFFERING else contributions[differs].repeat(counts.astype(np.intp))
 
 
-def parts_of(scan: Scan, totals: Totals, paired: Moments) -> Array:
-    """[slice, pair]: its `Parts`, or None where many units differ."""
+def contributions_of(scan: Scan, totals: Totals, paired: Moments) -> Array:
+    """[slice, pair]: its `Contributions`, or None where many units differ."""
     found = np.full(paired.value.shape, None, object)
     clusters = paired.clusters
     squares, fourths = (clusters.cr3, clusters.fourth_moment) if clusters else (paired.variance, paired.fourth_moment)
@@ -58,7 +58,7 @@ def parts_of(scan: Scan, totals: Totals, paired: Moments) -> Array:
         for at, held in columns.held(is_few, every_unit=is_small):
             for pair in np.flatnonzero(is_few[at]).tolist():
                 a, b = (held[str(side[pair])] for side in columns.pairs)
-                found[at, places[pair]] = Parts(a, b, held.get(COUNT), paired.value[at, places[pair]])
+                found[at, places[pair]] = Contributions(a, b, held.get(COUNT), paired.value[at, places[pair]])
     return found
 
 
