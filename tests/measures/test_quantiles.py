@@ -66,6 +66,14 @@ def test_too_few_items_in_the_tail_give_no_verdict_and_pass_no_margin():
     assert enough.verdict == "b_better"
 
 
+def test_an_average_over_tasks_needs_the_tail_of_each():
+    values = np.random.default_rng(0).lognormal(size=200)
+    thin, thick = (score(values, "p95", task=np.arange(200) // size) for size in (20, 100))
+    assert thick.value == pytest.approx(np.percentile(values.reshape(2, -1), 95, axis=1).mean())
+    assert (thin.low, thin.high) == (None, None)
+    assert thick.low < thick.value < thick.high
+
+
 @pytest.mark.parametrize("metric", ["p95", "p5"])
 def test_a_small_group_leaves_a_gap_open_and_shows_none(metric):
     rng, groups = np.random.default_rng(0), np.repeat(["large", "small"], [300, 20])

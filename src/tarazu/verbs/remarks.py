@@ -25,7 +25,7 @@ def notes_of(studies: Sequence[Study]) -> tuple[Note, ...]:
 def _resampling(study: Study) -> Iterator[Note]:
     if isinstance(study.measure, Resampled):
         is_quantile, needed = isinstance(study.measure, Quantile), study.measure.fewest_items
-        if is_quantile and len(study.names) > 1:
+        if is_quantile and (len(study.names) > 1 or study.overall.marginal.ordered is None):
             yield note("fewest_items", metric=study.metric.name, needed=needed)
         yield note("resampled_quantile" if is_quantile else "resampled", metric=study.metric.name, draws=DRAWS)
 

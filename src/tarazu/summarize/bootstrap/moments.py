@@ -176,15 +176,24 @@ class _Bootstrap:
         value = np.where(np.abs(value) <= probes.ROUNDING * size, 0.0, value)
         return Moments(value, rows, kish, variance, third, nothing, down, up, clusters=clusters, bias=bias)
 
+    def _if_enough(self, draws: Array) -> Array:
+        """NaN in a slice that has a part with too few items."""
+        fewest = np.zeros((self.slices, 1))
+        for at, rows in self._by_slice.items():
+            fewest[at] = min(rows.count[places].sum() for places in rows.by_slot.values())
+        return np.where(fewest < self.measure.fewest_items, np.nan, draws)
+
     def marginal(self) -> Moments:
         """Its own interval allows for unseen items only where the resamples show no spread."""
         value = self._value
         moves = np.full((2, self.slices, len(self.outputs)), np.nan)
         for (at, rows), (run, name) in product(self._by_slice.items(), enumerate(self.outputs)):
             moves[:, at, run] = probes.unseen_moves(self.measure, rows, name)
-        own = self._moments(value, self._of_rows, self._of_units, np.abs(value), self.scan.blended(moves))
+        ordered, draws = self._ordered(), [self._of_rows, self._of_units]
+        of_rows, of_units = map(self._if_enough, draws) if ordered is None else draws
+        own = self._moments(value, of_rows, of_units, np.abs(value), self.scan.blended(moves))
         down, up = (np.where(own.variance > 0, 0, each) for each in (own.down, own.up))
-        return replace(own, down_alone=down, up_alone=up, ordered=self._ordered())
+        return replace(own, down_alone=down, up_alone=up, ordered=ordered)
 
     def _ordered(self) -> Array | None:
         if not isinstance(self.measure, Quantile) or self.parts > 1 or self.scan.has_runs:
@@ -200,8 +209,7 @@ class _Bootstrap:
         value, of_rows, of_units = (
             each[..., second] - each[..., first] for each in (self._value, self._of_rows, self._of_units)
         )
-        are_few = own.rows[:, first] < self.measure.fewest_items
-        of_rows, of_units = (np.where(are_few, np.nan, each) for each in (of_rows, of_units))
+        of_rows, of_units = self._if_enough(of_rows), self._if_enough(of_units)
         size = np.maximum(np.abs(own.value[:, first]), np.abs(own.value[:, second]))
         moves = own.down[:, second] + own.up[:, first], own.up[:, second] + own.down[:, first]
         swaps = np.zeros((2, *value.shape))
