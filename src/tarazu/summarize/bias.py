@@ -24,7 +24,7 @@ def jackknife_bias(scan: Scan, totals: Totals) -> Array | None:
         by_part = _rises_without_each_item(scan, totals) * ratio(totals.rows - 1, totals.rows, 0)
     else:
         return None
-    return scan.blended(totals.mixed(np.nan_to_num(by_part)))
+    return scan.mean_over_runs(totals.mean_over_parts(np.nan_to_num(by_part)))
 
 
 def _rises_without_each_item(scan: Scan, totals: Totals) -> Array:

@@ -111,7 +111,7 @@ def _departures(totals: Totals) -> Array:
 
     A part of one item, or of one cluster, shows no spread within itself. This stands in, and errs on the large side.
     """
-    return np.asarray(np.nan_to_num(totals.shares * (totals.value - totals.mixed(totals.value)[:, None])))
+    return np.asarray(np.nan_to_num(totals.shares * (totals.value - totals.mean_over_parts(totals.value)[:, None])))
 
 
 class Residuals:
@@ -142,7 +142,7 @@ class Residuals:
         totals, first_runs, columns = self.totals, self.scan.starts[:-1], {}
         per_weight = ratio(np.ones(1), counted(totals.sums)[..., first_runs], 0)
         shares = np.nan_to_num(totals.shares[..., first_runs])
-        of_lone = self.scan.blended(_departures(totals)) / np.maximum(1 - shares, _LEAST_REST)
+        of_lone = self.scan.mean_over_runs(_departures(totals)) / np.maximum(1 - shares, _LEAST_REST)
         for series in self._series:
             influence = cells[f"influence{series}"]
             share_of_part = cells[f"weight{series}"] * take(per_weight[..., series].ravel(), cells[SLOT])

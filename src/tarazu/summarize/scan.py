@@ -84,21 +84,21 @@ def _unseen_moves(scan: Scan, totals: Totals) -> Array:
     shares = totals.shares
 
     def in_the_worst_part(moves: Array) -> Array:
-        return scan.blended(np.where(shares > 0, shares * moves, 0).max(axis=1))
+        return scan.mean_over_runs(np.where(shares > 0, shares * moves, 0).max(axis=1))
 
     by_range = (scan.measure.unseen(totals.sums, totals.item_weight, each) for each in totals.score_ranges)
     return np.array([[in_the_worst_part(each) for each in moves] for moves in by_range]).transpose(1, 2, 3, 0)
 
 
 def _marginal(scan: Scan, totals: Totals, unseen: Array) -> Moments:
-    kish = 1 / totals.mixed(totals.shares * ratio(totals.item_weight, counted(totals.sums)))
+    kish = 1 / totals.mean_over_parts(totals.shares * ratio(totals.item_weight, counted(totals.sums)))
     down, up = unseen.max(axis=-1)
     down_alone, up_alone = unseen.diagonal(axis1=-2, axis2=-1) if unseen.shape[-1] > 1 else (None, None)
-    value = scan.blended(totals.mixed(totals.value))
+    value = scan.mean_over_runs(totals.mean_over_parts(totals.value))
     return Moments(
         value=value,
-        rows=scan.blended(np.where(totals.shares == 0, 0, totals.rows).sum(axis=1)),
-        kish=_whole_if_near(scan.blended(kish)),
+        rows=scan.mean_over_runs(np.where(totals.shares == 0, 0, totals.rows).sum(axis=1)),
+        kish=_whole_if_near(scan.mean_over_runs(kish)),
         variance=np.zeros_like(value),
         third_moment=np.zeros_like(value),
         fourth_moment=np.zeros_like(value),
@@ -117,8 +117,8 @@ def _undefined_parts(scan: Scan, totals: Totals, value: Array) -> Array | None:
     parts = scan.strata.parts
     if parts is None or scan.strata.are_controls or not np.isnan(value).any():
         return None
-    by_part = scan.blended(totals.value)
-    is_lacking = np.isnan(by_part) & (scan.blended(totals.shares) > 0)
+    by_part = scan.mean_over_runs(totals.value)
+    is_lacking = np.isnan(by_part) & (scan.mean_over_runs(totals.shares) > 0)
     found = np.full(value.shape, None, object)
     for at, series in np.argwhere(is_lacking.any(axis=1) & ~np.isnan(by_part).all(axis=1)).tolist():
         names = (parts.keys[part][0] for part in np.flatnonzero(is_lacking[at, :, series]).tolist())
@@ -130,7 +130,7 @@ def _unexplained(totals: Totals) -> Array:
     """Of a share's variance among the rows of all slices together, the part that lies within the parts."""
     hits, weight, rows = (each.sum(axis=0) for each in (totals.sums[SCORE], counted(totals.sums), totals.rows))
     rate = ratio(hits, weight)
-    within, overall = totals.mixed(rate * (1 - rate) * ratio(rows, rows - 1, 1)), totals.mixed(rate)
+    within, overall = totals.mean_over_parts(rate * (1 - rate) * ratio(rows, rows - 1, 1)), totals.mean_over_parts(rate)
     return np.minimum(ratio(within, overall * (1 - overall), 1), 1)
 
 
@@ -149,7 +149,7 @@ def _paired(scan: Scan, totals: Totals, own: Moments, unseen: Array) -> Moments:
     disagreement = None
     if totals.disagreeing is not None:
         by_part = ratio(totals.disagreeing, counted(totals.sums)[..., first])
-        disagreement = totals.mixed(by_part, totals.shares[..., first])
+        disagreement = totals.mean_over_parts(by_part, totals.shares[..., first])
     undefined_in = None
     if a.undefined_in is not None and b.undefined_in is not None:
         undefined_in = np.where(np.isnan(a.value), a.undefined_in, b.undefined_in)

@@ -132,7 +132,7 @@ def _pooled_slopes(scan: Scan, totals: Totals, pairs: Pairs, run_indexes: Array)
     """[slice, part, run]: the slopes at the mean sums of each pair, repeated for its number of runs."""
 
     def pooled(by_run: Array) -> Array:
-        by_series = np.moveaxis(scan.blended(np.moveaxis(by_run, 2, -1)), -1, 2)
+        by_series = np.moveaxis(scan.mean_over_runs(np.moveaxis(by_run, 2, -1)), -1, 2)
         return np.repeat((by_series[:, :, pairs.first] + by_series[:, :, pairs.second]) / 2, run_indexes, axis=2)
 
     sums = {name: pooled(each) for name, each in totals.sums.items()}

@@ -84,7 +84,7 @@ class Scan:
     def class_slots(self, cells: Slots, term: ByClass) -> Slots:
         return Slots(cells.code * self.classes + as_place(term.code) + 1, cells.size * self.classes)
 
-    def blended(self, by_run: Array) -> Array:
+    def mean_over_runs(self, by_run: Array) -> Array:
         """Each series' mean over its runs, which are on the last axis."""
         if not self.has_runs:
             return by_run
@@ -124,7 +124,7 @@ class Totals:
         """The mix as shares of a slice's estimate."""
         return ratio(self.mix, self.mix.sum(axis=1, keepdims=True))
 
-    def mixed(self, by_part: Array, shares: Array | None = None) -> Array:
+    def mean_over_parts(self, by_part: Array, shares: Array | None = None) -> Array:
         """A part that does not count may well be undefined."""
         shares = self.shares if shares is None else shares
         return np.asarray(np.where(shares == 0, 0, shares * by_part).sum(axis=1))
@@ -215,6 +215,6 @@ def fractions(scan: Scan, totals: Totals) -> Array | None:
         return None
     by_part = scan.measure.fractions(totals.sums)
     if parts == 1:
-        return scan.blended(by_part[:, 0])
+        return scan.mean_over_runs(by_part[:, 0])
     mix = totals.mix.astype(np.int64).astype(object)
-    return scan.blended(ratio(totals.mixed(by_part, mix), mix.sum(axis=1)))
+    return scan.mean_over_runs(ratio(totals.mean_over_parts(by_part, mix), mix.sum(axis=1)))

@@ -103,7 +103,7 @@ class _Bootstrap:
     @cached_property
     def _value(self) -> Array:
         shares = self._shares[..., None]
-        return self.scan.blended(np.where(shares == 0, 0, shares * self.by_part).sum(axis=1))
+        return self.scan.mean_over_runs(np.where(shares == 0, 0, shares * self.by_part).sum(axis=1))
 
     def _evaluated(self, rows: Rows, name: str, times: Array) -> dict[int, Array]:
         """For each slice, [draw]. A part that a draw misses keeps its value."""
@@ -126,7 +126,7 @@ class _Bootstrap:
                     for at, values in self._evaluated(rows, name, times).items():
                         found[draws.start : draws.stop, at, run] = values
                 self._progress.advance(times.size)
-        return self.scan.blended(found)
+        return self.scan.mean_over_runs(found)
 
     @cached_property
     def _of_units(self) -> Array:
@@ -191,7 +191,7 @@ class _Bootstrap:
             moves[:, at, run] = probes.unseen_moves(self.measure, rows, name)
         ordered, draws = self._ordered(), [self._of_rows, self._of_units]
         of_rows, of_units = map(self._if_enough, draws) if ordered is None else draws
-        own = self._moments(value, of_rows, of_units, np.abs(value), self.scan.blended(moves))
+        own = self._moments(value, of_rows, of_units, np.abs(value), self.scan.mean_over_runs(moves))
         down, up = (np.where(own.variance > 0, 0, each) for each in (own.down, own.up))
         return replace(own, down_alone=down, up_alone=up, ordered=ordered)
 
