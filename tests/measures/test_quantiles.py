@@ -88,3 +88,20 @@ def test_a_small_group_leaves_a_gap_open_and_shows_none(metric):
 def test_other_names_are_unknown(name):
     with pytest.raises(tarazu.OptionError, match="no measure"):
         score([1, 2], name)
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "is_said"),
+    [
+        (("old", "new"), {"metric": "p95"}, True),
+        (("old_latency", "new_latency"), {}, True),
+        (("cost_a", "cost_b"), {"metric": "median"}, True),
+        (("old", "new"), {"metric": "median"}, False),
+        (("costar", "timesfm"), {}, False),
+        (("cost_a", "cost_b"), {"metric": "p95", "lower_is_better": True}, False),
+    ],
+)
+def test_the_opening_says_if_a_higher_cost_may_have_been_taken_as_better(names, options, is_said):
+    table = dict(zip(names, np.random.default_rng(0).lognormal(size=(2, 80)), strict=True))
+    result = tarazu.compare(table, a=names[0], b=names[1], scored=True, **options)
+    assert ("higher_taken_as_better" in [each.code for each in result.findings]) is is_said

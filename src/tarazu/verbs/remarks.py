@@ -1,8 +1,10 @@
 """Notes on what a measure met in the data, beside those on how the data was read."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 
 from tarazu.common.notes import Note, note
+from tarazu.common.reads import Reads
 from tarazu.items.clean import TRUTH
 from tarazu.measures.base import ITEMS, Column
 from tarazu.measures.classes import BalancedAccuracy, MacroF1
@@ -15,11 +17,24 @@ from tarazu.summarize.rows import Block, Request, Requests, Slots, Total
 from tarazu.verbs.study import Study
 
 _RARE = 5  # items of a class
+_AN_EXPENSE = re.compile(
+    r"latenc|duration|perplexity|(?<![a-z])(cost|price|time|seconds|ms|loss|errors?)(?![a-z])", re.I
+)
 
 
 def notes_of(studies: Sequence[Study]) -> tuple[Note, ...]:
-    kinds = (lambda study: study.items.notes, _word_edits, _runaways, _unspaced, _rare_classes, _resampling)
+    kinds = (lambda study: study.items.notes, _direction, _word_edits, _runaways, _unspaced, _rare_classes, _resampling)
     return tuple(dict.fromkeys(each for study in studies for kind in kinds for each in kind(study)))
+
+
+def _direction(study: Study) -> Iterator[Note]:
+    """Scores do not say which way is good. A high percentile, or a name such as latency, hints that it is down."""
+    measure, options = study.measure, study.options
+    if measure.reads is not Reads.SCORES or study.metric.lower_is_better or options.verb not in ("compare", "rank"):
+        return
+    is_upper_tail = isinstance(measure, Quantile) and measure.share > 0.5
+    if is_upper_tail or _AN_EXPENSE.search(options.pred or "") or all(map(_AN_EXPENSE.search, study.names)):
+        yield note("higher_taken_as_better", leads=True)
 
 
 def _resampling(study: Study) -> Iterator[Note]:
