@@ -63,7 +63,7 @@ def test_the_order_of_files_whose_ids_partly_overlap(seed, write):
             items = prepared(*order, count="many", id="id", pred="p", by=("g",), reads="SCORES", missing="wrong")
         except InputError as error:
             return error.message.code
-        scores = {model.name: sorted(items.rows[f"output{model.copies[0]}"]) for model in items.models}
+        scores = {model.name: sorted(items.rows[f"output{model.run_indexes[0]}"]) for model in items.models}
         return scores, items.ledger, items.groupings
 
     assert all(ranked(order) == ranked(files) for order in list(permutations(files))[::5])
