@@ -82,21 +82,25 @@ def clear_lead(pool_at: Callable[[float], Pool], effect: Callable[[Pool], float]
     return pool_at(lead)
 
 
-def from_pool(name: str, metric: str, pool: Callable[[], Pool], count: int, equal=None, **marks) -> Design:
+def from_pool(
+    name: str, metric: str, pool: Callable[[], Pool], count: int, equal=None, among=MEASURES, **marks
+) -> Design:
     """Unless there is an `equal` pool, the models are made equal by swapping them in random clusters."""
-    measure, pool = MEASURES[metric], cache(pool)
+    measure, pool = among[metric], cache(pool)
     trials = trial(measure, equal or (lambda: pool().evened()), count), trial(measure, pool, count)
     return Design(name, *trials, **{"draws": DRAWS_ALONE if measure.sees_range else DRAWS} | marks)
 
 
-def synthetic(metric: str, what: str, kind: Kind, layout: Layout, lopsided: bool = False, **marks) -> Design:
+def synthetic(
+    metric: str, what: str, kind: Kind, layout: Layout, lopsided: bool = False, among=MEASURES, **marks
+) -> Design:
     """A `lopsided` kind has equal scores at a lead of 0, though its models differ in other ways."""
 
     def pool_at(lead: float) -> Pool:
         return kind(Luck(layout), lead)
 
     def apart() -> Pool:
-        return pool_at(1) if lopsided else clear_lead(pool_at, MEASURES[metric].difference, layout.count)
+        return pool_at(1) if lopsided else clear_lead(pool_at, among[metric].difference, layout.count)
 
     equal = (lambda: pool_at(0)) if lopsided else None
-    return from_pool(f"{metric}, {what}; {layout}", metric, apart, layout.count, equal, **marks)
+    return from_pool(f"{metric}, {what}; {layout}", metric, apart, layout.count, equal, among, **marks)

@@ -1,6 +1,7 @@
 """Designs for outputs that are more than a label: ratings, spans, translations and class probabilities."""
 
 from collections.abc import Iterator
+from functools import partial
 from string import ascii_letters
 
 import numpy as np
@@ -130,44 +131,41 @@ def _each_against_the_rest(pool: Pool, model: str) -> Resampled:
 
 _TAGS = np.array([[tag] * SLOTS for tag in ("O", "B-x", "B-y")])
 _WORDS = np.array([[""] * MOST_WORDS, list(ascii_letters[:MOST_WORDS]), ["Z"] * MOST_WORDS])
-MEASURES.update(
-    {
-        "quadratic-kappa": _of_sums(
-            lambda y, x: 5 * y + x - 6 == np.arange(25)[:, None],
-            _kappa,
-            options={"metric": "quadratic-kappa"},
-            sees_range=True,
-        ),
-        "span-f1": _of_sums(
-            lambda y, x: (2 * (x == RIGHT).sum(axis=1), y.sum(axis=1) + (x != ABSENT).sum(axis=1)),
-            lambda sums: sums[0] / sums[1],
-            options={"metric": "span-f1"},
-            shown=_as_texts(_TAGS),
-        ),
-        "bleu": _of_sums(lambda y, x: _n_grams(y, x, 4), _bleu, options={"metric": "bleu"}, shown=_as_texts(_WORDS)),
-        "chrf": _of_sums(_chrf_counts, _chrf, options={"metric": "chrf"}, shown=_as_texts(_WORDS)),
-        "auc of classes": Reference(_each_against_the_rest, {"metric": "auc"}),
-        "brier of classes": _mean(
-            lambda y, x: ((x - np.eye(CLASSES)[y]) ** 2).sum(axis=1), options={"metric": "brier"}
-        ),
-        "log-loss of classes": _mean(
-            lambda y, x: -np.log(x[np.arange(len(y)), y]), options={"metric": "log-loss"}, sees_range=True
-        ),
-    }
-)
+_REFERENCES = {
+    "quadratic-kappa": _of_sums(
+        lambda y, x: 5 * y + x - 6 == np.arange(25)[:, None],
+        _kappa,
+        options={"metric": "quadratic-kappa"},
+        sees_range=True,
+    ),
+    "span-f1": _of_sums(
+        lambda y, x: (2 * (x == RIGHT).sum(axis=1), y.sum(axis=1) + (x != ABSENT).sum(axis=1)),
+        lambda sums: sums[0] / sums[1],
+        options={"metric": "span-f1"},
+        shown=_as_texts(_TAGS),
+    ),
+    "bleu": _of_sums(lambda y, x: _n_grams(y, x, 4), _bleu, options={"metric": "bleu"}, shown=_as_texts(_WORDS)),
+    "chrf": _of_sums(_chrf_counts, _chrf, options={"metric": "chrf"}, shown=_as_texts(_WORDS)),
+    "auc of classes": Reference(_each_against_the_rest, {"metric": "auc"}),
+    "brier of classes": _mean(lambda y, x: ((x - np.eye(CLASSES)[y]) ** 2).sum(axis=1), options={"metric": "brier"}),
+    "log-loss of classes": _mean(
+        lambda y, x: -np.log(x[np.arange(len(y)), y]), options={"metric": "log-loss"}, sees_range=True
+    ),
+}
 
 
 def designs() -> Iterator[Design]:
-    yield synthetic("quadratic-kappa", "centred ratings", ratings(3, 0.8), Layout(100))
-    yield synthetic("quadratic-kappa", "mostly 4 and 5", ratings(4.3, 0.5), Layout(200))
-    yield synthetic("quadratic-kappa", "centred ratings", ratings(3, 0.8), Layout(50, 6, 0.3))
-    yield synthetic("span-f1", "15% wrong", spans(0.4, 0.15), Layout(150), draws=1000)
-    yield synthetic("span-f1", "few spans", spans(0.1, 0.2), Layout(400), draws=1000)
-    yield synthetic("span-f1", "8% wrong", spans(0.4, 0.08), Layout(50, 6, 0.3), draws=1000)
-    yield synthetic("bleu", "as long as the reference", translations(0.3, 1), Layout(100), draws=600)
-    yield synthetic("bleu", "short outputs", translations(0.4, 0.9), Layout(40, 4, 0.3), draws=600)
-    yield synthetic("chrf", "30% wrong", translations(0.3, 1), Layout(100), draws=600)
-    yield synthetic("auc of classes", "uneven", class_probabilities(1, 1.2), Layout(250), draws=600)
-    yield synthetic("auc of classes", "even", class_probabilities(0, 1.2), Layout(50, 5, 0.2), draws=600)
-    yield synthetic("brier of classes", "uneven", class_probabilities(1, 1.5), Layout(200), draws=1000)
-    yield synthetic("log-loss of classes", "uneven", class_probabilities(1, 1.2), Layout(300))
+    design = partial(synthetic, among=_REFERENCES)
+    yield design("quadratic-kappa", "centred ratings", ratings(3, 0.8), Layout(100))
+    yield design("quadratic-kappa", "mostly 4 and 5", ratings(4.3, 0.5), Layout(200))
+    yield design("quadratic-kappa", "centred ratings", ratings(3, 0.8), Layout(50, 6, 0.3))
+    yield design("span-f1", "15% wrong", spans(0.4, 0.15), Layout(150), draws=1000)
+    yield design("span-f1", "few spans", spans(0.1, 0.2), Layout(400), draws=1000)
+    yield design("span-f1", "8% wrong", spans(0.4, 0.08), Layout(50, 6, 0.3), draws=1000)
+    yield design("bleu", "as long as the reference", translations(0.3, 1), Layout(100), draws=600)
+    yield design("bleu", "short outputs", translations(0.4, 0.9), Layout(40, 4, 0.3), draws=600)
+    yield design("chrf", "30% wrong", translations(0.3, 1), Layout(100), draws=600)
+    yield design("auc of classes", "uneven", class_probabilities(1, 1.2), Layout(250), draws=600)
+    yield design("auc of classes", "even", class_probabilities(0, 1.2), Layout(50, 5, 0.2), draws=600)
+    yield design("brier of classes", "uneven", class_probabilities(1, 1.5), Layout(200), draws=1000)
+    yield design("log-loss of classes", "uneven", class_probabilities(1, 1.2), Layout(300))
