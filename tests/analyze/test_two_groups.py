@@ -78,3 +78,19 @@ def test_pairs_that_hardly_ever_part_leave_room_for_those_unseen(parted):
     result = tarazu.audit(pred=[*first, *second], by=np.repeat([0, 1], pairs), cluster=np.tile(np.arange(pairs), 2))
     exact = stats.binomtest(parted, pairs, alternative="less").proportion_ci().high
     assert 0.97 * exact <= result.tables[0].gaps.demographic_parity.high < 2 * exact
+
+
+@pytest.mark.parametrize("control", [None, "stratum"])
+def test_a_gap_in_scores_does_not_depend_on_their_distance_from_zero(control):
+    rng = np.random.default_rng(0)
+    group, stratum = rng.random(400) < 0.1, rng.integers(3, size=400)
+    scores = 0.3 * group + rng.normal(0, 0.3, 400)
+
+    def gap(origin):
+        table = {"score": origin + scores, "group": group, "stratum": stratum}
+        (found,) = tarazu.audit(table, pred="score", scored=True, by="group", control=control).tables
+        return (found.controlled if control else found).gaps.score
+
+    near, far = gap(0), gap(1500)
+    assert far.established
+    assert (far.low, far.high) == pytest.approx((near.low, near.high), rel=1e-4)

@@ -43,9 +43,9 @@ class Mean(Measure):
         return ratio(sums[SCORE], counted(sums))
 
     def score_range(self, least: float, most: float) -> tuple[float, float]:
-        """The range to allow for, given the scores that were seen. An open end is the extreme seen, or zero."""
+        """The range to allow for, given the extremes that stand in for an open end."""
         low, high = self.scores
-        return low if math.isfinite(low) else min(least, 0), high if math.isfinite(high) else max(most, 0)
+        return low if math.isfinite(low) else least, high if math.isfinite(high) else most
 
     def unseen(self, sums: Sums, weight: Array, scores: tuple[float, float]) -> Unseen:
         """The further items are ordinary ones but for their scores, which lie at an end of the range."""

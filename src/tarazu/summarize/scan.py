@@ -30,12 +30,13 @@ def summarize(
     pairs: Pairs = NO_PAIRS,
     scores: tuple[float, float] | None = None,
     across: Iterable[tuple[int, int]] = (),
+    of_groups: bool = False,
 ) -> Summary:
     """Each series and each of the pairs, in each slice. `scores` is the range of an item's score, if it is known.
 
     `across` are pairs of series whose covariance between slices is wanted, where clusters span slices.
     """
-    scan = Scan(sample.with_rank_terms(series[0].measure, strata.cells), series, pairs, strata, scores)
+    scan = Scan(sample.with_rank_terms(series[0].measure, strata.cells), series, pairs, strata, scores, of_groups)
     if isinstance(scan.measure, Resampled):
         return summarize_by_resampling(scan, scan.measure, across)
     totals = total(scan)

@@ -52,6 +52,7 @@ class Scan:
     pairs: Pairs
     strata: Strata
     scores: tuple[float, float] | None = None  # --range
+    of_groups: bool = False  # the slices are an audit's groups
 
     @property
     def measure(self) -> Measure:
@@ -200,6 +201,8 @@ def _score_ranges(scan: Scan, found: dict[Hashable, Array]) -> list[tuple[float,
     for start, end in pairwise(scan.starts.tolist()):
         least = -max(float(found["_least", run_index]) for run_index in range(start, end))
         most = max(float(found["_most", run_index]) for run_index in range(start, end))
+        if not scan.of_groups:  # a gap has only one interval, whose verdict must not hang on the distance from zero
+            least, most = min(least, 0), max(most, 0)
         ranges.append(scan.measure.score_range(least + 0.0, most))
     return ranges if len(scan.pairs.first) and len(set(ranges)) > 1 else [_hull(ranges)]
 

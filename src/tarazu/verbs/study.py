@@ -77,9 +77,9 @@ class Study:
 
     def summary(self, slices: Partition, across: Sequence[tuple[int, int]] = ()) -> Summary:
         """`across` are pairs of models whose covariance between slices is wanted."""
-        strata = self.strata(slices)
+        strata, of_groups = self.strata(slices), self.options.verb == "audit" and bool(slices.by)
         summary = summarize(
-            self.sample, self.sample.series(self.measure), strata, self.pairs, self.options.range, across
+            self.sample, self.sample.series(self.measure), strata, self.pairs, self.options.range, across, of_groups
         )
         if self.folds:
             return reruns.with_folds(summary, self.folds, self.pairs)

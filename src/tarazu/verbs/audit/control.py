@@ -112,13 +112,13 @@ class Control:
         sample, series = study.sample, study.sample.series(study.measure)
         if not study.measure.is_unbiased:  # a small group's thinner strata would bias it more
             sample, strata = sample.reweighted(strata), Strata(strata.slices)
-        return summarize(sample, series, strata, scores=study.options.range, across=self.auditor.across)
+        return summarize(sample, series, strata, scores=study.options.range, across=self.auditor.across, of_groups=True)
 
     def _by_cell(
         self, sample: Sample, series: Sequence[Series], inference: Inference, overall: Array
     ) -> list[StratumEstimates]:
         """A group has no value in any stratum if it has none `overall`, which runs over [group, series]."""
-        summary = summarize(sample, series, Strata(self._cells), scores=self.auditor.options.range)
+        summary = summarize(sample, series, Strata(self._cells), scores=self.auditor.options.range, of_groups=True)
 
         def by_group(array: Array) -> Array:
             return array.reshape(len(self.groups.keys), len(self.controls.strata.keys), -1)[self.groups.complete]
