@@ -105,3 +105,8 @@ def test_the_opening_says_if_a_higher_cost_may_have_been_taken_as_better(names, 
     table = dict(zip(names, np.random.default_rng(0).lognormal(size=(2, 80)), strict=True))
     result = tarazu.compare(table, a=names[0], b=names[1], scored=True, **options)
     assert ("higher_taken_as_better" in [each.code for each in result.findings]) is is_said
+
+
+def test_scores_of_minus_one_and_one_are_numbers():
+    votes = [-1, -1, -1, 1, 1, -1, -1]
+    assert [score(votes, metric).value for metric in ("median", "p95")] == list(np.percentile(votes, [50, 95]))

@@ -57,6 +57,7 @@ class Reading:
     labels: Literal["exact", "fold"] | None = None
     lists: Literal["set", "any"] | None = None
     wants_spans: bool = False  # the sets are of spans, so a flat list is a tag for each token
+    keeps_signs: bool = False  # scores of −1 and 1 are numbers, and not marks of wrong and right
     na: tuple[str, ...] = ()
     tie: tuple[str, ...] = ()  # further values that mean a tie, among the winners
     positive: tuple[str, ...] = ()  # VALUE, or COLUMN=VALUE where a column has that name

@@ -48,7 +48,9 @@ class Dataset:
         self.logs = reader.read(lambda inputs: [table.log for table in inputs.tables if table.log])
         self.roles = _roles(options, is_suite=any(len(each.tasks) > 1 for each in self.logs))
 
-    def items(self, reads: Reads, lower_is_better: bool = False, tasks: tuple[str, ...] = ()) -> Items:
+    def items(
+        self, reads: Reads, lower_is_better: bool = False, tasks: tuple[str, ...] = (), keeps_signs: bool = False
+    ) -> Items:
         """Of all the rows, or of some of the logs' `tasks`."""
         options = self._options
         reading = Reading(
@@ -56,6 +58,7 @@ class Dataset:
             labels=options.labels,
             lists=options.lists,
             wants_spans=SpanF1.name in options.metric,
+            keeps_signs=keeps_signs,
             na=options.na,
             tie=options.tie,
             positive=options.positive,

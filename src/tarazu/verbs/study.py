@@ -186,7 +186,9 @@ def study_of(request: MeasureRequest, reads: Reads, dataset: Dataset, options: O
     refuse(options.average and roles.task is None, "options.average_needs_tasks")
     if isinstance(request.measure, Resampled):
         refuse(any(map(is_spark, tables_in(options.data))), "own.on_spark", name=request.measure.name)
-    items = dataset.items(reads, request.lower_is_better, request.tasks)
+    items = dataset.items(
+        reads, request.lower_is_better, request.tasks, keeps_signs=isinstance(request.measure, Resampled)
+    )
     measure, metric = resolve_measure(request, items, options)
     average = options.average or (first and first.average) or "tasks"
     sample = replace(sample_for(items, measure).with_text_terms(measure), lang=options.lang)

@@ -49,7 +49,7 @@ def read_scores(rows: RowSet, layout: Layout, numbers: NumberReader) -> Answers:
         return Answers(rows.with_columns(selected), dict.fromkeys(outputs, nw.lit(0, nw.Int8)), notes, is_binary=True)
     numbers.require_summable(extremes)
     ends = {end for both in extremes.values() for end in both}
-    if ends == {-1, 1} and reading.range is None and _has_only(rows, outputs, -1, 1):
+    if ends == {-1, 1} and reading.range is None and not reading.keeps_signs and _has_only(rows, outputs, -1, 1):
         rows, ends = rows.with_columns({column: nw.col(column).clip(0, 1) for column in outputs}), {0, 1}
     elif layout.are_models_guessed and reading.range is None:
         _require_within(rows, extremes, (0, 1), "cells.no_model_outside", layout)
