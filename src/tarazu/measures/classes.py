@@ -70,13 +70,6 @@ class _Average(OfClasses):
     def value(self, sums: Sums) -> Array:
         return ratio(sums["total"], sums["weight"])
 
-    def credits(self, sums: Sums, weight: Array) -> Sums:
-        """A class's part of the average belongs to its own items, which may all lie in one cluster."""
-        classes = self.of_class(sums["tp"], sums["fp"], sums["fn"])
-        part = ratio(classes["total"], classes["weight"].sum(axis=-1, keepdims=True), 0)
-        in_slopes = sum(slope * sums[term] for term, slope in self.slopes(sums, weight).items())
-        return dict.fromkeys(("tp", "fn"), ratio(part - in_slopes, sums["tp"] + sums["fn"], 0))
-
 
 class BalancedAccuracy(_Average):
     name = "balanced-accuracy"
